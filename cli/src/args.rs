@@ -1,0 +1,217 @@
+//! The options that several commands share, resolved once into the library's settings.
+
+use std::num::NonZeroUsize;
+use std::ops::RangeInclusive;
+use std::path::PathBuf;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, value_parser};
+use etcetera::BaseStrategy;
+use git_rework_lib::internal::{Dataset, Extras, Finding, Fleet, Sample, Selection, read_list, use_threads};
+use git_rework_lib::{Options, Preset, Time};
+
+use crate::failure::{Failure, Outcome};
+use crate::output;
+
+/// The options of every analysing command.
+#[derive(Args)]
+#[command(next_help_heading = "Analysis")]
+pub struct Shared {
+    /// Run as if started in DIR
+    #[arg(short = 'C', value_name = "DIR")]
+    directory: Option<PathBuf>,
+    /// The tip whose first-parent chain is the mainline [default: HEAD]
+    #[arg(long)]
+    rev: Option<String>,
+    /// Days that each commit is followed [default: 30]
+    #[arg(long, value_name = "DAYS", value_parser = value_parser!(u32).range(1..=36500))]
+    window: Option<u32>,
+    /// Days of history that are taken [default: 180]
+    #[arg(long, value_name = "DAYS", value_parser = value_parser!(u32).range(1..=36500))]
+    lookback: Option<u32>,
+    /// Stand at this moment, such as 2026-03-01 (its start, in UTC) [default: the tip's landing]
+    #[arg(long, value_name = "DATE|now")]
+    pub as_of: Option<Time>,
+    /// The definitions to use; `published` reproduces the blame-based studies [default: standard]
+    #[arg(long, value_parser = PossibleValuesParser::new(["standard", "published"]).try_map(|name| name.parse::<Preset>()))]
+    preset: Option<Preset>,
+    /// Read settings from FILE in place of .git-rework.toml
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+    /// Threads to use [default: one per core]
+    #[arg(short, long, value_name = "N")]
+    jobs: Option<NonZeroUsize>,
+    /// Neither read nor write cached diffs
+    #[arg(long)]
+    no_cache: bool,
+    /// Exit 1 if a repository fails or data is missing. No rate ever fails a run
+    #[arg(long)]
+    strict: bool,
+}
+
+impl Shared {
+    /// Applies `-C` and `--jobs`, so call it once, before any path is used.
+    pub fn enter(&self) -> Outcome<Options> {
+        enter(self.directory.as_ref())?;
+        self.jobs.map(|jobs| use_threads(jobs.get())).transpose()?;
+        let mut options = Options::default();
+        options.rev.clone_from(&self.rev);
+        options.config.clone_from(&self.config);
+        (options.window, options.lookback, options.as_of) = (self.window, self.lookback, self.as_of);
+        options.preset = self.preset.unwrap_or_default();
+        options.cache_dir = cache_dir().ok().filter(|_| !self.no_cache);
+        Ok(options)
+    }
+
+    /// Ends a command whose output has been written.
+    pub fn conclude(&self, findings: &[Finding]) -> Outcome {
+        if self.strict { output::insist(findings) } else { Ok(()) }
+    }
+}
+
+pub fn enter(directory: Option<&PathBuf>) -> Outcome {
+    let Some(directory) = directory else { return Ok(()) };
+    std::env::set_current_dir(directory).map_err(|error| {
+        Failure::new(format!("cannot enter {}: {error}", directory.display()), "Check the path given to -C.")
+    })
+}
+
+pub fn cache_dir() -> Outcome<PathBuf> {
+    let chosen = std::env::var_os("GIT_REWORK_CACHE_DIR").filter(|dir| !dir.is_empty()).map(PathBuf::from);
+    let usual = || etcetera::choose_base_strategy().ok().map(|folders| folders.cache_dir().join("git-rework"));
+    chosen
+        .or_else(usual)
+        .ok_or_else(|| Failure::new("there is no home folder for the cache", "Set GIT_REWORK_CACHE_DIR."))
+}
+
+/// One repository or many, with the shared options.
+#[derive(Args)]
+pub struct Repositories {
+    /// Work trees, bare repositories, folders of checkouts or URLs [default: .]
+    #[arg(value_name = "REPO")]
+    repos: Vec<PathBuf>,
+    #[command(flatten)]
+    pub shared: Shared,
+    /// Take paths and URLs from FILE, one to a line; `-` is standard input
+    #[arg(long, value_name = "FILE", help_heading = "Many repositories")]
+    repos_from: Option<PathBuf>,
+    /// Levels of a folder to search for checkouts
+    #[arg(long, value_name = "N", default_value_t = 3, help_heading = "Many repositories")]
+    search_depth: usize,
+    /// Take only repositories with at least N commits in the lookback
+    #[arg(long, value_name = "N", help_heading = "Many repositories")]
+    min_commits: Option<usize>,
+    /// Take only repositories whose agent share, in percent, is in this band, such as 5-95
+    #[arg(long, value_name = "LOW-HIGH", value_parser = band, help_heading = "Many repositories")]
+    agent_share: Option<RangeInclusive<f64>>,
+}
+
+impl Repositories {
+    pub fn fleet(&self) -> Outcome<Fleet> {
+        let options = self.shared.enter()?;
+        self.repos.iter().try_for_each(|repo| crate::commands::refuse_misplaced_command(repo))?;
+        let mut targets = self.repos.clone();
+        targets.extend(self.repos_from.as_deref().map(read_list).transpose()?.unwrap_or_default());
+        Ok(Fleet {
+            targets: if targets.is_empty() { vec![".".into()] } else { targets },
+            depth: self.search_depth,
+            options,
+            cache_root: cache_dir().ok(),
+            min_commits: self.min_commits.unwrap_or(0),
+            agent_share: self.agent_share.clone(),
+            progress: Default::default(),
+        })
+    }
+}
+
+fn band(text: &str) -> Result<RangeInclusive<f64>, &'static str> {
+    let fraction = |percent: &str| {
+        percent.trim().trim_end_matches('%').parse::<f64>().ok().filter(|percent| (0.0..=100.0).contains(percent))
+    };
+    let ends = text.split_once("..").or(text.split_once('-')).and_then(|(low, high)| fraction(low).zip(fraction(high)));
+    ends.filter(|(low, high)| low <= high)
+        .map(|(low, high)| low / 100.0..=high / 100.0)
+        .ok_or("give two percentages, the lower first, such as 5-95")
+}
+
+/// Repositories, and which of their commits to take.
+#[derive(Args)]
+pub struct Commits {
+    #[command(flatten)]
+    pub repositories: Repositories,
+    /// Count only lines under PATH, from the repository's top; repeatable, and may be a pattern
+    #[arg(long, value_name = "PATH", help_heading = "Commits")]
+    path: Vec<String>,
+    /// Take only commits whose author's name or address holds TEXT; repeatable
+    #[arg(long, value_name = "TEXT", help_heading = "Commits")]
+    author: Vec<String>,
+    /// Take only your own commits, by git's user.email
+    #[arg(long, help_heading = "Commits")]
+    me: bool,
+    /// Take only commits whose message matches this regular expression
+    #[arg(long, value_name = "PATTERN", value_parser = message_pattern, help_heading = "Commits")]
+    grep: Option<regex::Regex>,
+    /// Override roles from a CSV with the columns commit,role
+    #[arg(long, value_name = "FILE", help_heading = "Commits")]
+    labels: Option<PathBuf>,
+    /// Sample as the studies did: the newest N commits whose window is over (they took 400)
+    #[arg(long, value_name = "N", help_heading = "Commits")]
+    newest: Option<usize>,
+    /// Sample as the studies did: the newest N agent and N other commits (they took 100)
+    #[arg(long, value_name = "N", conflicts_with = "newest", help_heading = "Commits")]
+    per_class: Option<usize>,
+}
+
+fn message_pattern(text: &str) -> Result<regex::Regex, regex::Error> {
+    regex::RegexBuilder::new(text).multi_line(true).crlf(true).build()
+}
+
+impl Commits {
+    pub fn measure(&self, point_to_lines: bool) -> Outcome<Dataset> {
+        let mut fleet = self.repositories.fleet()?;
+        fleet.options.paths.clone_from(&self.path);
+        let sample = self.newest.map(Sample::Newest).or(self.per_class.map(Sample::PerClass));
+        let selection = Selection {
+            extras: Extras { sample, point_to_lines },
+            labels: self.labels.clone(),
+            authors: self.author.clone(),
+            me: self.me,
+            grep: self.grep.clone(),
+        };
+        let dataset = output::with_progress("Diffing files", &fleet.progress, || Dataset::measure(&fleet, &selection))?;
+        output::warn(&dataset.findings);
+        Ok(dataset)
+    }
+
+    pub fn conclude(&self, dataset: Dataset) -> Outcome {
+        let outcome = self.repositories.shared.conclude(&dataset.findings);
+        // The process is about to end, and freeing many rows one by one takes a while.
+        std::mem::forget(dataset);
+        outcome
+    }
+}
+
+/// Commits, or rows saved from them.
+#[derive(Args)]
+pub struct Rows {
+    #[command(flatten)]
+    pub commits: Commits,
+    /// Read rows saved by `commits` (jsonl or parquet files, or folders of them) in place of repositories
+    #[arg(long, value_name = "PATH", num_args = 1.., help_heading = "Many repositories", conflicts_with_all = [
+        "repos", "repos_from", "rev", "window", "lookback", "as_of", "preset", "config", "min_commits", "agent_share",
+        "path", "author", "me", "grep", "newest", "per_class",
+    ])]
+    pub from: Vec<PathBuf>,
+}
+
+impl Rows {
+    pub fn load(&self, point_to_lines: bool) -> Outcome<Dataset> {
+        if self.from.is_empty() {
+            return self.commits.measure(point_to_lines);
+        }
+        self.commits.repositories.shared.enter()?;
+        let dataset = Dataset::read(&self.from, self.commits.labels.as_deref())?;
+        output::warn(&dataset.findings);
+        Ok(dataset)
+    }
+}

@@ -1,0 +1,95 @@
+//! One module for each command. Each holds its arguments, its help, and how its result is shown.
+
+mod cache;
+mod commits;
+mod completions;
+mod init;
+mod man;
+mod reverts;
+
+use std::path::Path;
+
+use clap::{CommandFactory, Parser, Subcommand};
+use serde::Serialize;
+
+use crate::failure::{Failure, Outcome};
+use crate::output::Output;
+use crate::render::Document;
+
+const EXAMPLES: &str = "\
+Examples:
+  git rework                              The one-screen answer for this repository
+  git rework show 8dc1f60                 Which of a commit's lines were lost, and to what
+  git rework -o rework.html               The same answer as a page to share
+  git rework commits --me --window 14     How your own recent commits held up
+  git rework compare ~/src                Agent against unmarked work, over many checkouts
+
+Git sends `git rework --help` to the manual. `git rework help [COMMAND]` always works,
+and `git rework man --install` puts the manual where git finds it.";
+
+/// Which lines were rewritten after landing, by which commit, and whether agent-written code holds up differently
+#[derive(Parser)]
+#[command(name = "git-rework", bin_name = "git rework", version, args_conflicts_with_subcommands = true)]
+#[command(after_help = EXAMPLES, max_term_width = 100)]
+pub struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Commits(commits::CommitsArgs),
+    Reverts(reverts::RevertsArgs),
+    Init(init::InitArgs),
+    Cache(cache::CacheArgs),
+    Completions(completions::CompletionsArgs),
+    Man(man::ManArgs),
+}
+
+impl Cli {
+    pub fn run(self) -> Outcome {
+        match self.command.unwrap() {
+            Command::Commits(args) => args.run(),
+            Command::Reverts(args) => args.run(),
+            Command::Init(args) => args.run(),
+            Command::Cache(args) => args.run(),
+            Command::Completions(args) => args.run(),
+            Command::Man(args) => args.run(),
+        }
+    }
+}
+
+/// A mistyped command, or one that follows an option, is parsed as a repository.
+pub fn refuse_misplaced_command(repo: &Path) -> Outcome {
+    let Some(word) = repo.to_str().filter(|_| !repo.exists()) else { return Ok(()) };
+    let cli = Cli::command();
+    let distances =
+        cli.get_subcommands().map(|command| (strsim::osa_distance(word, command.get_name()), command.get_name()));
+    match distances.min().filter(|&(distance, name)| distance <= name.len() / 4) {
+        Some((0, name)) => Err(Failure::usage(
+            format!("`{name}` is a command, but it does not come first"),
+            format!("Put options after it: `git rework {name} ...`."),
+        )),
+        Some((_, name)) => Err(Failure::usage(
+            format!("`{word}` is neither a command nor a path"),
+            format!("Did you mean `git rework {name}`?"),
+        )),
+        None => Ok(()),
+    }
+}
+
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+enum TextOrJson {
+    #[default]
+    Text,
+    Json,
+}
+
+impl TextOrJson {
+    fn write(self, output: &Output, value: &impl Serialize, document: impl FnOnce() -> Document) -> Outcome {
+        match self {
+            Self::Text => output.text(&document()),
+            Self::Json => output.json(value),
+        }
+    }
+}

@@ -1,0 +1,152 @@
+//! Where output goes: data to stdout or a file, and everything else to stderr.
+
+use std::fs::File;
+use std::io::{self, BufWriter, IsTerminal, Write};
+use std::path::PathBuf;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
+
+use anstream::{AutoStream, ColorChoice};
+use clap::ValueEnum;
+use git_rework_lib::internal::{Finding, Progress, words};
+use indicatif::{ProgressBar, ProgressStyle};
+use serde::Serialize;
+
+use crate::failure::{Failure, Outcome};
+use crate::render::terminal::{self, Screen};
+use crate::render::{Document, markdown};
+
+const QUIET_START: Duration = Duration::from_millis(700);
+const REDRAW: Duration = Duration::from_millis(100);
+/// Advice that concerns which repositories were taken, and so belongs beside any output.
+const TOLD_ADVICE: [&str; 3] = ["duplicate", "not-selected", "overruled-config"];
+
+#[derive(clap::Args, Default)]
+pub struct Output {
+    /// Write to FILE. Without --format, its extension chooses the format
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+}
+
+impl Output {
+    /// The format asked for, else the one that the file's name suggests, else the command's usual one.
+    pub fn format<F: ValueEnum + Default>(&self, asked: Option<F>) -> F {
+        let extension = self.output.as_ref().and_then(|path| path.extension()?.to_str());
+        let suggested = extension.and_then(|name| F::from_str(if name == "md" { "markdown" } else { name }, true).ok());
+        asked.or(suggested).unwrap_or_default()
+    }
+
+    pub fn is_terminal(&self) -> bool {
+        self.output.is_none() && io::stdout().is_terminal()
+    }
+
+    pub fn write(&self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Outcome {
+        let finish = |out: Box<dyn Write>| {
+            let mut out = BufWriter::with_capacity(1 << 16, out);
+            write(&mut out)?;
+            out.flush()
+        };
+        match self.output.as_ref().filter(|path| path.as_os_str() != "-") {
+            Some(path) => File::create(path)
+                .and_then(|file| finish(Box::new(file)))
+                .map_err(|error| Failure::writing(path.display(), &error)),
+            None => finish(Box::new(io::stdout().lock())).map_err(|error| Failure::writing("the output", &error)),
+        }
+    }
+
+    pub fn json(&self, value: &impl Serialize) -> Outcome {
+        self.write(|out| {
+            serde_json::to_writer_pretty(&mut *out, value)?;
+            out.write_all(b"\n")
+        })
+    }
+
+    pub fn jsonl<T: Serialize>(&self, values: &[T]) -> Outcome {
+        self.write(|out| {
+            values.iter().try_for_each(|value| {
+                serde_json::to_writer(&mut *out, value)?;
+                out.write_all(b"\n")
+            })
+        })
+    }
+
+    pub fn markdown(&self, document: &Document) -> Outcome {
+        self.write(|out| out.write_all(markdown::render(document).as_bytes()))
+    }
+
+    pub fn text(&self, document: &Document) -> Outcome {
+        self.text_on(&self.screen(), document)
+    }
+
+    pub fn text_on(&self, screen: &Screen, document: &Document) -> Outcome {
+        let text = terminal::render(document, screen);
+        if screen.has_colour {
+            // Old Windows consoles need colours translated.
+            return anstream::stdout()
+                .write_all(text.as_bytes())
+                .map_err(|error| Failure::writing("the output", &error));
+        }
+        self.write(|out| out.write_all(text.as_bytes()))
+    }
+
+    pub fn screen(&self) -> Screen {
+        let declared =
+            std::env::var("COLUMNS").ok().and_then(|columns| columns.parse().ok()).filter(|&columns| columns > 0);
+        let measured =
+            || terminal_size::terminal_size().filter(|_| self.is_terminal()).map(|(width, _)| usize::from(width.0));
+        Screen {
+            columns: declared.or_else(measured),
+            has_colour: self.output.is_none() && AutoStream::choice(&io::stdout()) != ColorChoice::Never,
+        }
+    }
+}
+
+/// Prints one line on stderr. If stderr is closed there is nobody to tell.
+pub fn tell(label: &str, message: &str) {
+    let _ = writeln!(io::stderr(), "{label}: {}", terminal::inert(message));
+}
+
+pub fn warn(findings: &[Finding]) {
+    for finding in findings.iter().filter(|finding| finding.is_doubt || TOLD_ADVICE.contains(&finding.kind)) {
+        tell(if finding.is_doubt { "warning" } else { "note" }, &finding.to_string());
+    }
+}
+
+/// Fails if there is a doubt about the data.
+pub fn insist(findings: &[Finding]) -> Outcome {
+    match findings.iter().filter(|finding| finding.is_doubt).count() {
+        0 => Ok(()),
+        doubts => Err(Failure::new(
+            format!("--strict found {} about the data", words::count(doubts, "doubt")),
+            "Each one above names its remedy.",
+        )),
+    }
+}
+
+/// Runs `work`, with a progress bar if it takes long and stderr is a terminal.
+pub fn with_progress<T>(label: &str, progress: &Progress, work: impl FnOnce() -> T) -> T {
+    if !io::stderr().is_terminal() {
+        return work();
+    }
+    let (working, finished) = mpsc::channel::<()>();
+    std::thread::scope(|scope| {
+        scope.spawn(move || {
+            let style = ProgressStyle::with_template("{spinner} {msg} {bar:30} {human_pos}/{human_len} {elapsed}");
+            let bar =
+                ProgressBar::hidden().with_style(style.expect("the template is valid")).with_message(label.to_owned());
+            let mut pause = QUIET_START;
+            while finished.recv_timeout(pause) == Err(RecvTimeoutError::Timeout) {
+                if std::mem::replace(&mut pause, REDRAW) == QUIET_START {
+                    bar.set_draw_target(indicatif::ProgressDrawTarget::stderr());
+                }
+                let (done, total) = progress.position();
+                bar.set_length(total.max(1));
+                bar.set_position(done);
+            }
+            bar.finish_and_clear();
+        });
+        let result = work();
+        drop(working);
+        result
+    })
+}

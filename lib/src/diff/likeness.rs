@@ -1,0 +1,161 @@
+//! How alike two lines are, and which new line took an old one's place.
+
+use std::cmp::Ordering;
+
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+
+use crate::limits;
+
+/// A line that shares this much of another's tokens is a light edit of it.
+pub(crate) const LIGHT_EDIT: f32 = 0.6;
+/// In a long hunk, a line's successor is sought this many lines to either side of its own place.
+const REACH: usize = 48;
+
+/// The words and operators of a line. Brackets, quotes and separators count only where there is nothing else.
+pub(crate) fn tokens(line: &[u8]) -> impl Iterator<Item = &[u8]> {
+    let line = &line[..line.len().min(limits::COMPARED_LINE_BYTES)];
+    let has_more = line.iter().any(|&byte| matches!(class(byte), Class::Word | Class::Operator));
+    line.chunk_by(|&a, &b| class(a) == class(b) && class(a) != Class::Filler).filter(move |token| {
+        match class(token[0]) {
+            Class::Space => false,
+            Class::Filler => !has_more,
+            Class::Word | Class::Operator => true,
+        }
+    })
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Class {
+    Word,
+    Operator,
+    Filler,
+    Space,
+}
+
+fn class(byte: u8) -> Class {
+    const CLASSES: [Class; 256] = {
+        let mut classes = [Class::Word; 256];
+        let mut byte = 0u8;
+        while byte < 128 {
+            classes[byte as usize] = match byte {
+                b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_' => Class::Word,
+                b'(' | b')' | b'[' | b']' | b'{' | b'}' | b'"' | b'\'' | b'`' | b',' | b';' | b'.' => Class::Filler,
+                0..=b' ' => Class::Space,
+                _ => Class::Operator,
+            };
+            byte += 1;
+        }
+        classes
+    };
+    CLASSES[usize::from(byte)]
+}
+
+pub(crate) fn is_word(token: &[u8]) -> bool {
+    token.first().is_some_and(|&byte| class(byte) == Class::Word)
+}
+
+/// A line's tokens, ready to be compared.
+pub(crate) struct Bag {
+    sorted: Vec<u32>,
+    /// Equal for lines that differ only in digits and hashes.
+    shape: u64,
+}
+
+impl Bag {
+    pub fn of(line: &[u8]) -> Self {
+        Self::of_tokens(tokens(line))
+    }
+
+    pub fn of_tokens<'a>(tokens: impl Iterator<Item = &'a [u8]>) -> Self {
+        let (mut sorted, mut shape) = (Vec::with_capacity(16), 0);
+        for token in tokens {
+            let hash = xxh3_64(token);
+            sorted.push(hash as u32);
+            if !token.iter().any(u8::is_ascii_digit) {
+                shape = (shape ^ hash).rotate_left(5).wrapping_mul(31);
+            } else if token.len() < 7 || !token.iter().all(u8::is_ascii_hexdigit) {
+                let letters = token.split(u8::is_ascii_digit).filter(|part| !part.is_empty());
+                shape = letters.fold(shape, |shape, part| xxh3_64_with_seed(part, shape));
+            }
+        }
+        sorted.sort_unstable();
+        Self { sorted, shape }
+    }
+
+    /// Whether `other` is this line with other digits or another hash.
+    pub fn is_bumped_to(&self, other: &Self) -> bool {
+        self.shape == other.shape && self.sorted != other.sorted
+    }
+
+    /// The share of this line's tokens that `other` has too.
+    pub fn share_in(&self, other: &Self) -> f32 {
+        let (mut a, mut b, mut shared) = (0, 0, 0u16);
+        while let (Some(ours), Some(theirs)) = (self.sorted.get(a), other.sorted.get(b)) {
+            let order = ours.cmp(theirs);
+            shared += u16::from(order == Ordering::Equal);
+            a += usize::from(order.is_le());
+            b += usize::from(order.is_ge());
+        }
+        f32::from(shared) / self.sorted.len().max(1) as f32
+    }
+}
+
+/// For each old line, the new line that took its place. Each new line takes at most one place.
+///
+/// Bumps and lines that share at least `least` are paired first, best first. The rest pair up in order.
+pub(crate) fn successors(old: &[Bag], new: &[Bag], least: f32) -> Vec<Option<usize>> {
+    let mut candidates = Vec::new();
+    for (from, line) in old.iter().enumerate() {
+        let place = from * new.len() / old.len();
+        for (to, other) in new.iter().enumerate().take(place + REACH + 1).skip(place.saturating_sub(REACH)) {
+            let (share, is_bump) = (line.share_in(other), line.is_bumped_to(other));
+            if is_bump || share >= least {
+                // The bits of a positive float sort as the float does.
+                candidates.push((!is_bump, std::cmp::Reverse(share.to_bits()), place.abs_diff(to), from, to));
+            }
+        }
+    }
+    candidates.sort_unstable();
+    let (mut successors, mut taken) = (vec![None; old.len()], vec![false; new.len()]);
+    for (.., from, to) in candidates {
+        if successors[from].is_none() && !taken[to] {
+            (successors[from], taken[to]) = (Some(to), true);
+        }
+    }
+    let mut free = (0..new.len()).filter(|&to| !taken[to]);
+    for successor in successors.iter_mut().filter(|successor| successor.is_none()) {
+        *successor = free.next();
+    }
+    successors
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn bag(line: &str) -> Bag {
+        Bag::of(line.as_bytes())
+    }
+
+    #[test]
+    fn quotes_and_brackets_do_not_make_lines_alike() {
+        assert_eq!(bag(r#"name = "a""#).share_in(&bag("name = 'a'")), 1.0);
+        assert!(bag(r#"one("a", b);"#).share_in(&bag(r#"two("c", d);"#)) < LIGHT_EDIT);
+        assert_eq!(bag("});").share_in(&bag("})")), 2.0 / 3.0);
+    }
+
+    #[test]
+    fn only_digits_and_hashes_make_a_bump() {
+        assert!(bag("v = 1.4.9").is_bumped_to(&bag("v = 1.10.0")));
+        assert!(bag("uses: a@0a1b2c3d4e # v4").is_bumped_to(&bag("uses: a@ffee00aa11 # v5.1")));
+        assert!(!bag("v = stable").is_bumped_to(&bag("v = nightly")));
+        assert!(!bag("v = [1]").is_bumped_to(&bag("v = (1)")));
+    }
+
+    #[test]
+    fn the_most_alike_lines_pair_first() {
+        let old = ["let a = one(x)", "let b = two(y)", "gone"].map(bag);
+        let new = ["let b = two(y, z)", "other"].map(bag);
+        assert_eq!(successors(&old, &new, LIGHT_EDIT), [Some(1), Some(0), None]);
+    }
+}

@@ -1,0 +1,251 @@
+//! Repositories named by URL, cloned into the cache with the user's own git and credentials.
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+
+use bstr::ByteSlice;
+use url::Url;
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::attribution::notes;
+use crate::config::FILE_NAME;
+use crate::git::Repository;
+use crate::git::command::Git;
+use crate::project::Project;
+use crate::{Error, Name, Options, Result};
+
+/// The folder, inside the cache folder, that holds clones.
+pub(crate) const FOLDER: &str = "clones";
+const SCHEMES: [&str; 5] = ["https", "http", "ssh", "git", "file"];
+const TIP: &str = "refs/rework/tip";
+/// Mainline commits wanted before the lookback, by which the clock can tell a wrong date.
+const OLDER_COMMITS: usize = 10;
+/// The clone reaches back this much further than the lookback, for branches that were merged late.
+const SPARE_DAYS: u32 = 14;
+
+/// A remote repository's address.
+#[derive(Clone)]
+pub(crate) struct Address {
+    /// As typed. It may hold a password.
+    typed: String,
+    url: Url,
+}
+
+impl Address {
+    /// Reads a URL, or git's `user@host:path`. Nothing that git would take for an option or a helper program passes.
+    pub fn parse(text: &str) -> Option<Self> {
+        let url = match text.split_once(':')? {
+            (_, rest) if rest.starts_with("//") => Url::parse(text),
+            // One letter is a Windows drive.
+            (host, path) if host.len() > 1 && !host.contains(['/', '\\']) && !path.starts_with(':') => {
+                Url::parse(&format!("ssh://{host}/{}", path.trim_start_matches('/')))
+            }
+            _ => return None,
+        }
+        .ok()?;
+        let is_option =
+            [text, url.username(), url.host_str().unwrap_or_default()].iter().any(|part| part.starts_with('-'));
+        (SCHEMES.contains(&url.scheme()) && !is_option && !text.contains(char::is_control))
+            .then(|| Self { typed: text.to_owned(), url })
+    }
+
+    pub fn is_on_a_host(&self) -> bool {
+        self.url.scheme() != "file"
+    }
+
+    /// The path on the host, such as `shop/payments`.
+    pub fn project(&self) -> &str {
+        let path = self.url.path().trim_matches('/');
+        path.strip_suffix(".git").unwrap_or(path).trim_end_matches('/')
+    }
+
+    pub fn name(&self) -> Name {
+        if self.is_on_a_host() { self.project() } else { self.project().rsplit('/').next().unwrap_or_default() }.into()
+    }
+
+    /// The host's web address. An SSH port says nothing about the web server's.
+    pub fn site(&self) -> Option<String> {
+        match self.url.scheme() {
+            "http" | "https" => Some(self.url.origin().ascii_serialization()),
+            "file" => None,
+            _ => Some(format!("https://{}", self.url.host_str()?)),
+        }
+    }
+
+    pub fn web_page(&self) -> Option<Name> {
+        Some(format!("{}/{}", self.site()?, self.project()).as_str().into())
+    }
+
+    /// Without any credentials.
+    pub fn public(&self) -> String {
+        let port = self.url.port().map(|port| format!(":{port}")).unwrap_or_default();
+        format!("{}://{}{port}{}", self.url.scheme(), self.url.host_str().unwrap_or_default(), self.url.path())
+    }
+
+    fn redact(&self, error: Error) -> Error {
+        let is_web = self.url.scheme().starts_with("http");
+        let secrets =
+            self.url.password().into_iter().chain(is_web.then(|| self.url.username())).chain(self.url.query());
+        let cause = secrets
+            .filter(|secret| secret.len() > 3)
+            .fold(error.cause().to_owned(), |cause, secret| cause.replace(secret, "***"));
+        Error::new(cause, error.remedy())
+    }
+}
+
+/// How much of a repository a command reads.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Need {
+    Commits,
+    Files,
+}
+
+/// Our clone of a URL. Another run cannot change it while this is held.
+pub(crate) struct CachedClone {
+    _lock: File,
+    folder: PathBuf,
+    address: Address,
+    need: Need,
+}
+
+impl CachedClone {
+    /// Clones or updates, only as deep as `options` need.
+    pub fn sync(address: &Address, clones: &Path, need: Need, options: &Options) -> Result<(Self, Project)> {
+        let readable: String =
+            address.name().chars().map(|c| if c.is_ascii_alphanumeric() { c } else { '-' }).take(60).collect();
+        let kind = if need == Need::Commits { "commits" } else { "files" };
+        let folder = clones.join(format!("{readable}-{:016x}-{kind}", xxh3_64(address.public().as_bytes())));
+        let lock = fs::create_dir_all(clones)
+            .and_then(|()| File::create(folder.with_extension("lock")))
+            .and_then(|file| file.lock().map(|()| file))
+            .map_err(|error| Error::writing(clones, error))?;
+        let clone = Self { _lock: lock, folder, address: address.clone(), need };
+        let project = clone.update(options).map_err(|error| address.redact(error))?;
+        Ok((clone, project))
+    }
+
+    fn git(&self) -> Git {
+        Git::at(&self.folder).config("remote.origin.url", &self.address.typed).config("protocol.ext.allow", "never")
+    }
+
+    fn update(&self, options: &Options) -> Result<Project> {
+        let rev = options.rev.as_deref().unwrap_or("HEAD");
+        if rev.contains([':', '*', ' ', '~', '^']) {
+            return Err(Error::new(
+                format!("{rev:?} cannot be fetched"),
+                "With a URL, give --rev a branch, a tag or a whole id.",
+            ));
+        }
+        let listing = Git::new().config("remote.git-rework.url", &self.address.typed);
+        let listing = listing.args(["ls-remote", "git-rework", "HEAD", notes::REFERENCE]).output()?;
+        if listing.is_empty() && rev == "HEAD" {
+            return Err(Error::new(
+                format!("{} has no commits at HEAD", self.address.public()),
+                "Name a branch with --rev.",
+            ));
+        }
+        // Git's own lock files outlive a killed run, and ours shows that no other run is here.
+        let is_sound = Repository::open(&self.folder).is_ok_and(|repo| repo.find_commit(TIP).is_some());
+        let has_leftovers =
+            ["shallow.lock", "config.lock", "refs/rework/tip.lock"].iter().any(|lock| self.folder.join(lock).exists());
+        if !is_sound || has_leftovers {
+            let _ = fs::remove_dir_all(&self.folder);
+            let is_sha256 = listing.fields().next().is_some_and(|id| id.len() == 64);
+            let format = if is_sha256 { "--object-format=sha256" } else { "--object-format=sha1" };
+            let init = Git::new().env("GIT_DEFAULT_REF_FORMAT", "files").args([
+                "init",
+                "--quiet",
+                "--bare",
+                "--template=",
+                format,
+            ]);
+            init.arg(&self.folder).output()?;
+            self.fetch(rev, &["--depth=1"])?;
+        } else {
+            self.fetch(rev, &[])?;
+        }
+        if listing.contains_str(notes::REFERENCE) {
+            let refspec = format!("+{0}:{0}", notes::REFERENCE);
+            self.git()
+                .args([
+                    "fetch",
+                    "--quiet",
+                    "--no-tags",
+                    "--no-write-fetch-head",
+                    "--no-filter",
+                    "--depth=1",
+                    "origin",
+                    &refspec,
+                ])
+                .output()?;
+        } else {
+            self.git().args(["update-ref", "-d", notes::REFERENCE]).output()?;
+        }
+        if self.need == Need::Commits {
+            // Asking for it makes git fetch it. Most repositories have none.
+            let _ = self.git().args(["cat-file", "-e", &format!("{TIP}:{FILE_NAME}")]).output();
+        }
+        self.deepen(rev, &Options { rev: Some(TIP.to_owned()), ..options.clone() })
+    }
+
+    fn deepen(&self, rev: &str, options: &Options) -> Result<Project> {
+        let (mut step, mut previous_boundary) = (0, None);
+        loop {
+            let mut project = Project::open(Repository::open(&self.folder)?, options)?;
+            (project.name, project.url) = (self.address.name(), self.address.web_page());
+            let history = project.history();
+            let is_at_root = history.older.last().is_none_or(|oldest| oldest.parents.is_empty());
+            let is_enough =
+                !history.is_cut_short(&project.repo) && (history.older.len() >= OLDER_COMMITS || is_at_root);
+            let boundary = fs::read(self.folder.join("shallow")).ok();
+            // The remote may itself be shallow.
+            if is_enough || (step > 2 * OLDER_COMMITS && previous_boundary == Some(boundary.clone())) {
+                return Ok(project);
+            }
+            let since = history.as_of.minus_days(project.lookback + SPARE_DAYS);
+            if step == 0 && history.older.is_empty() && project.tip.date > since {
+                self.fetch(rev, &[&format!("--shallow-since={since}")])?;
+            } else {
+                self.fetch(rev, &[&format!("--deepen={}", step.max(OLDER_COMMITS))])?;
+            }
+            (step, previous_boundary) = ((2 * step).max(OLDER_COMMITS), Some(boundary));
+        }
+    }
+
+    fn fetch(&self, rev: &str, depth: &[&str]) -> Result<()> {
+        let filter = (self.need == Need::Commits).then_some("--filter=tree:0");
+        let fetch = self
+            .git()
+            .args(["fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--update-shallow"])
+            .args(filter)
+            .args(depth);
+        fetch.args(["origin", &format!("+{rev}:{TIP}")]).output().map(drop)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn spellings_of_one_repository_give_one_page_and_no_secret() {
+        for text in [
+            "https://me:secret@example.com/shop/pay.git/",
+            "git@example.com:shop/pay.git",
+            "ssh://git@example.com:2222/shop/pay",
+        ] {
+            let address = Address::parse(text).unwrap();
+            assert_eq!(address.web_page().as_deref(), Some("https://example.com/shop/pay"));
+            assert!(!address.public().contains("secret"));
+        }
+    }
+
+    #[test]
+    fn an_option_or_a_command_is_no_address() {
+        for text in
+            ["--upload-pack=x:y", "ext::sh -c x", "fd::7", "ssh://-oProxyCommand=x/a", "C:\\shop", "./a:b", "x://a/b"]
+        {
+            assert!(Address::parse(text).is_none(), "{text}");
+        }
+    }
+}

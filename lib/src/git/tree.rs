@@ -1,0 +1,132 @@
+//! Looking up and comparing trees.
+
+use std::cmp::Ordering;
+
+use bstr::{BString, ByteSlice};
+use gix::objs::TreeRefIter;
+use gix::objs::tree::EntryRef;
+
+use super::{Reader, Unreadable, from_gix, to_gix};
+use crate::{ObjectId, limits};
+
+/// A file or symbolic link in a tree.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Blob {
+    pub id: ObjectId,
+    pub is_link: bool,
+}
+
+/// A path whose content differs between two trees. Submodules and modes are left out.
+#[derive(Clone, Debug)]
+pub(crate) struct Delta {
+    pub path: BString,
+    pub old: Option<Blob>,
+    pub new: Option<Blob>,
+}
+
+impl Reader {
+    /// The differences between two trees, in git's order. `None` is the empty tree.
+    pub fn deltas(&mut self, old: Option<ObjectId>, new: ObjectId) -> Result<Vec<Delta>, Unreadable> {
+        self.deltas_under(old, new, &|_| true)
+    }
+
+    /// Like [`Self::deltas`], entering only the folders (given with a final slash) that `enter` accepts.
+    pub fn deltas_under(
+        &mut self,
+        old: Option<ObjectId>,
+        new: ObjectId,
+        enter: &dyn Fn(&[u8]) -> bool,
+    ) -> Result<Vec<Delta>, Unreadable> {
+        let mut walk = Walk { reader: self, enter, path: Vec::new(), deltas: Vec::new(), visited: 0 };
+        walk.compare(old, Some(new), 0)?;
+        Ok(walk.deltas)
+    }
+
+    /// The id of the regular file at `path`.
+    pub fn find_file(&mut self, tree: ObjectId, path: &[u8]) -> Result<Option<ObjectId>, Unreadable> {
+        let (mut folder, mut names) = (tree, path.split_str("/").peekable());
+        while let Some(name) = names.next() {
+            let raw = self.tree(folder)?;
+            let mut entries = TreeRefIter::from_bytes(&raw, to_gix(&folder).kind()).map_while(Result::ok);
+            match entries.find(|entry| entry.filename == name) {
+                Some(entry) if names.peek().is_none() => return Ok(entry.mode.is_blob().then(|| from_gix(entry.oid))),
+                Some(entry) if entry.mode.is_tree() => folder = from_gix(entry.oid),
+                _ => break,
+            }
+        }
+        Ok(None)
+    }
+}
+
+struct Walk<'a> {
+    reader: &'a mut Reader,
+    enter: &'a dyn Fn(&[u8]) -> bool,
+    path: Vec<u8>,
+    deltas: Vec<Delta>,
+    visited: usize,
+}
+
+impl Walk<'_> {
+    fn compare(&mut self, old: Option<ObjectId>, new: Option<ObjectId>, depth: usize) -> Result<(), Unreadable> {
+        let Some(id) = new.or(old).filter(|_| old != new) else { return Ok(()) };
+        if depth > limits::TREE_DEPTH {
+            return Err(Unreadable::TooDeep);
+        }
+        let mut read = |id: Option<ObjectId>| id.map(|id| self.reader.tree(id)).transpose();
+        let (old_raw, new_raw) = (read(old)?, read(new)?);
+        let (mut old_rest, mut new_rest) = (old_raw.as_deref().unwrap_or(&[]), new_raw.as_deref().unwrap_or(&[]));
+        while old_rest != new_rest {
+            let old_next = first_entry(old_rest, id)?;
+            if let Some((_, rest)) = old_next
+                && let Some(same) = new_rest.strip_prefix(&old_rest[..old_rest.len() - rest.len()])
+            {
+                (old_rest, new_rest) = (rest, same);
+                continue;
+            }
+            let new_next = first_entry(new_rest, id)?;
+            let order = match (&old_next, &new_next) {
+                (Some((old, _)), Some((new, _))) => old.cmp(new),
+                (Some(_), None) => Ordering::Less,
+                _ => Ordering::Greater,
+            };
+            let (old_next, new_next) = (old_next.filter(|_| order.is_le()), new_next.filter(|_| order.is_ge()));
+            old_rest = old_next.map_or(old_rest, |(_, rest)| rest);
+            new_rest = new_next.map_or(new_rest, |(_, rest)| rest);
+            self.visit(old_next.map(|(entry, _)| entry), new_next.map(|(entry, _)| entry), depth)?;
+        }
+        Ok(())
+    }
+
+    fn visit(&mut self, old: Option<EntryRef<'_>>, new: Option<EntryRef<'_>>, depth: usize) -> Result<(), Unreadable> {
+        let Some(entry) = new.or(old) else { return Ok(()) };
+        self.visited += 1;
+        if self.visited > limits::ENTRIES_PER_COMMIT {
+            return Err(Unreadable::TooManyFiles);
+        }
+        let folder_length = self.path.len();
+        self.path.extend_from_slice(entry.filename);
+        if entry.mode.is_tree() {
+            self.path.push(b'/');
+            if (self.enter)(&self.path) {
+                self.compare(old.map(|old| from_gix(old.oid)), new.map(|new| from_gix(new.oid)), depth + 1)?;
+            }
+        } else {
+            let (old, new) = (old.and_then(blob), new.and_then(blob));
+            if old != new {
+                self.deltas.push(Delta { path: self.path.clone().into(), old, new });
+            }
+        }
+        self.path.truncate(folder_length);
+        Ok(())
+    }
+}
+
+fn first_entry(raw: &[u8], tree: ObjectId) -> Result<Option<(EntryRef<'_>, &[u8])>, Unreadable> {
+    let mut entries = TreeRefIter::from_bytes(raw, to_gix(&tree).kind());
+    let entry = entries.next().transpose().map_err(|_| Unreadable::Damaged(tree))?;
+    Ok(entry.map(|entry| (entry, &raw[entries.offset_to_next_entry(raw)..])))
+}
+
+fn blob(entry: EntryRef<'_>) -> Option<Blob> {
+    entry.mode.is_blob_or_symlink().then(|| Blob { id: from_gix(entry.oid), is_link: entry.mode.is_link() })
+}

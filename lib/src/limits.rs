@@ -1,0 +1,22 @@
+//! The sizes past which input is skipped or refused. `docs/limits.md` states them for users.
+
+/// A larger file is not counted.
+pub(crate) const FILE_BYTES: usize = 64 << 20;
+/// Of a longer line, only this much decides whether an edit was light.
+pub(crate) const COMPARED_LINE_BYTES: usize = 16 << 10;
+/// A commit that changes more files and folders is unmeasurable.
+pub(crate) const ENTRIES_PER_COMMIT: usize = 500_000;
+/// A commit that changes a path in more folders than this is unmeasurable.
+pub(crate) const TREE_DEPTH: usize = 256;
+/// A commit that adds and removes more lines is unmeasurable.
+pub(crate) const LINES_PER_COMMIT: usize = 10_000_000;
+/// Of a longer commit message, only this much is read.
+pub(crate) const MESSAGE_BYTES: usize = 1 << 20;
+/// A larger git-ai note is skipped and counted.
+pub(crate) const NOTE_BYTES: usize = 32 << 20;
+/// A larger config, labels or judgments file is refused.
+pub(crate) const TYPED_FILE_BYTES: u64 = 256 << 20;
+/// A longer line of saved rows is refused.
+pub(crate) const ROW_BYTES: u64 = 256 << 20;
+/// The longest window and lookback, in days.
+pub(crate) const DAYS: u32 = 36_500;
