@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, value_parser};
 use etcetera::BaseStrategy;
-use git_rework_lib::internal::{Dataset, Extras, Finding, Fleet, Sample, Selection, read_list, use_threads};
+use git_rework_lib::internal::{Dataset, Extras, Finding, Fleet, Sample, Selection, read_list, use_threads, words};
 use git_rework_lib::{Options, Preset, Time};
 
 use crate::failure::{Failure, Outcome};
@@ -172,7 +172,7 @@ impl Commits {
         fleet.options.paths.clone_from(&self.path);
         let sample = self.newest.map(Sample::Newest).or(self.per_class.map(Sample::PerClass));
         let selection = Selection {
-            extras: Extras { sample, point_to_lines },
+            extras: Extras { sample, filters: self.filters(), point_to_lines },
             labels: self.labels.clone(),
             authors: self.author.clone(),
             me: self.me,
@@ -181,6 +181,14 @@ impl Commits {
         let dataset = output::with_progress("Diffing files", &fleet.progress, || Dataset::measure(&fleet, &selection))?;
         output::warn(&dataset.findings);
         Ok(dataset)
+    }
+
+    /// These flags as a report may quote them. It names no person and no file of the user's.
+    fn filters(&self) -> Vec<String> {
+        let flags =
+            [(!self.author.is_empty(), "--author NAME"), (self.me, "--me"), (self.labels.is_some(), "--labels FILE")];
+        let grep = self.grep.as_ref().map(|pattern| format!("--grep {}", words::shell_word(pattern.as_str())));
+        flags.iter().filter(|(is_given, _)| *is_given).map(|(_, flag)| (*flag).to_owned()).chain(grep).collect()
     }
 
     pub fn conclude(&self, dataset: Dataset) -> Outcome {

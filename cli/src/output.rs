@@ -14,7 +14,7 @@ use serde::Serialize;
 
 use crate::failure::{Failure, Outcome};
 use crate::render::terminal::{self, Screen};
-use crate::render::{Document, markdown};
+use crate::render::{Document, html, markdown};
 
 const QUIET_START: Duration = Duration::from_millis(700);
 const REDRAW: Duration = Duration::from_millis(100);
@@ -72,6 +72,14 @@ impl Output {
 
     pub fn markdown(&self, document: &Document) -> Outcome {
         self.write(|out| out.write_all(markdown::render(document).as_bytes()))
+    }
+
+    pub fn html(&self, title: &str, document: &Document) -> Outcome {
+        self.template(&html::Page { title, body: html::Blocks(document) })
+    }
+
+    pub fn template(&self, template: &impl askama::Template) -> Outcome {
+        self.write(|out| askama::Template::write_into(template, out))
     }
 
     pub fn text(&self, document: &Document) -> Outcome {

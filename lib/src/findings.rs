@@ -28,6 +28,11 @@ impl Finding {
         Self { is_doubt: true, ..Self::advice(repository, kind, message, remedy) }
     }
 
+    /// Whether a whole repository was left out.
+    pub fn is_failure(&self) -> bool {
+        self.kind == "failed"
+    }
+
     pub(crate) fn failure(repository: &str, error: &Error) -> Self {
         let message = format!("left out, so the result is partial: {}", error.cause());
         Self::doubt(&repository.into(), "failed", message, error.remedy())
@@ -45,6 +50,15 @@ const REFETCH: &str = "Run `git fetch --refetch --no-filter` in a partial clone,
 pub(crate) fn cut_short(name: &Name) -> Finding {
     let remedy = "Run `git fetch --unshallow`, or check out with `fetch-depth: 0`.";
     Finding::doubt(name, "shallow", "the clone is shallow and ends inside the lookback".to_owned(), remedy)
+}
+
+pub(crate) fn duplicate(copy: &Name, original: &Name) -> Finding {
+    Finding::advice(
+        copy,
+        "duplicate",
+        format!("shares its history with {original}"),
+        "Shared commits count once, under that name.",
+    )
 }
 
 /// What one run's own counts say.

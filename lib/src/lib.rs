@@ -4,8 +4,10 @@ mod analysis;
 mod attribution;
 mod cache;
 mod changes;
+mod compare;
 mod config;
 mod diff;
+mod doctor;
 mod error;
 mod findings;
 mod fleet;
@@ -14,15 +16,20 @@ mod history;
 mod id;
 mod ledger;
 mod limits;
+mod map;
 mod name;
 mod options;
 mod paths;
 mod progress;
 mod project;
 mod published;
+mod report;
 mod reverts;
 mod rows;
+mod show;
 mod stats;
+mod survey;
+mod survival;
 #[cfg(test)]
 mod testing;
 mod time;
@@ -31,6 +38,7 @@ mod words;
 
 pub use self::analysis::{Analysis, analyze};
 pub use self::attribution::Role;
+pub use self::compare::{Conclusion, Estimate, Verdict, compare};
 pub use self::error::{Error, Result};
 pub use self::id::ObjectId;
 use self::name::Name;
@@ -44,17 +52,31 @@ pub use self::time::Time;
 #[cfg(feature = "internal")]
 #[doc(hidden)]
 pub mod internal {
+    pub use crate::analysis::excerpt::{Excerpt, Quoted};
     pub use crate::analysis::{Extras, Sample};
+    pub use crate::attribution::sessions::SessionCheck;
+    pub use crate::attribution::{Hint, Marker};
+    pub use crate::compare::studies::{Cells, Contrast, Studies};
+    pub use crate::compare::{Comparison, Named};
     pub use crate::config::write_starter_config;
+    pub use crate::doctor::Diagnosis;
     pub use crate::findings::Finding;
     pub use crate::fleet::dataset::{Dataset, Origin, Selection};
     pub use crate::fleet::kept::Kept;
     pub use crate::fleet::places::read_list;
     pub use crate::fleet::{Fleet, Visited, use_threads};
+    pub use crate::map::{Cell, CohortCell, Dimension, Map};
     pub use crate::name::Name;
     pub use crate::progress::Progress;
+    pub use crate::report::cohort::CohortSummary;
+    pub use crate::report::reading::{Pick, Reading, Remover};
+    pub use crate::report::{Report, TableRow};
     pub use crate::reverts::{Evidence, Revert, RevertSummary, write_csv as write_reverts_csv};
     pub use crate::rows::{Cause, Cohort, LineCount, Rule, Run, saved};
+    pub use crate::show::{Exchange, Shown};
+    pub use crate::stats::proportions::Fraction;
+    pub use crate::survey::{RepositorySurvey, Survey};
+    pub use crate::survival::{Curve, CurvePoint, MILESTONES, Survival};
 
     pub mod words {
         pub use crate::words::*;

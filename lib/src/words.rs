@@ -30,6 +30,18 @@ pub fn points(gap: impl Into<Option<f64>>) -> String {
         .map_or(UNKNOWN.to_owned(), |gap| format!("{:+.1}", gap * 100.0).replace("-0.0", "0.0").replace("+0.0", "0.0"))
 }
 
+/// A whole number of lines as `+1,234`, `-5` or `0`.
+pub fn signed(lines: f64) -> String {
+    let sign = if lines < 0.0 { "-" } else { "+" };
+    if lines == 0.0 { number(0) } else { format!("{sign}{}", number(lines.abs() as u64)) }
+}
+
+/// One word of a command that a person may paste into a shell.
+pub fn shell_word(text: &str) -> String {
+    let is_plain = !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"/._-".contains(&byte));
+    if is_plain { text.to_owned() } else { format!("'{}'", text.replace('\'', "'\\''")) }
+}
+
 /// `40 min`, `5 h` or `3.5 days`.
 pub fn age(hours: impl Into<Option<f64>>) -> String {
     match hours.into() {

@@ -2,10 +2,17 @@
 
 mod cache;
 mod commits;
+mod compare;
 mod completions;
+mod doctor;
 mod init;
 mod man;
+mod map;
+mod report;
 mod reverts;
+mod show;
+mod survey;
+mod survival;
 
 use std::path::Path;
 
@@ -16,6 +23,7 @@ use crate::failure::{Failure, Outcome};
 use crate::output::Output;
 use crate::render::Document;
 
+const ABOUT: &str = "Which lines were rewritten after landing, by which commit, and whether agent-written code differs";
 const EXAMPLES: &str = "\
 Examples:
   git rework                              The one-screen answer for this repository
@@ -27,19 +35,27 @@ Examples:
 Git sends `git rework --help` to the manual. `git rework help [COMMAND]` always works,
 and `git rework man --install` puts the manual where git finds it.";
 
-/// Which lines were rewritten after landing, by which commit, and whether agent-written code holds up differently
 #[derive(Parser)]
 #[command(name = "git-rework", bin_name = "git rework", version, args_conflicts_with_subcommands = true)]
-#[command(after_help = EXAMPLES, max_term_width = 100)]
+#[command(about = ABOUT, long_about = None, after_help = EXAMPLES, max_term_width = 100)]
 pub struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
+    #[command(flatten)]
+    report: report::ReportArgs,
 }
 
 #[derive(Subcommand)]
 enum Command {
+    Report(report::ReportArgs),
     Commits(commits::CommitsArgs),
+    Show(show::ShowArgs),
+    Compare(compare::CompareArgs),
+    Map(map::MapArgs),
+    Survival(survival::SurvivalArgs),
     Reverts(reverts::RevertsArgs),
+    Survey(survey::SurveyArgs),
+    Doctor(doctor::DoctorArgs),
     Init(init::InitArgs),
     Cache(cache::CacheArgs),
     Completions(completions::CompletionsArgs),
@@ -48,7 +64,14 @@ enum Command {
 
 impl Cli {
     pub fn run(self) -> Outcome {
-        match self.command.unwrap() {
+        match self.command.unwrap_or(Command::Report(self.report)) {
+            Command::Report(args) => args.run(),
+            Command::Show(args) => args.run(),
+            Command::Compare(args) => args.run(),
+            Command::Map(args) => args.run(),
+            Command::Survival(args) => args.run(),
+            Command::Survey(args) => args.run(),
+            Command::Doctor(args) => args.run(),
             Command::Commits(args) => args.run(),
             Command::Reverts(args) => args.run(),
             Command::Init(args) => args.run(),

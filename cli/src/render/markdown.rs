@@ -47,6 +47,7 @@ fn inline(text: &Text) -> String {
             // Forges make mentions, issue links and emoji out of text even when it is escaped, but not out of code.
             Style::Code | Style::Foreign if text.contains('`') => format!("{0} {text} {0}", ticks(&text, 1)),
             Style::Code | Style::Foreign => format!("`{text}`"),
+            Style::Interval { .. } => format!("`{text}`"),
             Style::Strong => format!("**{}**", escape(text.trim())),
             _ => escape(&text),
         };

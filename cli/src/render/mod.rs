@@ -3,10 +3,14 @@
 //! Commands say what to show and each renderer decides how, so escaping is done in one place for each format.
 //! Renderers do no arithmetic on figures.
 
+pub mod chart;
+pub mod html;
 pub mod markdown;
 pub mod terminal;
 
 use std::ops::Add;
+
+use git_rework_lib::internal::Cohort;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Style {
@@ -18,7 +22,17 @@ pub enum Style {
     Code,
     /// Other people's text, such as a subject or a path. No renderer lets it become markup or a mention.
     Foreign,
-    Bar,
+    /// Drawn with characters, or by a page from these positions, which are in thousandths of the width.
+    Bar {
+        length: u16,
+        cohort: Cohort,
+    },
+    Interval {
+        low: u16,
+        gap: u16,
+        high: u16,
+        is_clear: bool,
+    },
     Removed,
     Added,
     Caution,
@@ -158,13 +172,4 @@ impl Document {
         self.0.push(block);
         self
     }
-}
-
-/// A bar of at most `cells` characters for `value` on a scale that ends at `full`.
-pub fn bar(value: Option<f64>, full: f64, cells: usize) -> Text {
-    let eighths = value
-        .filter(|_| full > 0.0)
-        .map_or(0, |value| (value / full * 8.0 * cells as f64).round() as usize)
-        .min(8 * cells);
-    Style::Bar.of("█".repeat(eighths / 8) + ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"][eighths % 8])
 }

@@ -3,6 +3,7 @@
 use std::fmt::Write;
 
 use anstyle::AnsiColor;
+use git_rework_lib::internal::Cohort;
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 use super::{Block, Document, Span, Style, Table, Text};
@@ -56,7 +57,9 @@ fn colour(style: Style) -> anstyle::Style {
         Style::Strong => anstyle::Style::new().bold(),
         Style::Faint => anstyle::Style::new().dimmed(),
         Style::Code => AnsiColor::Cyan.on_default(),
-        Style::Bar => AnsiColor::Blue.on_default(),
+        Style::Bar { cohort: Cohort::Agent, .. } => AnsiColor::Magenta.on_default(),
+        Style::Bar { .. } | Style::Interval { is_clear: false, .. } => AnsiColor::Blue.on_default(),
+        Style::Interval { .. } => AnsiColor::Yellow.on_default(),
         Style::Removed => AnsiColor::Red.on_default(),
         Style::Added => AnsiColor::Green.on_default(),
         Style::Caution => AnsiColor::Yellow.on_default(),

@@ -1,6 +1,7 @@
 //! The main job for one repository: from its history to its rows.
 
-mod evidence;
+pub(crate) mod evidence;
+pub(crate) mod excerpt;
 pub(crate) mod explain;
 mod row;
 mod sample;
@@ -56,6 +57,8 @@ pub fn analyze(path: impl AsRef<Path>, options: &Options) -> Result<Analysis> {
 #[derive(Clone, Debug, Default)]
 pub struct Extras {
     pub sample: Option<Sample>,
+    /// Recorded in [`Run::filters`].
+    pub filters: Vec<String>,
     /// Whether rows should point to their lost lines, so that excerpts can be made.
     pub point_to_lines: bool,
 }
@@ -185,6 +188,7 @@ impl<'a> Attributed<'a> {
             lookback: project.lookback,
             paths: options.paths.iter().map(|path| path.as_str().into()).collect(),
             sample: extras.sample.map(|sample| sample.to_string().as_str().into()),
+            filters: extras.filters.iter().map(|filter| filter.as_str().into()).collect(),
             is_cut_short: history.is_cut_short(&project.repo),
             incomplete_commits: (0..history.nodes.len()).filter(is_incomplete).count() as u32,
             unreadable_settings: (project.unreadable_settings + replayed.unreadable_attributes) as u32,

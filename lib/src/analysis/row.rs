@@ -7,12 +7,13 @@ use std::sync::Arc;
 use bstr::ByteSlice;
 
 use super::evidence::{Evidence, LostLine};
+use super::excerpt::{self, Pointer};
 use super::explain::Explainer;
 use super::{Attributed, Extras, Replayed};
 use crate::attribution::notes::{Note, Writer};
 use crate::history::NodeIndex;
 use crate::paths::Globs;
-use crate::rows::{FileCount, Landing, Loss, NotedLines, Pointer, Row, Run, Status};
+use crate::rows::{FileCount, Landing, Loss, NotedLines, Row, Run, Status};
 use crate::{Name, PathClass, Preset, Role, Time, published};
 
 /// How many of a commit's lost hunks a page may quote.
@@ -148,26 +149,14 @@ impl RowMaker<'_> {
 
     /// The hunks that took most of the commit's lines, fixes and reverts first.
     fn pointers(&self, node: NodeIndex, lost: &[LostLine]) -> Box<[Pointer]> {
-        let mut hunks = BTreeMap::new();
-        for (line, site) in lost.iter().filter_map(|line| Some((line, line.site?))) {
-            let (file, removed) = site.resolve(&self.replayed.changes);
-            let (Some(hunk), Some(old)) = (file.hunk_of(removed.line), &file.old) else { continue };
-            let entry = hunks.entry((site.node, site.file, hunk.old.start)).or_insert_with(|| {
-                let pointer = Pointer {
-                    by: self.attributed.history.nodes[line.remover].commit.id,
-                    path: Name::from(&*old.path.to_str_lossy()),
-                    old_blob: old.blob,
-                    new_blob: file.new.as_ref().map(|new| new.blob),
-                    hunk: hunk.clone(),
-                    lost: Vec::new(),
-                };
-                (self.explainer.explain(node, line).1.is_corrective(), pointer)
-            });
-            entry.1.lost.push(removed.line);
-        }
-        let mut hunks: Vec<_> = hunks.into_values().collect();
-        hunks.sort_by_key(|(is_corrective, pointer)| Reverse((*is_corrective, pointer.lost.len())));
-        hunks.into_iter().take(POINTERS).map(|(_, pointer)| pointer).collect()
+        let mut pointers = excerpt::pointers(
+            &self.attributed.history,
+            self.replayed,
+            &self.explainer,
+            lost.iter().map(|line| (node, line)),
+        );
+        pointers.sort_by_key(|pointer| Reverse((pointer.is_corrective(), pointer.lines())));
+        pointers.into_iter().take(POINTERS).collect()
     }
 }
 

@@ -92,7 +92,7 @@ pub(super) fn exactly(text: &str) -> Option<&'static str> {
 }
 
 /// Whether a text holds one of `words`, with no letter or digit beside it.
-pub(super) fn has_word(text: &str, words: &[&str]) -> bool {
+pub(crate) fn has_word(text: &str, words: &[&str]) -> bool {
     text.split(|c: char| !c.is_alphanumeric()).any(|word| words.contains(&word))
 }
 

@@ -110,14 +110,7 @@ impl Dataset {
             });
         }
         origins.sort_by(|a, b| a.name.cmp(&b.name));
-        findings.extend(duplicates.iter().map(|(copy, original)| {
-            Finding::advice(
-                copy,
-                "duplicate",
-                format!("shares its history with {original}"),
-                "Shared commits count once, under that name.",
-            )
-        }));
+        findings.extend(duplicates.iter().map(|(copy, original)| findings::duplicate(copy, original)));
         Ok(Self { rows, reverts: Vec::new(), origins, findings })
     }
 

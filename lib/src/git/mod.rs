@@ -15,7 +15,7 @@ use rustc_hash::FxHashSet;
 pub(crate) use self::attributes::Attributes;
 pub(crate) use self::commit::{Commit, Mailmap};
 pub(crate) use self::objects::{Reader, Unreadable};
-pub(crate) use self::tree::{Blob, Delta};
+pub(crate) use self::tree::Delta;
 use crate::{Error, ObjectId, Result, limits};
 
 /// An open repository, shared between threads.

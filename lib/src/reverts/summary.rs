@@ -49,9 +49,9 @@ impl RevertSummary {
 }
 
 impl RevertShare {
-    pub(crate) fn of(cohort: Cohort, rows: &[Row]) -> Self {
+    pub(crate) fn of<'a>(cohort: Cohort, rows: impl IntoIterator<Item = &'a Row>) -> Self {
         let (mut commits, mut reverted, mut unclassified, mut business) = (0, 0, 0, 0);
-        for row in rows.iter().filter(|row| row.cohort() == cohort && row.is_window_over()) {
+        for row in rows.into_iter().filter(|row| row.cohort() == cohort && row.is_window_over()) {
             commits += 1;
             let has =
                 |reason| row.reverts.iter().any(|revert| revert.reason == reason && revert.seconds <= row.window());

@@ -16,7 +16,7 @@ use strum::{Display, VariantArray};
 
 pub use self::count::LineCount;
 pub use self::run::Run;
-use crate::diff::Hunk;
+use crate::analysis::excerpt::Pointer;
 use crate::reverts::RevertReason;
 use crate::time::{DAY, HOUR};
 use crate::{Name, ObjectId, PathClass, Role, Time};
@@ -113,6 +113,19 @@ pub enum Rule {
     R4Strict,
 }
 
+impl Rule {
+    pub fn meaning(self) -> &'static str {
+        match self {
+            Self::R0 => "any line changed",
+            Self::R1 => "any line lost",
+            Self::R2 => "to another author",
+            Self::R3 => "to a fix or with tests",
+            Self::R4 => "r2 or r3",
+            Self::R4Strict => "r2 or to a fix",
+        }
+    }
+}
+
 /// Stands for an author without naming them. It is the same in every repository.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct AuthorKey(u64);
@@ -188,18 +201,6 @@ pub(crate) struct RevertedBy {
     pub by: ObjectId,
     pub seconds: i64,
     pub reason: RevertReason,
-}
-
-/// Where to find some of a commit's lost lines, and what replaced them.
-#[derive(Clone, Debug)]
-pub(crate) struct Pointer {
-    pub by: ObjectId,
-    pub path: Name,
-    pub old_blob: ObjectId,
-    pub new_blob: Option<ObjectId>,
-    pub hunk: Hunk,
-    /// The lines of the hunk that this commit wrote.
-    pub lost: Vec<u32>,
 }
 
 /// One commit, and what became of its lines.
@@ -346,7 +347,7 @@ impl Row {
 
     pub(crate) fn meets(&self, rule: Rule) -> Option<bool> {
         let any = |holds: fn(&Loss) -> bool| self.losses_in_window().any(holds);
-        self.is_measured().then(|| match rule {
+        (self.is_measured() && (rule != Rule::R0 || self.lost_exact.is_some())).then(|| match rule {
             Rule::R0 => self.lost_exact > Some(0),
             Rule::R1 => self.lost > Some(0),
             Rule::R2 => any(|loss| loss.other_author),
@@ -354,6 +355,29 @@ impl Row {
             Rule::R4 => any(|loss| loss.other_author || loss.fix_word || loss.touches_tests),
             Rule::R4Strict => any(|loss| loss.other_author || loss.fix_word),
         })
+    }
+
+    /// Added and lost lines under another window, if it was followed for that long.
+    pub(crate) fn counts_within(&self, days: u32) -> Option<(u32, u32)> {
+        let seconds = i64::from(days) * DAY;
+        let lost = || {
+            self.losses
+                .iter()
+                .take_while(|loss| loss.seconds <= seconds)
+                .fold(0u32, |sum, loss| sum.saturating_add(loss.lines))
+        };
+        (self.followed_until.since(self.landed_at) >= seconds && self.lines() > 0).then(|| (self.lines(), lost()))
+    }
+
+    /// The row that a shorter window would give, but for the counts that only the repository can give.
+    pub(crate) fn within(&self, days: u32) -> Option<Self> {
+        let (added, lost) = self.counts_within(days)?;
+        let run = Arc::new(Run { window: days, ..(*self.run).clone() });
+        let mut row = Self { status: Status::Measured, added: Some(added), lost: Some(lost), run, ..self.clone() };
+        let mut by_path = rustc_hash::FxHashMap::<Name, u32>::default();
+        row.losses_in_window().for_each(|loss| *by_path.entry(loss.path.clone()).or_default() += loss.lines);
+        row.files.iter_mut().for_each(|file| file.lost = Some(by_path.get(&file.path).copied().unwrap_or(0)));
+        Some(row)
     }
 
     pub(crate) fn relabel(&mut self, role: Role) {

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::words::shell_word;
 use crate::{Name, ObjectId, Preset, Time};
 
 /// The version of the saved form of rows.
@@ -21,6 +22,8 @@ pub struct Run {
     pub paths: Vec<Name>,
     /// How commits were chosen, if not all were taken.
     pub sample: Option<Name>,
+    /// The flags that narrowed or relabelled the commits, without the names given to them.
+    pub filters: Vec<Name>,
     /// Whether a shallow clone ends inside the lookback.
     pub is_cut_short: bool,
     /// Commits that change a file or folder that cannot be read.
@@ -36,8 +39,8 @@ pub struct Run {
 
 impl Run {
     /// The settings that rows must share to be pooled.
-    pub(crate) fn settings(&self) -> String {
-        let paths: String = self.paths.iter().map(|path| format!(" --path {path}")).collect();
+    pub fn settings(&self) -> String {
+        let paths: String = self.paths.iter().map(|path| format!(" --path {}", shell_word(path))).collect();
         let sample = self.sample.as_ref().map(|sample| format!(" --{sample}")).unwrap_or_default();
         format!("--preset {} --window {} --lookback {}{paths}{sample}", self.preset, self.window, self.lookback)
     }

@@ -1,0 +1,65 @@
+mod digest;
+mod page;
+mod parts;
+mod screen;
+pub mod trust;
+
+use clap::{Args, ValueEnum};
+use git_rework_lib::Time;
+use git_rework_lib::internal::Report;
+
+use crate::args::Rows;
+use crate::failure::Outcome;
+use crate::output::Output;
+
+/// The one-screen answer, and what to read (the default command)
+#[derive(Args)]
+pub struct ReportArgs {
+    /// [default: text]
+    #[arg(long)]
+    format: Option<Format>,
+    #[command(flatten)]
+    output: Output,
+    /// Report on the commits whose window closed in the last DAYS, as of now
+    #[arg(long, value_name = "DAYS", value_parser = clap::value_parser!(u32).range(1..=36500))]
+    digest: Option<u32>,
+    /// Quote lost lines in the JSON too, as the page does
+    #[arg(long)]
+    excerpts: bool,
+    #[command(flatten)]
+    rows: Rows,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
+enum Format {
+    #[default]
+    Text,
+    Json,
+    Markdown,
+    Html,
+}
+
+impl ReportArgs {
+    pub fn run(mut self) -> Outcome {
+        let format = self.output.format(self.format);
+        if self.digest.is_some() {
+            self.rows.commits.repositories.shared.as_of.get_or_insert_with(Time::now);
+        }
+        let has_excerpts = format == Format::Html || self.excerpts;
+        let dataset = self.rows.load(has_excerpts)?;
+        let mut report = Report::of(&dataset, self.digest);
+        if has_excerpts {
+            report.add_excerpts(&dataset);
+        }
+        match format {
+            Format::Text => {
+                let (screen, document) = screen::fit(&report, self.output.screen());
+                self.output.text_on(&screen, &document)
+            }
+            Format::Json => self.output.json(&report),
+            Format::Markdown => self.output.markdown(&digest::document(&report)),
+            Format::Html => self.output.template(&page::Page::of(&report)),
+        }?;
+        self.rows.commits.conclude(dataset)
+    }
+}

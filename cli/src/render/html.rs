@@ -1,0 +1,59 @@
+//! Documents as HTML. The templates escape every value; only other templates' output is marked safe.
+
+use askama::Template;
+
+use super::terminal::inert;
+use super::{Block, Column, Document, Span, Style, Text};
+
+/// A whole page around one document.
+#[derive(Template)]
+#[template(path = "document.html")]
+pub struct Page<'a> {
+    pub title: &'a str,
+    pub body: Blocks<'a>,
+}
+
+#[derive(Template)]
+#[template(path = "blocks.html", whitespace = "suppress")]
+pub struct Blocks<'a>(pub &'a Document);
+
+#[derive(Template)]
+#[template(path = "text.html", whitespace = "suppress")]
+pub struct Inline<'a>(pub &'a Text);
+
+impl askama::filters::HtmlSafe for Blocks<'_> {}
+impl askama::filters::HtmlSafe for Inline<'_> {}
+impl askama::filters::HtmlSafe for super::chart::SurvivalChart {}
+
+impl Text {
+    pub fn html(&self) -> Inline<'_> {
+        Inline(self)
+    }
+}
+
+impl Document {
+    pub fn html(&self) -> Blocks<'_> {
+        Blocks(self)
+    }
+}
+
+impl Span {
+    fn shown(&self) -> String {
+        inert(&self.text)
+    }
+
+    fn href(&self) -> Option<&str> {
+        self.link.as_deref().filter(|link| link.starts_with("https://") || link.starts_with("http://"))
+    }
+}
+
+impl Column {
+    fn class(&self) -> String {
+        let classes = [(self.is_right_aligned, "figure"), (self.is_elastic, "prose"), (self.is_optional, "optional")];
+        classes.iter().filter(|(applies, _)| *applies).map(|(_, class)| *class).collect::<Vec<_>>().join(" ")
+    }
+}
+
+fn percent(thousandths: &u16) -> f32 {
+    f32::from(*thousandths) / 10.0
+}
