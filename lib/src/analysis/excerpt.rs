@@ -94,7 +94,8 @@ impl Pointer {
     /// Quotes at most `limit` lines of each side.
     pub fn quote(&self, reader: &mut Reader, limit: usize) -> Option<Excerpt> {
         let mut solid_lines = |blob: ObjectId, range: &std::ops::Range<u32>| {
-            let numbered = (0..).zip(diff::lines(reader.blob(blob).ok()?)).skip(range.start as usize).take(range.len());
+            let bytes = reader.blob(blob).ok()?;
+            let numbered = (0..).zip(diff::lines(&bytes)).skip(range.start as usize).take(range.len());
             let quote = |(number, line): (u32, &[u8])| Quoted {
                 line: number + 1,
                 text: line.trim_ascii_end().chars().take(QUOTED_CHARACTERS).collect(),

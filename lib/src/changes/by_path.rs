@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 
 use super::renames::Pair;
 use crate::diff::{Differ, Text};
-use crate::git::{Reader, Repository};
+use crate::git::{Bytes, Reader, Repository};
 use crate::{ObjectId, Progress};
 
 /// A busy path is cut into chains of this length, so that it can use several cores.
@@ -60,9 +60,9 @@ impl Versions {
         self.recent.iter().find(|(id, _)| *id == blob).map(|(_, text)| text.clone())
     }
 
-    pub fn add(&mut self, blob: ObjectId, bytes: &[u8]) -> Rc<Text> {
+    pub fn add(&mut self, blob: ObjectId, bytes: Bytes) -> Rc<Text> {
         let text = Rc::new(self.differ.text(bytes, self.recent.last().map(|(_, text)| &**text)));
-        if bytes.len() > KEPT_BYTES {
+        if text.bytes().len() > KEPT_BYTES {
             self.recent.clear();
         } else if self.recent.len() == KEPT_TEXTS {
             self.recent.remove(0);

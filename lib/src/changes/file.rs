@@ -83,7 +83,7 @@ fn diff_pair(reader: &mut Reader, versions: &mut Versions, pair: &Pair) -> FileD
         return diff;
     }
     let differ = &mut versions.differ;
-    let nothing = Rc::new(differ.text(b"", None));
+    let nothing = Rc::new(Text::empty());
     let (old, new) = (old.unwrap_or(nothing.clone()), new.unwrap_or(nothing));
     (diff.old.length, diff.new.length) = (old.len(), new.len());
 
@@ -103,7 +103,7 @@ fn load(reader: &mut Reader, versions: &mut Versions, version: Option<&Version>)
     let text = match versions.known(version.blob) {
         Some(text) => Ok(text),
         None => match reader.blob(version.blob) {
-            Ok(bytes) if memchr::memchr(0, bytes).is_some() => Err(Content::Binary),
+            Ok(bytes) if memchr::memchr(0, &bytes).is_some() => Err(Content::Binary),
             Ok(bytes) => Ok(versions.add(version.blob, bytes)),
             Err(Unreadable::TooLarge(_)) => Err(Content::TooLarge),
             Err(_) => return (Content::Missing, None),
@@ -126,7 +126,7 @@ fn fill(diff: &mut FileDiff, differ: &mut Differ, hunks: Vec<Hunk>, old: &Text, 
             let is_replacement = !hunk.old.is_empty() && !hunk.new.is_empty();
             for number in side(hunk).clone() {
                 let line = text.line(number);
-                let essence = differ.essence(line);
+                let essence = differ.essence(text, number);
                 if essence.is_blank {
                     continue;
                 }

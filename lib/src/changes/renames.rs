@@ -116,7 +116,7 @@ fn alike(reader: &mut Reader, deleted: &[Loose<'_>], added: &[Loose<'_>]) -> Vec
     if deleted.is_empty() || added.is_empty() {
         return Vec::new();
     }
-    let mut sketch = |file: &Version| Sketch::of(reader.blob(file.blob).unwrap_or_default());
+    let mut sketch = |file: &Version| Sketch::of(&reader.blob(file.blob).unwrap_or_default());
     let sketches: Vec<_> = deleted.iter().map(|(_, file)| sketch(file)).collect();
     let index = (deleted.len() > CANDIDATES).then(|| Index::of(&sketches));
     let mut namesakes: FxHashMap<&[u8], (Vec<usize>, usize)> = FxHashMap::default();

@@ -28,34 +28,46 @@ pub(crate) struct Essence {
     pub hash: u64,
     /// Letters and digits, which decide whether a block is large enough to count as moved.
     pub weight: u32,
+    /// The same as git counts them.
+    pub ascii_weight: u32,
     pub is_blank: bool,
 }
 
 impl Essence {
     pub fn of(line: &[u8], scratch: &mut Vec<u8>) -> Self {
-        let line = line.trim_ascii();
-        if scratch.len() < line.len() {
-            scratch.resize(line.len(), 0);
+        const BLOCK: usize = 64;
+        scratch.clear();
+        let mut ascii_weight = 0;
+        for block in line.trim_ascii().chunks(BLOCK) {
+            // A fixed buffer and a masked index leave this loop without a branch.
+            let (mut solid, mut length) = ([0; BLOCK], 0);
+            for &byte in block {
+                let (is_solid, is_alphanumeric) = BYTE_KINDS[usize::from(byte)];
+                solid[length % BLOCK] = byte;
+                length += usize::from(is_solid);
+                ascii_weight += u32::from(is_alphanumeric);
+            }
+            scratch.extend_from_slice(&solid[..length]);
         }
-        let mut length = 0;
-        for &byte in line {
-            scratch[length] = byte;
-            length += usize::from(byte != b' ' && !(b'\t'..=b'\r').contains(&byte));
-        }
-        let solid = &scratch[..length];
-        let weight = if solid.is_ascii() {
-            ascii_weight(solid)
+        let weight = if scratch.is_ascii() {
+            ascii_weight
         } else {
             // Bytes of a legacy encoding are most often letters.
-            bstr::ByteSlice::chars(solid).filter(|&c| c.is_alphanumeric() || c == '\u{fffd}').count() as u32
+            bstr::ByteSlice::chars(&scratch[..]).filter(|&c| c.is_alphanumeric() || c == '\u{fffd}').count() as u32
         };
-        Self { hash: xxh3_64(solid), weight, is_blank: length == 0 }
+        Self { hash: xxh3_64(scratch), weight, ascii_weight, is_blank: scratch.is_empty() }
     }
 }
 
-pub(crate) fn ascii_weight(line: &[u8]) -> u32 {
-    line.iter().map(|byte| u32::from(byte.is_ascii_alphanumeric())).sum()
-}
+/// For each byte, whether it is no white space, and whether it is a letter or digit.
+const BYTE_KINDS: [(bool, bool); 256] = {
+    let (mut kinds, mut byte) = ([(true, false); 256], 0u8);
+    while byte < 128 {
+        kinds[byte as usize] = (!matches!(byte, b' ' | b'\t'..=b'\r'), byte.is_ascii_alphanumeric());
+        byte += 1;
+    }
+    kinds
+};
 
 /// Numbers the distinct lines of some versions of a file, so that diffs compare integers.
 #[derive(Default)]
@@ -63,6 +75,8 @@ pub(crate) struct Differ {
     tokens: FxHashMap<u64, Token>,
     /// By token.
     indents: Vec<IndentLevel>,
+    /// By token, once asked for.
+    essences: Vec<Option<Essence>>,
     /// By token, once asked for: the token that it shares with lines that differ only in white space.
     loose: Vec<Option<Token>>,
     loose_tokens: FxHashMap<u64, Token>,
@@ -82,8 +96,10 @@ impl Differ {
         self.indents.len()
     }
 
-    pub fn essence(&mut self, line: &[u8]) -> Essence {
-        Essence::of(line, &mut self.scratch)
+    pub fn essence(&mut self, text: &Text, number: u32) -> Essence {
+        self.essences.resize(self.indents.len(), None);
+        let known = &mut self.essences[text.tokens[number as usize].0 as usize];
+        *known.get_or_insert_with(|| Essence::of(text.line(number), &mut self.scratch))
     }
 
     /// The hunks that `git diff -U0` prints.
@@ -114,9 +130,9 @@ impl Differ {
         lines
             .map(|number| {
                 let token = text.tokens[number as usize];
-                *self.loose[token.0 as usize].get_or_insert_with(|| {
-                    let hash = Essence::of(text.line(number), &mut self.scratch).hash;
-                    *self.loose_tokens.entry(hash).or_insert(token)
+                self.loose[token.0 as usize].unwrap_or_else(|| {
+                    let hash = self.essence(text, number).hash;
+                    *self.loose[token.0 as usize].insert(*self.loose_tokens.entry(hash).or_insert(token))
                 })
             })
             .collect()
@@ -160,11 +176,12 @@ mod tests {
         #[test]
         fn hunks_turn_the_old_text_into_the_new(old in "[ab \n]{0,60}", new in "[ab \n]{0,60}", tail in 0..3usize) {
             let tail = "common line\n".repeat(tail * 100);
-            let (old, new) = (old + &tail, new + &tail);
+            let middle: String = (0..9).map(|line| format!("a line of the middle, {}\n", line % 7)).collect();
+            let (old, new) = ([&*old, &middle, &old, &tail].concat(), [&*new, &middle, &new, &tail].concat());
             let mut differ = Differ::default();
-            let before = differ.text(old.as_bytes(), None);
-            let after = differ.text(new.as_bytes(), Some(&before));
-            prop_assert_eq!(&after.tokens, &differ.text(new.as_bytes(), None).tokens);
+            let before = differ.text(old.into_bytes().into(), None);
+            let after = differ.text(new.clone().into_bytes().into(), Some(&before));
+            prop_assert_eq!(&after.tokens, &differ.text(new.clone().into_bytes().into(), None).tokens);
 
             let hunks = differ.exact(&before, &after);
             let mut rebuilt = vec![&b""[..]; after.len() as usize];

@@ -61,7 +61,7 @@ impl Attributes {
         let Ok(Some(id)) = reader.find_file(self.tree, &path) else { return };
         let (source, is_root) = (path.to_path_lossy().into_owned(), folder.is_empty());
         let added = reader.blob(id).is_ok_and(|text| {
-            self.search.add_patterns_buffer(text, source, Some(Path::new("")), &mut self.names, is_root).is_ok()
+            self.search.add_patterns_buffer(&text, source, Some(Path::new("")), &mut self.names, is_root).is_ok()
         });
         self.unreadable += usize::from(!added);
         self.outcome.initialize_with_selection(&self.names, ["linguist-generated", "linguist-vendored"]);

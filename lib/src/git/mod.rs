@@ -4,17 +4,18 @@ mod attributes;
 pub(crate) mod command;
 mod commit;
 mod objects;
+mod packs;
 mod tree;
 
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use bstr::{BString, ByteSlice};
 use rustc_hash::FxHashSet;
 
 pub(crate) use self::attributes::Attributes;
 pub(crate) use self::commit::{Commit, Mailmap};
-pub(crate) use self::objects::{Reader, Unreadable};
+pub(crate) use self::objects::{Bytes, Reader, Unreadable};
 pub(crate) use self::tree::Delta;
 use crate::{Error, ObjectId, Result, limits};
 
@@ -24,6 +25,7 @@ pub(crate) struct Repository {
     common_dir: PathBuf,
     shallow: FxHashSet<ObjectId>,
     origin: Option<String>,
+    packs: Arc<[gix::odb::pack::Bundle]>,
     /// Idle readers, kept for the objects that they have cached.
     readers: Mutex<Vec<Reader>>,
 }
@@ -55,6 +57,7 @@ impl Repository {
         let common_dir = dunce::canonicalize(repo.common_dir()).map_err(|error| Error::reading(path, error))?;
         Ok(Self {
             shallow: shallow.iter().flat_map(|commits| commits.iter()).map(|id| from_gix(id)).collect(),
+            packs: packs::open(&common_dir.join("objects"), repo.object_hash()),
             origin,
             common_dir,
             inner: repo.into_sync(),
@@ -94,7 +97,7 @@ impl Repository {
     pub fn read<T>(&self, work: impl FnOnce(&mut Reader) -> T) -> T {
         let idle = || self.readers.lock().unwrap_or_else(PoisonError::into_inner);
         let found = idle().pop();
-        let mut reader = found.unwrap_or_else(|| Reader::new(&self.inner));
+        let mut reader = found.unwrap_or_else(|| Reader::new(&self.inner, packs::Unpacker::new(self.packs.clone())));
         let result = work(&mut reader);
         idle().push(reader);
         result
@@ -159,7 +162,7 @@ impl Repository {
 
     /// The content of the file at `path` in a tree.
     pub fn file(&self, tree: ObjectId, path: &str) -> Result<Option<BString>, Unreadable> {
-        self.read(|reader| reader.find_file(tree, path.as_bytes())?.map(|id| Ok(reader.blob(id)?.into())).transpose())
+        self.read(|reader| reader.find_file(tree, path.as_bytes())?.map(|id| Ok(reader.blob(id)?.as_slice().into())).transpose())
     }
 }
 

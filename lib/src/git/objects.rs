@@ -4,13 +4,15 @@ use std::fmt;
 use std::sync::Arc;
 
 use gix::objs::{Find, FindHeader, Kind};
-use rustc_hash::FxHashMap;
 
+use super::packs::Unpacker;
 use super::{Commit, to_gix};
 use crate::{ObjectId, limits};
 
 const DELTA_CACHE_BYTES: usize = 16 << 20;
-const TREE_CACHE_BYTES: usize = 4 << 20;
+
+/// An object's content, shared with the cache.
+pub(crate) type Bytes = Arc<Vec<u8>>;
 
 /// Why an object, or the difference between two trees, cannot be had.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,55 +36,45 @@ impl fmt::Display for Unreadable {
     }
 }
 
-/// One thread's view of the objects, with its caches.
+/// One thread's view of the objects, with its cache.
 pub(crate) struct Reader {
+    unpacker: Unpacker,
     objects: gix::OdbHandle,
-    trees: FxHashMap<ObjectId, Arc<[u8]>>,
-    tree_bytes: usize,
-    buffer: Vec<u8>,
 }
 
 impl Reader {
-    pub(super) fn new(repo: &gix::ThreadSafeRepository) -> Self {
+    pub(super) fn new(repo: &gix::ThreadSafeRepository, unpacker: Unpacker) -> Self {
         let mut objects = repo.to_thread_local().objects;
         objects.set_pack_cache(|| Box::new(gix::odb::pack::cache::lru::MemoryCappedHashmap::new(DELTA_CACHE_BYTES)));
-        Self { objects, trees: FxHashMap::default(), tree_bytes: 0, buffer: Vec::new() }
+        Self { unpacker, objects }
     }
 
-    fn object(&mut self, id: ObjectId, kind: Kind) -> Result<&[u8], Unreadable> {
-        match self.objects.try_find(to_gix(&id), &mut self.buffer) {
-            Ok(Some(object)) if object.kind != kind => Err(Unreadable::Damaged(id)),
-            Ok(Some(object)) if object.data.len() > limits::FILE_BYTES => Err(Unreadable::TooLarge(id)),
-            Ok(Some(object)) => Ok(object.data),
-            Ok(None) => Err(Unreadable::Missing(id)),
-            Err(_) => match self.objects.try_header(to_gix(&id)) {
-                Ok(Some(header)) if header.size > limits::FILE_BYTES as u64 => Err(Unreadable::TooLarge(id)),
-                _ => Err(Unreadable::Damaged(id)),
-            },
+    fn object(&mut self, id: ObjectId, wanted: Kind) -> Result<Bytes, Unreadable> {
+        let (kind, bytes) = self.unpacker.read(to_gix(&id)).map_or_else(|| self.ask_gix(id), Ok)?;
+        if kind == wanted { Ok(bytes) } else { Err(Unreadable::Damaged(id)) }
+    }
+
+    fn ask_gix(&self, id: ObjectId) -> Result<(Kind, Bytes), Unreadable> {
+        let damaged = |_| Unreadable::Damaged(id);
+        let header = self.objects.try_header(to_gix(&id)).map_err(damaged)?.ok_or(Unreadable::Missing(id))?;
+        if header.size > limits::FILE_BYTES as u64 {
+            return Err(Unreadable::TooLarge(id));
         }
+        let mut buffer = Vec::new();
+        let object = self.objects.try_find(to_gix(&id), &mut buffer).map_err(damaged)?.ok_or(Unreadable::Missing(id))?;
+        Ok((object.kind, Arc::new(object.data.to_vec())))
     }
 
-    pub fn blob(&mut self, id: ObjectId) -> Result<&[u8], Unreadable> {
+    pub fn blob(&mut self, id: ObjectId) -> Result<Bytes, Unreadable> {
         self.object(id, Kind::Blob)
     }
 
     pub fn commit(&mut self, id: ObjectId) -> Result<Commit, Unreadable> {
-        Commit::parse(id, self.object(id, Kind::Commit)?).ok_or(Unreadable::Damaged(id))
+        Commit::parse(id, &self.object(id, Kind::Commit)?).ok_or(Unreadable::Damaged(id))
     }
 
-    /// A tree's raw entries. Neighbouring commits share most of their trees, so recent ones are kept.
-    pub(super) fn tree(&mut self, id: ObjectId) -> Result<Arc<[u8]>, Unreadable> {
-        if let Some(known) = self.trees.get(&id) {
-            return Ok(known.clone());
-        }
-        // Git knows the empty tree without storing it.
-        let tree: Arc<[u8]> = if to_gix(&id).is_empty_tree() { [].into() } else { self.object(id, Kind::Tree)?.into() };
-        self.tree_bytes += tree.len();
-        if self.tree_bytes > TREE_CACHE_BYTES {
-            self.trees.clear();
-            self.tree_bytes = tree.len();
-        }
-        self.trees.insert(id, tree.clone());
-        Ok(tree)
+    /// A tree's raw entries. Git knows the empty tree without storing it.
+    pub(super) fn tree(&mut self, id: ObjectId) -> Result<Bytes, Unreadable> {
+        if to_gix(&id).is_empty_tree() { Ok(Bytes::default()) } else { self.object(id, Kind::Tree) }
     }
 }

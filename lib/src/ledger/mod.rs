@@ -4,8 +4,6 @@
 //! older than the lookback have none, so the cost follows the lookback and not the age of the repository.
 
 mod merge;
-#[cfg(test)]
-mod model;
 mod state;
 
 use std::ops::Range;

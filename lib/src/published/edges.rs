@@ -32,9 +32,9 @@ pub(super) struct Line {
 }
 
 impl Line {
-    fn of(text: &[u8], scratch: &mut Vec<u8>) -> Self {
+    fn of(text: &[u8], essence: Essence) -> Self {
         let indent = IndentLevel::for_ascii_line(text.iter().copied(), 8);
-        Self { hash: Essence::of(text, scratch).hash, weight: diff::ascii_weight(text), indent }
+        Self { hash: essence.hash, weight: essence.ascii_weight, indent }
     }
 }
 
@@ -121,7 +121,7 @@ impl<'a> Edges<'a> {
         let mut scratch = Vec::new();
         let lines: Arc<[Line]> = self
             .repo
-            .read(|reader| Ok(diff::lines(reader.blob(blob)?).map(|line| Line::of(line, &mut scratch)).collect()))?;
+            .read(|reader| Ok(diff::lines(&reader.blob(blob)?).map(|line| Line::of(line, Essence::of(line, &mut scratch))).collect()))?;
         let (known, total) = &mut *contents();
         *total += lines.len();
         if *total > REMEMBERED_LINES {
@@ -143,7 +143,7 @@ fn diff_chain(reader: &mut Reader, pairs: &[&Pair]) -> Vec<Result<FileDiff, Unre
 fn diff_pair(reader: &mut Reader, versions: &mut Versions, pair: &Pair) -> Result<FileDiff, Unreadable> {
     let mut load = |version: &Option<Version>| -> Result<Rc<Text>, Unreadable> {
         Ok(match version.as_ref().filter(|_| !pair.is_skipped()) {
-            None => Rc::new(versions.differ.text(b"", None)),
+            None => Rc::new(Text::empty()),
             Some(version) => match versions.known(version.blob) {
                 Some(text) => text,
                 None => versions.add(version.blob, reader.blob(version.blob)?),
@@ -152,7 +152,7 @@ fn diff_pair(reader: &mut Reader, versions: &mut Versions, pair: &Pair) -> Resul
     };
     let (new, old) = (load(&pair.new)?, load(&pair.old)?);
     let differ = &mut versions.differ;
-    let is_binary = |text: &Text| text.bytes()[..text.bytes().len().min(BINARY_PROBE)].contains(&0);
+    let is_binary = |text: &Text| memchr::memchr(0, &text.bytes()[..text.bytes().len().min(BINARY_PROBE)]).is_some();
     let is_counted = pair.new.as_ref().is_some_and(|new| !new.is_skipped) && !is_binary(&old) && !is_binary(&new);
     let forward = if is_counted { differ.exact(&old, &new) } else { Vec::new() };
     let turned =
@@ -162,10 +162,10 @@ fn diff_pair(reader: &mut Reader, versions: &mut Versions, pair: &Pair) -> Resul
     let present = differ.loosen(&new, 0..new.len());
     let mut is_present = vec![false; differ.token_count()];
     present.iter().for_each(|token| is_present[token.0 as usize] = true);
-    let (mut removed, mut scratch) = (Vec::new(), Vec::new());
+    let mut removed = Vec::new();
     for hunk in &loose {
         for (number, token) in hunk.old.clone().zip(differ.loosen(&old, hunk.old.clone())) {
-            removed.push((number, Line::of(old.line(number), &mut scratch), is_present[token.0 as usize]));
+            removed.push((number, Line::of(old.line(number), differ.essence(&old, number)), is_present[token.0 as usize]));
         }
     }
     let added = forward.into_iter().map(|hunk| hunk.new).filter(|lines| !lines.is_empty()).collect();

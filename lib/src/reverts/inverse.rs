@@ -52,13 +52,8 @@ pub(super) fn measure(original: &Change, later: &Change) -> Inversion {
     if size == 0 || 4 * shared().map(|(_, later)| extent(later)).sum::<usize>() < size {
         return Inversion::None;
     }
-    let (replaced, dropped) =
-        shared().map(|(file, later)| undone(file, later)).fold((0, 0), |a, b| (a.0 + b.0, a.1 + b.1));
-    let undone = replaced + dropped;
-    // A clean-up that drops a commit's additions among much else restores nothing, and is no inverse of it.
-    let is_incidental = replaced == 0 && 2 * dropped < later.files.iter().map(extent).sum();
+    let undone: usize = shared().map(|(file, later)| undone(file, later)).sum();
     match undone {
-        _ if is_incidental => Inversion::None,
         _ if undone == size => Inversion::Whole,
         _ if undone >= LEAST_LINES && 4 * undone >= size => Inversion::Partial,
         _ => Inversion::None,
@@ -70,32 +65,28 @@ fn extent(file: &FileChange) -> usize {
     file.hunks.iter().map(|hunk| file.written_in(hunk).len().max(file.removed_in(hunk).len())).sum()
 }
 
-/// Lines of `file` that `later` undoes by bringing back the old ones, and lines that it undoes by deleting.
-fn undone(file: &FileChange, later: &FileChange) -> (usize, usize) {
+/// The changed lines of `file` that `later` undoes.
+fn undone(file: &FileChange, later: &FileChange) -> usize {
     let mut rewrites = Pool::of(later.written.iter().map(|line| line.fingerprint));
     let mut removals = Pool::of(later.removed.iter().map(|line| line.fingerprint));
     let deletions = later.hunks.iter().filter(|hunk| later.written_in(hunk).is_empty());
     let mut deletions = Pool::of(deletions.flat_map(|hunk| later.removed_in(hunk)).map(|line| line.fingerprint));
-    let (mut replaced, mut dropped) = (0, 0);
-    for hunk in &file.hunks {
+    let undone = |hunk| {
         let (new, old) = (file.written_in(hunk), file.removed_in(hunk));
         let new_lines = || new.iter().map(|line| line.fingerprint);
+        // Any code shares a few lines such as `}` with any other, so under half of a hunk is chance.
+        let beyond_chance = |lines: usize, of: usize| if 2 * lines >= of { lines } else { 0 };
         if old.is_empty() {
-            // Trimming an addition is ordinary work. Only its going whole, with nothing in its place, undoes it.
-            dropped += if deletions.take(new_lines()) == new.len() { new.len() } else { 0 };
-            continue;
+            // The inverse of an addition is its deletion, with nothing in its place.
+            return beyond_chance(deletions.take(new_lines()), new.len());
         }
         let (restored, gone) = (rewrites.take(old.iter().map(|line| line.fingerprint)), removals.take(new_lines()));
-        replaced += if (restored, gone) == (old.len(), new.len()) {
-            old.len().max(new.len())
-        } else if new.is_empty() {
-            // Any new code brings back a few lines such as `}` by chance.
-            if 2 * restored >= old.len() { restored } else { 0 }
-        } else if restored == old.len() {
-            gone.min(old.len().max(new.len()) - 1)
-        } else {
-            restored.min(gone)
-        };
-    }
-    (replaced, dropped)
+        match (restored == old.len(), gone == new.len()) {
+            (true, true) => old.len().max(new.len()),
+            _ if new.is_empty() => beyond_chance(restored, old.len()),
+            (true, false) => gone,
+            (false, _) => restored.min(gone),
+        }
+    };
+    file.hunks.iter().map(undone).sum()
 }
