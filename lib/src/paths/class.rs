@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, VariantArray};
 
-use super::{extension, is_in, language, split};
+use super::{Words, extension, language, split};
 
 /// The kind of work that a file stands for. A file takes the first that fits.
 #[derive(
@@ -33,7 +33,7 @@ impl PathClass {
     }
 }
 
-const CI_FOLDERS: &str = ".circleci .buildkite .gitlab-ci .azure-pipelines azure-pipelines .woodpecker .teamcity .ci";
+static CI_FOLDERS: Words = Words::new(".circleci .buildkite .gitlab-ci .azure-pipelines azure-pipelines .woodpecker .teamcity .ci");
 const CI_PATHS: [&str; 5] =
     [".github/workflows/", ".github/actions/", ".gitea/workflows/", ".forgejo/workflows/", ".gitlab/ci/"];
 const CI_NAME_STARTS: [&str; 10] = [
@@ -48,33 +48,33 @@ const CI_NAME_STARTS: [&str; 10] = [
     "bitbucket-pipelines.y",
     "cloudbuild.y",
 ];
-const TEST_FOLDERS: &str = "test tests __tests__ __test__ __mocks__ spec specs e2e testdata androidtest cypress";
+static TEST_FOLDERS: Words = Words::new("test tests __tests__ __test__ __mocks__ spec specs e2e testdata androidtest cypress");
 const TEST_STEM_ENDS: [&str; 9] = ["_test", "_tests", ".test", ".spec", "_spec", "-test", "_unittest", ".e2e", ".cy"];
-const DOC_FOLDERS: &str = "docs doc website documentation";
-const DOC_EXTENSIONS: &str = "md mdx markdown rst adoc asciidoc org";
-const DOC_NAMES: &str = "readme license licence copying changelog notice authors readme.txt license.txt";
-const CONFIG_EXTENSIONS: &str = "json jsonc json5 yaml yml toml ini cfg conf config properties env xml plist csproj
-    fsproj vbproj vcxproj sln props targets gradle cmake mk bazel bzl tf tfvars hcl nix mod dockerfile";
-const CONFIG_NAMES: &str = "makefile justfile gemfile procfile codeowners cmakelists.txt build workspace meson.build";
+static DOC_FOLDERS: Words = Words::new("docs doc website documentation");
+static DOC_EXTENSIONS: Words = Words::new("md mdx markdown rst adoc asciidoc org");
+static DOC_NAMES: Words = Words::new("readme license licence copying changelog notice authors readme.txt license.txt");
+static CONFIG_EXTENSIONS: Words = Words::new("json jsonc json5 yaml yml toml ini cfg conf config properties env xml plist csproj
+    fsproj vbproj vcxproj sln props targets gradle cmake mk bazel bzl tf tfvars hcl nix mod dockerfile");
+static CONFIG_NAMES: Words = Words::new("makefile justfile gemfile procfile codeowners cmakelists.txt build workspace meson.build");
 const CONFIG_NAME_STARTS: [&str; 4] = [".", "dockerfile", "containerfile", "requirements"];
 
 pub(super) fn of(path: &str) -> PathClass {
     let lower = path.to_ascii_lowercase();
     let (folders, name) = split(&lower);
-    let in_folder = |list: &str| folders.split('/').any(|folder| is_in(list, folder));
+    let in_folder = |list: &Words| folders.split('/').any(|folder| list.has(folder));
     let starts_with = |starts: &[&str]| starts.iter().any(|start| name.starts_with(start));
-    if CI_PATHS.iter().any(|ci| lower.contains(ci)) || in_folder(CI_FOLDERS) || starts_with(&CI_NAME_STARTS) {
+    if CI_PATHS.iter().any(|ci| lower.contains(ci)) || in_folder(&CI_FOLDERS) || starts_with(&CI_NAME_STARTS) {
         PathClass::Ci
-    } else if in_folder(TEST_FOLDERS)
+    } else if in_folder(&TEST_FOLDERS)
         || folders.split('/').any(|folder| folder.ends_with(".tests"))
         || is_test_name(split(path).1, name)
     {
         PathClass::Tests
-    } else if is_in(DOC_EXTENSIONS, extension(name)) || in_folder(DOC_FOLDERS) || is_in(DOC_NAMES, name) {
+    } else if DOC_EXTENSIONS.has(extension(name)) || in_folder(&DOC_FOLDERS) || DOC_NAMES.has(name) {
         PathClass::Docs
     } else if language::is_program(extension(name)) {
         PathClass::Src
-    } else if is_in(CONFIG_EXTENSIONS, extension(name)) || is_in(CONFIG_NAMES, name) || starts_with(&CONFIG_NAME_STARTS)
+    } else if CONFIG_EXTENSIONS.has(extension(name)) || CONFIG_NAMES.has(name) || starts_with(&CONFIG_NAME_STARTS)
     {
         PathClass::Config
     } else {
@@ -87,7 +87,7 @@ fn is_test_name(name: &str, lower: &str) -> bool {
     let cased_stem = &name[..stem.len()];
     language::is_program(extension)
         && (stem.starts_with("test_")
-            || is_in("conftest test tests", stem)
+            || matches!(stem, "conftest" | "test" | "tests")
             || TEST_STEM_ENDS.iter().any(|end| stem.ends_with(end))
             || cased_stem.ends_with("Tests")
             || cased_stem.ends_with("Test"))

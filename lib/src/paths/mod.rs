@@ -4,7 +4,10 @@ mod class;
 mod language;
 pub(crate) mod skip;
 
+use std::sync::OnceLock;
+
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
+use rustc_hash::FxHashSet;
 
 pub use self::class::PathClass;
 pub(crate) use self::language::language;
@@ -88,13 +91,20 @@ fn extension(name: &str) -> &str {
     name.rsplit_once('.').map_or("", |(_, extension)| extension)
 }
 
-/// Whether `word` is one of the words of `list`.
-fn is_in(list: &str, word: &str) -> bool {
-    !word.is_empty()
-        && list.match_indices(word).any(|(at, _)| {
-            let is_edge = |byte: Option<&u8>| byte.is_none_or(u8::is_ascii_whitespace);
-            is_edge(list.as_bytes()[..at].last()) && is_edge(list.as_bytes().get(at + word.len()))
-        })
+/// Words parted by white space, ready to be looked up.
+struct Words {
+    list: &'static str,
+    set: OnceLock<FxHashSet<&'static str>>,
+}
+
+impl Words {
+    const fn new(list: &'static str) -> Self {
+        Self { list, set: OnceLock::new() }
+    }
+
+    fn has(&self, word: &str) -> bool {
+        self.set.get_or_init(|| self.list.split_whitespace().collect()).contains(word)
+    }
 }
 
 #[cfg(test)]

@@ -3,14 +3,14 @@
 use bstr::{BString, ByteSlice};
 use rustc_hash::FxHashMap;
 
-use super::{PathRules, extension, is_in, split};
+use super::{PathRules, Words, extension, split};
 use crate::ObjectId;
 use crate::git::{Attributes, Repository};
 
-const GENERATED_NAMES: &str = "package-lock.json npm-shrinkwrap.json pnpm-lock.yaml packages.lock.json go.sum
+static GENERATED_NAMES: Words = Words::new("package-lock.json npm-shrinkwrap.json pnpm-lock.yaml packages.lock.json go.sum
     go.work.sum package.resolved .terraform.lock.hcl .pnp.cjs .pnp.loader.mjs sha256sums sha512sums md5sums
-    checksums.txt pylock.toml conda-lock.yml gradlew gradlew.bat mvnw mvnw.cmd";
-const GENERATED_EXTENSIONS: &str = "lock lockb lockfile snap ambr sha1 sha256 sha512 md5 sum sha256sum";
+    checksums.txt pylock.toml conda-lock.yml gradlew gradlew.bat mvnw mvnw.cmd");
+static GENERATED_EXTENSIONS: Words = Words::new("lock lockb lockfile snap ambr sha1 sha256 sha512 md5 sum sha256sum");
 const GENERATED_ENDS: [&str; 17] = [
     ".min.js",
     ".min.mjs",
@@ -30,12 +30,12 @@ const GENERATED_ENDS: [&str; 17] = [
     ".freezed.dart",
     ".snap.new",
 ];
-const GENERATED_FOLDERS: &str = "__snapshots__ __generated__";
-const VENDORED_FOLDERS: &str = "vendor vendored node_modules third_party third-party thirdparty bower_components .yarn";
+static GENERATED_FOLDERS: Words = Words::new("__snapshots__ __generated__");
+static VENDORED_FOLDERS: Words = Words::new("vendor vendored node_modules third_party third-party thirdparty bower_components .yarn");
 /// Deciding these by name saves reading them, and a mirror that lacks large blobs mostly lacks these.
-const BINARY_EXTENSIONS: &str = "png jpg jpeg gif ico icns webp avif bmp tiff psd woff woff2 ttf otf eot mp3 mp4 mov
+static BINARY_EXTENSIONS: Words = Words::new("png jpg jpeg gif ico icns webp avif bmp tiff psd woff woff2 ttf otf eot mp3 mp4 mov
     webm wav ogg flac zip gz tgz xz bz2 zst br 7z jar war whl exe dll so dylib wasm class pyc node pdf docx xlsx pptx
-    parquet sqlite onnx safetensors";
+    parquet sqlite onnx safetensors");
 
 /// Decides by path which files are skipped, under the attributes of one tree.
 pub(crate) struct SkippedPaths<'a> {
@@ -71,15 +71,15 @@ impl<'a> SkippedPaths<'a> {
         let marks = self.repo.read(|reader| self.attributes.marks(reader, path));
         let lower = text.to_ascii_lowercase();
         let (folders, name) = split(&lower);
-        let in_folder = |list: &str| folders.split('/').any(|folder| is_in(list, folder));
+        let in_folder = |list: &Words| folders.split('/').any(|folder| list.has(folder));
         let has_generated_name = || {
-            is_in(GENERATED_NAMES, name)
-                || is_in(GENERATED_EXTENSIONS, extension(name))
+            GENERATED_NAMES.has(name)
+                || GENERATED_EXTENSIONS.has(extension(name))
                 || GENERATED_ENDS.iter().any(|end| name.ends_with(end))
-                || in_folder(GENERATED_FOLDERS)
+                || in_folder(&GENERATED_FOLDERS)
         };
-        is_in(BINARY_EXTENSIONS, extension(name))
-            || marks.vendored.unwrap_or_else(|| in_folder(VENDORED_FOLDERS))
+        BINARY_EXTENSIONS.has(extension(name))
+            || marks.vendored.unwrap_or_else(|| in_folder(&VENDORED_FOLDERS))
             || marks.generated.unwrap_or_else(has_generated_name)
     }
 }

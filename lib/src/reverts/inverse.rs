@@ -1,5 +1,7 @@
 //! Whether one patch is the inverse of another.
 
+use std::cell::OnceCell;
+
 use bstr::BString;
 use rustc_hash::FxHashMap;
 
@@ -16,77 +18,126 @@ pub(super) enum Inversion {
 }
 
 /// Lines with their counts.
-#[derive(Default)]
 struct Pool(FxHashMap<Fingerprint, usize>);
 
 impl Pool {
     fn of(lines: impl Iterator<Item = Fingerprint>) -> Self {
-        let mut pool = Self::default();
-        lines.for_each(|line| *pool.0.entry(line).or_default() += 1);
-        pool
+        let mut counts = FxHashMap::with_capacity_and_hasher(lines.size_hint().0, Default::default());
+        lines.for_each(|line| *counts.entry(line).or_default() += 1);
+        Self(counts)
     }
 
-    /// Takes as many of `lines` as are there, and says how many.
-    fn take(&mut self, lines: impl Iterator<Item = Fingerprint>) -> usize {
-        lines.filter(|line| self.0.get_mut(line).filter(|count| **count > 0).map(|count| *count -= 1).is_some()).count()
+    fn draw(&self) -> Draw<'_> {
+        Draw { pool: self, taken: FxHashMap::default() }
     }
+}
+
+/// Takes lines from a pool and leaves it whole, for the next original.
+struct Draw<'a> {
+    pool: &'a Pool,
+    taken: FxHashMap<Fingerprint, usize>,
+}
+
+impl Draw<'_> {
+    /// Takes as many of `lines` as are left, and says how many.
+    fn take(&mut self, lines: impl Iterator<Item = Fingerprint>) -> usize {
+        let is_left = |&(line, &held): &(Fingerprint, &usize)| {
+            let taken = self.taken.entry(line).or_default();
+            *taken += 1;
+            *taken <= held
+        };
+        lines.filter_map(|line| Some((line, self.pool.0.get(&line)?))).filter(is_left).count()
+    }
+}
+
+fn written(file: &FileChange) -> impl Iterator<Item = Fingerprint> {
+    file.written.iter().map(|line| line.fingerprint)
+}
+
+fn removed(file: &FileChange) -> impl Iterator<Item = Fingerprint> {
+    file.removed.iter().map(|line| line.fingerprint)
 }
 
 /// Whether `revert` removes all that `original` wrote and writes all that it removed, wherever it does so.
 pub(super) fn undoes_all(original: &Change, revert: &Change) -> bool {
-    let written = |change: &Change| {
-        change.files.iter().flat_map(|file| &file.written).map(|line| line.fingerprint).collect::<Vec<_>>().into_iter()
-    };
-    let removed = |change: &Change| {
-        change.files.iter().flat_map(|file| &file.removed).map(|line| line.fingerprint).collect::<Vec<_>>().into_iter()
-    };
-    let undone = Pool::of(removed(revert)).take(written(original)) + Pool::of(written(revert)).take(removed(original));
-    undone == original.lines_written() + original.lines_removed()
+    let gone = Pool::of(revert.files.iter().flat_map(removed)).draw().take(original.files.iter().flat_map(written));
+    let back = Pool::of(revert.files.iter().flat_map(written)).draw().take(original.files.iter().flat_map(removed));
+    gone + back == original.lines_written() + original.lines_removed()
 }
 
-/// Compares hunk by hunk, in the files that both change.
-pub(super) fn measure(original: &Change, later: &Change) -> Inversion {
-    let by_path: FxHashMap<&BString, &FileChange> = later.files.iter().map(|file| (file.old_path(), file)).collect();
-    let shared = || original.files.iter().filter_map(|file| Some((file, *by_path.get(file.path())?)));
-    let size: usize = original.files.iter().map(extent).sum();
-    if size == 0 || 4 * shared().map(|(_, later)| extent(later)).sum::<usize>() < size {
-        return Inversion::None;
+/// A change's lines, counting a replaced line once.
+pub(super) fn extent(change: &Change) -> usize {
+    let of_file = |file: &FileChange| -> usize {
+        file.hunks.iter().map(|hunk| file.written_in(hunk).len().max(file.removed_in(hunk).len())).sum()
+    };
+    change.files.iter().map(of_file).sum()
+}
+
+/// A change that may undo several earlier ones.
+pub(super) struct Later<'a>(FxHashMap<&'a BString, (&'a FileChange, OnceCell<Pools>)>);
+
+struct Pools {
+    written: Pool,
+    removed: Pool,
+    /// Removed with nothing in their place.
+    deleted: Pool,
+}
+
+impl<'a> Later<'a> {
+    pub fn new(change: &'a Change) -> Self {
+        Self(change.files.iter().map(|file| (file.old_path(), (file, OnceCell::new()))).collect())
     }
-    let undone: usize = shared().map(|(file, later)| undone(file, later)).sum();
-    match undone {
-        _ if undone == size => Inversion::Whole,
-        _ if undone >= LEAST_LINES && 4 * undone >= size => Inversion::Partial,
-        _ => Inversion::None,
+
+    /// Compares hunk by hunk, in the files that both change.
+    ///
+    /// `size` is the original's [`extent`], and `lines_lost` is how many of its lines this change really took.
+    pub fn inverts(&self, original: &Change, size: usize, lines_lost: usize) -> Inversion {
+        let shared = || original.files.iter().filter_map(|file| Some((file, self.0.get(file.path())?)));
+        let restorable: usize = shared().map(|(file, (later, _))| file.removed.len().min(later.written.len())).sum();
+        if size == 0 || 4 * (lines_lost + restorable) < size {
+            return Inversion::None;
+        }
+        let (mut deleted, mut restored) = (0, 0);
+        for (file, (later, pools)) in shared() {
+            let undone = pools.get_or_init(|| Pools::of(later)).undo(file);
+            (deleted, restored) = (deleted + undone.0, restored + undone.1);
+        }
+        // Any code shares lines such as `}` with any other, and the ledger knows whose they were.
+        match deleted.min(lines_lost) + restored {
+            undone if undone == size => Inversion::Whole,
+            undone if undone >= LEAST_LINES && 4 * undone >= size => Inversion::Partial,
+            _ => Inversion::None,
+        }
     }
 }
 
-/// A file's changed lines, counting a replaced line once.
-fn extent(file: &FileChange) -> usize {
-    file.hunks.iter().map(|hunk| file.written_in(hunk).len().max(file.removed_in(hunk).len())).sum()
-}
+impl Pools {
+    fn of(file: &FileChange) -> Self {
+        let deletions = file.hunks.iter().filter(|hunk| file.written_in(hunk).is_empty());
+        let deleted = Pool::of(deletions.flat_map(|hunk| file.removed_in(hunk)).map(|line| line.fingerprint));
+        Self { written: Pool::of(written(file)), removed: Pool::of(removed(file)), deleted }
+    }
 
-/// The changed lines of `file` that `later` undoes.
-fn undone(file: &FileChange, later: &FileChange) -> usize {
-    let mut rewrites = Pool::of(later.written.iter().map(|line| line.fingerprint));
-    let mut removals = Pool::of(later.removed.iter().map(|line| line.fingerprint));
-    let deletions = later.hunks.iter().filter(|hunk| later.written_in(hunk).is_empty());
-    let mut deletions = Pool::of(deletions.flat_map(|hunk| later.removed_in(hunk)).map(|line| line.fingerprint));
-    let undone = |hunk| {
-        let (new, old) = (file.written_in(hunk), file.removed_in(hunk));
-        let new_lines = || new.iter().map(|line| line.fingerprint);
-        // Any code shares a few lines such as `}` with any other, so under half of a hunk is chance.
-        let beyond_chance = |lines: usize, of: usize| if 2 * lines >= of { lines } else { 0 };
-        if old.is_empty() {
-            // The inverse of an addition is its deletion, with nothing in its place.
-            return beyond_chance(deletions.take(new_lines()), new.len());
+    /// How many of the lines that `file` inserted are deleted, and how many that it replaced or deleted are back.
+    fn undo(&self, file: &FileChange) -> (usize, usize) {
+        let (mut written, mut removed, mut deleted) = (self.written.draw(), self.removed.draw(), self.deleted.draw());
+        let (mut insertions, mut others) = (0, 0);
+        for hunk in &file.hunks {
+            let (new, old) = (file.written_in(hunk), file.removed_in(hunk));
+            let new_lines = new.iter().map(|line| line.fingerprint);
+            if old.is_empty() {
+                insertions += deleted.take(new_lines);
+                continue;
+            }
+            let (back, gone) = (written.take(old.iter().map(|line| line.fingerprint)), removed.take(new_lines));
+            others += match (back == old.len(), gone == new.len()) {
+                (true, true) => old.len().max(new.len()),
+                // Under half of a deletion coming back is chance.
+                _ if new.is_empty() => back * usize::from(2 * back >= old.len()),
+                (true, false) => gone,
+                (false, _) => back.min(gone),
+            };
         }
-        let (restored, gone) = (rewrites.take(old.iter().map(|line| line.fingerprint)), removals.take(new_lines()));
-        match (restored == old.len(), gone == new.len()) {
-            (true, true) => old.len().max(new.len()),
-            _ if new.is_empty() => beyond_chance(restored, old.len()),
-            (true, false) => gone,
-            (false, _) => restored.min(gone),
-        }
-    };
-    file.hunks.iter().map(undone).sum()
+        (insertions, others)
+    }
 }

@@ -4,8 +4,6 @@ pub(crate) mod explicit;
 mod inverse;
 mod summary;
 
-use std::collections::BTreeMap;
-
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
@@ -13,6 +11,7 @@ use strum::{Display, EnumString};
 
 use self::inverse::Inversion;
 pub use self::summary::{RevertShare, RevertSummary, write_csv};
+use crate::changes::FileChange;
 use crate::changes::commits::CommitChange;
 use crate::config::FixWords;
 use crate::git::{Commit, Repository};
@@ -95,20 +94,28 @@ impl Finder<'_> {
             reverts.iter().flat_map(|revert| revert.undone.iter().map(|&undone| (revert.commit, undone))).collect();
         let speakers: FxHashSet<_> = reverts.iter().map(|revert| revert.commit).collect();
         let nodes = &self.history.nodes;
-        let unspoken = self.suspects().into_par_iter().filter_map(|((node, original), lines_lost)| {
-            let commit = nodes[node].commit.id;
-            if spoken.contains(&(commit, nodes[original].commit.id)) || nodes[node].landing == nodes[original].landing {
-                return None;
-            }
-            let (evidence, partial) = match inverse::measure(&self.changes[original].net, &self.changes[node].net) {
-                Inversion::Whole => (Evidence::InversePatch, false),
-                Inversion::Partial => (Evidence::InversePatch, true),
-                Inversion::None if !speakers.contains(&commit) && self.is_nearby_fix(node, original, lines_lost) => {
-                    (Evidence::Candidate, true)
+        let (suspects, sizes) = rayon::join(
+            || self.suspects(),
+            || self.changes.iter().map(|change| inverse::extent(&change.net)).collect::<Vec<_>>(),
+        );
+        let unspoken = suspects.par_chunk_by(|a, b| a.0 == b.0).flat_map_iter(|pairs| {
+            let (node, spoken, speakers, sizes) = (pairs[0].0, &spoken, &speakers, &sizes);
+            let (commit, later) = (nodes[node].commit.id, inverse::Later::new(&self.changes[node].net));
+            pairs.chunk_by(|a, b| a.1 == b.1).filter_map(move |losses| {
+                let (original, lines_lost) = (losses[0].1, losses.iter().map(|loss| loss.2).sum());
+                if spoken.contains(&(commit, nodes[original].commit.id)) {
+                    return None;
                 }
-                Inversion::None => return None,
-            };
-            Some(self.entry(node, &nodes[original].commit, evidence, Some(partial)))
+                let (evidence, partial) = match later.inverts(&self.changes[original].net, sizes[original], lines_lost) {
+                    Inversion::Whole => (Evidence::InversePatch, false),
+                    Inversion::Partial => (Evidence::InversePatch, true),
+                    Inversion::None if !speakers.contains(&commit) && self.is_nearby_fix(node, original, lines_lost) => {
+                        (Evidence::Candidate, true)
+                    }
+                    Inversion::None => return None,
+                };
+                Some(self.entry(node, &nodes[original].commit, evidence, Some(partial)))
+            })
         });
         reverts.extend(unspoken.collect::<Vec<_>>());
 
@@ -140,30 +147,37 @@ impl Finder<'_> {
         reverts
     }
 
-    /// Pairs of a later and an earlier commit that touch the same lines, with how many the earlier one lost.
-    fn suspects(&self) -> BTreeMap<(NodeIndex, NodeIndex), usize> {
-        let mut pairs = BTreeMap::new();
+    /// A later and an earlier commit that touch the same lines, and some that the earlier one lost. Sorted.
+    fn suspects(&self) -> Vec<(NodeIndex, NodeIndex, usize)> {
+        let nodes = &self.history.nodes;
+        let mut pairs = self.restorers();
         for original in 0..self.changes.len() {
-            for run in self.ledger.losses_of(original).chunk_by(|a, b| a.remover == b.remover) {
-                *pairs.entry((run[0].remover as usize, original)).or_default() += run.len();
-            }
+            let runs = self.ledger.losses_of(original).chunk_by(|a, b| a.remover == b.remover);
+            pairs.extend(runs.map(|run| (run[0].remover as usize, original, run.len())));
         }
-        // A commit that only deleted has no lines to lose, so look for what it deleted coming back.
-        let mut deleters = FxHashMap::default();
-        for (node, change) in self.changes.iter().enumerate() {
-            for file in change.net.files.iter().filter(|_| !self.history.nodes[node].commit.is_merge) {
-                let deleted: &mut FxHashMap<_, NodeIndex> = deleters.entry(file.path()).or_default();
-                for written in file.written.iter().filter(|_| !deleted.is_empty()) {
-                    if let Some(&original) = deleted.get(&written.fingerprint) {
-                        pairs.entry((node, original)).or_default();
-                    }
-                }
-                let deletions = file.hunks.iter().filter(|hunk| file.written_in(hunk).is_empty());
-                deleted.extend(deletions.filter_map(|hunk| Some((file.removed_in(hunk).first()?.fingerprint, node))));
-            }
-        }
-        pairs.retain(|&(node, _), _| !self.history.nodes[node].commit.is_merge);
+        pairs.retain(|&(node, original, _)| !nodes[node].commit.is_merge && nodes[node].landing != nodes[original].landing);
+        pairs.par_sort_unstable();
         pairs
+    }
+
+    /// A commit that only deleted has no lines to lose, so this looks for what it deleted coming back.
+    fn restorers(&self) -> Vec<(NodeIndex, NodeIndex, usize)> {
+        let mut by_path: FxHashMap<_, Vec<_>> = FxHashMap::default();
+        for (node, change) in self.changes.iter().enumerate().filter(|&(node, _)| !self.history.nodes[node].commit.is_merge) {
+            change.net.files.iter().for_each(|file| by_path.entry(file.path()).or_default().push((node, file)));
+        }
+        let in_file = |(_, versions): (_, Vec<(NodeIndex, &FileChange)>)| {
+            let (mut deleters, mut pairs) = (FxHashMap::default(), Vec::new());
+            for (node, file) in versions {
+                let written = file.written.iter().take_while(|_| !deleters.is_empty());
+                pairs.extend(written.filter_map(|line| Some((node, *deleters.get(&line.fingerprint)?, 0))));
+                let deletions = file.hunks.iter().filter(|hunk| file.written_in(hunk).is_empty());
+                deleters.extend(deletions.filter_map(|hunk| Some((file.removed_in(hunk).first()?.fingerprint, node))));
+            }
+            pairs.dedup();
+            pairs
+        };
+        by_path.into_par_iter().filter(|(_, versions)| versions.len() > 1).flat_map_iter(in_file).collect()
     }
 
     fn is_nearby_fix(&self, node: NodeIndex, original: NodeIndex, lines_lost: usize) -> bool {

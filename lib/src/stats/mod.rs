@@ -3,6 +3,8 @@
 pub(crate) mod gap;
 pub(crate) mod kaplan_meier;
 pub(crate) mod proportions;
+#[cfg(test)]
+mod tests;
 
 use std::hash::Hash;
 
