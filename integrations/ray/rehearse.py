@@ -10,6 +10,7 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from typing import Any
 
 # Ray reads these when it is imported. With statistics off it still reports that they are, unless it has no URL.
 # The last keeps the cluster on the loopback address.
@@ -26,7 +27,7 @@ def compare(binary: str, *arguments: str) -> bytes:
 
 def run_and_kill(job: measure.Job, repositories: list[str]) -> bool:
     """Whether every repository was measured, and a rerun then had nothing to do."""
-    node = {"num_cpus": 1, "object_store_memory": 200 << 20, "node_ip_address": "127.0.0.1"}
+    node: dict[str, Any] = {"num_cpus": 1, "object_store_memory": 200 << 20, "node_ip_address": "127.0.0.1"}
     cluster = Cluster(initialize_head=True, head_node_args={**node, "include_dashboard": False})
     try:
         worker = cluster.add_node(**node)

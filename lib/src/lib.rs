@@ -1,4 +1,20 @@
 //! Which lines of each commit were rewritten after landing, by which commit, and whether agent-written code differs.
+//!
+//! [`analyze`] gives one [`Row`] for each commit that landed inside the *lookback*. A row counts the lines that the
+//! commit added, and those that were *lost*: no longer on the mainline when its *window* ended. [`compare`] takes
+//! the rows of one or more repositories, and says whether agent commits lose more than unmarked ones for like work.
+//!
+//! ```no_run
+#![doc = include_str!("../examples/most_reworked.rs")]
+//! ```
+//!
+//! The library is synchronous, works on rayon's global threads, prints nothing and only reads the repository.
+//! What is documented here stays compatible in every later release. The features `internal` and `audit` serve the
+//! `git-rework` binary, and carry no such promise.
+
+#![cfg_attr(not(feature = "internal"), warn(missing_docs))]
+// Reports, fleets and saved rows are reached only through `internal`.
+#![cfg_attr(not(feature = "audit"), allow(dead_code, unused_imports))]
 
 mod analysis;
 mod attribution;
@@ -11,6 +27,9 @@ mod doctor;
 mod error;
 mod findings;
 mod fleet;
+#[cfg(any(test, fuzzing))]
+#[doc(hidden)]
+pub mod fuzzing;
 mod git;
 mod history;
 mod id;

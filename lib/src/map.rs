@@ -145,9 +145,9 @@ impl Cell {
 fn names<'a>(row: &'a Row, file: &'a FileCount, by: Dimension, depth: usize) -> impl Iterator<Item = Cow<'a, str>> {
     let name: Option<Cow<'a, str>> = match by {
         Dimension::Class => Some(file.class.to_string().into()),
-        Dimension::Dir => {
-            Some(file.path.match_indices('/').take(depth).last().map_or("./", |(end, _)| &file.path[..=end]).into())
-        }
+        Dimension::Dir => Some(
+            file.path.match_indices('/').take(depth).last().map_or("(top level)", |(end, _)| &file.path[..=end]).into(),
+        ),
         Dimension::Language => Some(language(&file.path).into()),
         Dimension::Agent => row.agents.is_empty().then(|| row.cohort().to_string().into()),
         Dimension::Month => Some(month_name(row.landed_at.month()).into()),

@@ -1,12 +1,12 @@
 //! Builds small git repositories with fixed dates and ids, untouched by the user's git config.
 
 use std::collections::BTreeMap;
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 
 use tempfile::TempDir;
+use xxhash_rust::xxh3::xxh3_64;
 
 /// 2025-01-01 12:00 UTC.
 pub const DAY_ZERO: i64 = 1_735_732_800;
@@ -17,11 +17,8 @@ pub const AGENT: &str = "\n\nCo-authored-by: Claude <noreply@anthropic.com>";
 
 /// Lines that occur under no other tag. Each alone is long enough to count as a moved block.
 pub fn lines(tag: &str, count: usize) -> Vec<String> {
-    let word = |number: usize, salt: u8| {
-        let mut hasher = DefaultHasher::new();
-        (tag, number, salt).hash(&mut hasher);
-        format!("w{:016x}", hasher.finish())
-    };
+    // Snapshots hold commit ids, so the hash must never change.
+    let word = |number: usize, salt: u8| format!("w{:016x}", xxh3_64(format!("{tag} {number} {salt}").as_bytes()));
     (0..count)
         .map(|number| format!("{tag}_{number} = {}({}, {})", word(number, 0), word(number, 1), word(number, 2)))
         .collect()

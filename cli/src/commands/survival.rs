@@ -55,7 +55,10 @@ impl SurvivalArgs {
 }
 
 pub fn table(curves: &[Curve]) -> Table {
-    let lines = curves.iter().flat_map(|curve| {
+    // Each agent stands under the cohort of all agents.
+    let mut curves: Vec<_> = curves.iter().collect();
+    curves.sort_by_key(|curve| curve.cohort);
+    let lines = curves.into_iter().flat_map(|curve| {
         let points = MILESTONES.map(|day| curve.points.get(day));
         let name = if curve.agent.is_some() {
             Text::from("  ") + Style::Foreign.of(curve.name())

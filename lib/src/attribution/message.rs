@@ -115,5 +115,8 @@ pub(super) fn resembles_agent(identity: &Identity) -> bool {
     let tool_words = ["agent", "assistant", "gpt", "chatgpt", "llm", "copilot", "codex"];
     let is_unattended = identity.address.starts_with("noreply@") || identity.address.starts_with("no-reply@");
     let has_tool_name = agents::named_in(&identity.name).is_some() || agents::has_word(&identity.name, &["ai"]);
-    agents::has_word(&identity.name, &tool_words) || ((is_unattended || identity.is_app()) && has_tool_name)
+    let has_tool_address = identity.address.ends_with(".ai") && agents::has_word(&identity.address, &tool_words);
+    has_tool_address
+        || agents::has_word(&identity.name, &tool_words)
+        || ((is_unattended || identity.is_app()) && has_tool_name)
 }

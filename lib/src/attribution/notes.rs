@@ -123,7 +123,9 @@ impl Notes {
         let wanted: Vec<_> = named.filter(|&(commit, _)| is_wanted(commit)).collect();
         let read = |blob: ObjectId| {
             let parse = |text: &[u8]| (text.len() <= limits::NOTE_BYTES).then(|| Note::parse(text)).flatten();
-            cache.get_or_put(Key::of(&("note", blob)), || repo.read(|reader| reader.blob(blob).ok().map(|text| parse(&text))))?
+            cache.get_or_put(Key::of(&("note", blob)), || {
+                repo.read(|reader| reader.blob(blob).ok().map(|text| parse(&text)))
+            })?
         };
         let by_commit: FxHashMap<_, _> =
             wanted.par_iter().filter_map(|&(commit, blob)| Some((commit, read(blob)?))).collect();

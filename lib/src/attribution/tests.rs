@@ -89,6 +89,11 @@ fn users_rules_come_before_the_built_in_ones() {
 
 #[test]
 fn near_misses_are_hinted_but_people_are_not() {
+    let by_address = "Co-authored-by: Boulder <code-agent@example.ai>\nCo-authored-by: Mara <mara@example.ai>";
+    assert_eq!(attribute("", PERSON, by_address).hints, [Hint::Identity("boulder".into())]);
     let body = "AI-Tool: x\nCo-authored-by: Helpful Agent <a@b>\nCo-authored-by: Claude Monet <c@d>\nUser-Agent: y";
-    assert_eq!(attribute("", PERSON, body).hints, [Hint::Trailer("ai-tool".into()), Hint::Identity("helpful agent".into())]);
+    assert_eq!(
+        attribute("", PERSON, body).hints,
+        [Hint::Trailer("ai-tool".into()), Hint::Identity("helpful agent".into())]
+    );
 }

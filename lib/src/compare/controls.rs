@@ -89,7 +89,7 @@ impl Control {
                     Some(Reading { is_first: unit.row.pull_request_by_agent?, ..design.reading(unit)? })
                 };
                 let is_known = units.iter().any(|unit| unit.row.pull_request_by_agent.is_some());
-                let why = if is_known { "agents opened none, or all" } else { "needs `sync` and --store" };
+                let why = if is_known { "agents opened none, or all" } else { "needs sync and --store" };
                 by_role("pull-request-author", "by pull request author", &|| matched(&read), why)
             }
             Self::Rule(rule) => {

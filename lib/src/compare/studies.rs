@@ -128,12 +128,16 @@ impl RepositoryStudy {
             )
         };
         let without_bots: Vec<_> = rows.iter().copied().filter(|row| row.role.is_agent() || !row.automated).collect();
-        let samples = [
-            Contrast::r1("every commit", rows),
-            Contrast::r1(format!("newest {NEWEST}"), &sample(Sample::Newest(NEWEST))),
-            Contrast::r1(format!("newest {PER_CLASS} per class"), &per_class),
-            Contrast::r1("bots excluded", &without_bots),
-        ];
+        // The studies' samples cannot be drawn from rows that are a sample already.
+        let mut samples = match rows.first().and_then(|row| row.run.sample.as_ref()) {
+            Some(taken) => vec![Contrast::r1(taken, rows)],
+            None => vec![
+                Contrast::r1("every commit", rows),
+                Contrast::r1(format!("newest {NEWEST}"), &sample(Sample::Newest(NEWEST))),
+                Contrast::r1(format!("newest {PER_CLASS} per class"), &per_class),
+            ],
+        };
+        samples.push(Contrast::r1("bots excluded", &without_bots));
         let by_month = grouped(rows, |row| Some(row.landed_at.month()));
         let months: Vec<_> = by_month.iter().map(|(&month, rows)| Contrast::r1(month_name(month), rows)).collect();
         let authors: Vec<_> =
@@ -144,7 +148,7 @@ impl RepositoryStudy {
         top_classes.truncate(2);
         Self {
             repository: repository.clone(),
-            samples: samples.map(Contrast::bootstrapped).into(),
+            samples: samples.into_iter().map(Contrast::bootstrapped).collect(),
             calendar_offset_days: middle(true).zip(middle(false)).map(|(agent, human)| (agent - human) / DAY as f64),
             month_matched: Cells::of(&months, LEAST_IN_MONTH),
             within_author: Cells::of(&authors, 1),

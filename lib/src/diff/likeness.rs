@@ -102,16 +102,16 @@ impl Bag {
 
 /// For each old line, the new line that took its place. Each new line takes at most one place.
 ///
-/// Bumps and lines that share at least `least` are paired first, best first. The rest pair up in order.
+/// Lines of one shape and lines that share at least `least` are paired first, best first. The rest pair up in order.
 pub(crate) fn successors(old: &[Bag], new: &[Bag], least: f32) -> Vec<Option<usize>> {
     let mut candidates = Vec::new();
     for (from, line) in old.iter().enumerate() {
         let place = from * new.len() / old.len();
         for (to, other) in new.iter().enumerate().take(place + REACH + 1).skip(place.saturating_sub(REACH)) {
-            let (share, is_bump) = (line.share_in(other), line.is_bumped_to(other));
-            if is_bump || share >= least {
+            let (share, has_same_shape) = (line.share_in(other), line.shape == other.shape);
+            if has_same_shape || share >= least {
                 // The bits of a positive float sort as the float does.
-                candidates.push((!is_bump, std::cmp::Reverse(share.to_bits()), place.abs_diff(to), from, to));
+                candidates.push((!has_same_shape, std::cmp::Reverse(share.to_bits()), place.abs_diff(to), from, to));
             }
         }
     }
@@ -157,5 +157,7 @@ mod tests {
         let old = ["let a = one(x)", "let b = two(y)", "gone"].map(bag);
         let new = ["let b = two(y, z)", "other"].map(bag);
         assert_eq!(successors(&old, &new, LIGHT_EDIT), [Some(1), Some(0), None]);
+        let (old, new) = (["a1 = 'x'", "a2 = 'x'"].map(bag), ["a1 = \"x\"", "a2 = \"x\""].map(bag));
+        assert_eq!(successors(&old, &new, LIGHT_EDIT), [Some(0), Some(1)], "new quotes are no bump of a neighbour");
     }
 }

@@ -66,7 +66,9 @@ impl Differ {
             starts.push(from as u32);
             tokens.push(token);
             from += length;
-            let Some(like) = like.filter(|_| (token.0 as usize) < known_tokens && length >= SHORTEST_ANCHOR) else { continue };
+            let Some(like) = like.filter(|_| (token.0 as usize) < known_tokens && length >= SHORTEST_ANCHOR) else {
+                continue;
+            };
             let ahead = &like.tokens[expected.min(like.tokens.len())..];
             let Some(skipped) = ahead.iter().take(ANCHOR_REACH).position(|&other| other == token) else { continue };
             let first = expected + skipped + 1;

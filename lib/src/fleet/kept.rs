@@ -7,10 +7,12 @@ use serde::Serialize;
 use walkdir::WalkDir;
 
 use super::remote;
+use crate::compare::SCHEMA;
 use crate::{Error, Result, cache};
 
 #[derive(Debug, Serialize)]
 pub struct Kept {
+    pub schema: u32,
     pub folder: PathBuf,
     /// Repositories that have cached diffs.
     pub repositories: usize,
@@ -31,6 +33,7 @@ impl Kept {
             bytes: size(&path),
         };
         Self {
+            schema: SCHEMA,
             folder: folder.to_owned(),
             repositories: entries(&folder.join(cache::FOLDER)).len(),
             diff_bytes: size(&folder.join(cache::FOLDER)),

@@ -162,7 +162,9 @@ impl Repository {
 
     /// The content of the file at `path` in a tree.
     pub fn file(&self, tree: ObjectId, path: &str) -> Result<Option<BString>, Unreadable> {
-        self.read(|reader| reader.find_file(tree, path.as_bytes())?.map(|id| Ok(reader.blob(id)?.as_slice().into())).transpose())
+        self.read(|reader| {
+            reader.find_file(tree, path.as_bytes())?.map(|id| Ok(reader.blob(id)?.as_slice().into())).transpose()
+        })
     }
 }
 

@@ -61,7 +61,8 @@ impl Reader {
             return Err(Unreadable::TooLarge(id));
         }
         let mut buffer = Vec::new();
-        let object = self.objects.try_find(to_gix(&id), &mut buffer).map_err(damaged)?.ok_or(Unreadable::Missing(id))?;
+        let object =
+            self.objects.try_find(to_gix(&id), &mut buffer).map_err(damaged)?.ok_or(Unreadable::Missing(id))?;
         Ok((object.kind, Arc::new(object.data.to_vec())))
     }
 

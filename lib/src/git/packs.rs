@@ -50,8 +50,11 @@ impl Unpacker {
 
     pub fn read(&mut self, id: &gix::oid) -> Option<(Kind, Bytes)> {
         let packs = self.packs.clone();
-        let locate = |bundle: &Bundle, id: &gix::oid| bundle.index.lookup(id).map(|index| bundle.index.pack_offset_at_index(index));
-        let (pack, mut offset) = packs.iter().enumerate().find_map(|(pack, bundle)| Some((pack, locate(bundle, id)?)))?;
+        let locate = |bundle: &Bundle, id: &gix::oid| {
+            bundle.index.lookup(id).map(|index| bundle.index.pack_offset_at_index(index))
+        };
+        let (pack, mut offset) =
+            packs.iter().enumerate().find_map(|(pack, bundle)| Some((pack, locate(bundle, id)?)))?;
         let (bundle, mut deltas) = (&packs[pack], Vec::new());
         let (kind, mut object) = loop {
             if let Some(known) = self.recall((pack, offset)) {
@@ -78,12 +81,16 @@ impl Unpacker {
     }
 
     fn inflate(&mut self, bundle: &Bundle, entry: &Entry) -> Option<Vec<u8>> {
-        let mut bytes = vec![0; usize::try_from(entry.decompressed_size).ok().filter(|&size| size <= limits::FILE_BYTES)?];
+        let mut bytes =
+            vec![0; usize::try_from(entry.decompressed_size).ok().filter(|&size| size <= limits::FILE_BYTES)?];
         bundle.pack.decompress_entry(entry, &mut self.inflate, &mut bytes).ok().map(|_| bytes)
     }
 
     fn recall(&mut self, place: Place) -> Option<(Kind, Bytes)> {
-        self.young.get(&place).cloned().or_else(|| self.old.remove(&place).inspect(|object| self.remember(place, object)))
+        self.young
+            .get(&place)
+            .cloned()
+            .or_else(|| self.old.remove(&place).inspect(|object| self.remember(place, object)))
     }
 
     fn remember(&mut self, place: Place, object: &(Kind, Bytes)) {

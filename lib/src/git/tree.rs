@@ -74,7 +74,8 @@ impl Walk<'_> {
         }
         let mut read = |id: Option<ObjectId>| id.map(|id| self.reader.tree(id)).transpose();
         let (old_raw, new_raw) = (read(old)?, read(new)?);
-        let (mut old_rest, mut new_rest) = (old_raw.as_deref().map_or(&[][..], Vec::as_slice), new_raw.as_deref().map_or(&[][..], Vec::as_slice));
+        let (mut old_rest, mut new_rest) =
+            (old_raw.as_deref().map_or(&[][..], Vec::as_slice), new_raw.as_deref().map_or(&[][..], Vec::as_slice));
         while old_rest != new_rest {
             let old_next = first_entry(old_rest, id)?;
             if let Some((_, rest)) = old_next

@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Fate, LineId, Loss, Removal, Replay, Site, State, UNOWNED, removals};
 use crate::changes::Fingerprint;
-use crate::history::NodeIndex;
+use crate::history::{History, NodeIndex};
 
 /// Bounds the search through a run of equal lines.
 const MOST_REALIGNMENTS: usize = 16;
@@ -22,9 +22,14 @@ pub(super) struct Branch {
 }
 
 impl Branch {
-    pub fn note_removals(&mut self, node: NodeIndex, removals: Vec<Removal>) {
+    pub fn note_removals(&mut self, history: &History, node: NodeIndex, removals: Vec<Removal>) {
+        let is_merge = |node: u32| history.nodes[node as usize].commit.is_merge;
         for (line, site) in removals {
-            self.removers.entry(line).or_insert((node as u32, Some(site)));
+            let known = self.removers.entry(line).or_insert((node as u32, Some(site)));
+            // A merge seems to drop a line that moves into a file which it adopts whole.
+            if is_merge(known.0) && !is_merge(node as u32) {
+                *known = (node as u32, Some(site));
+            }
         }
     }
 }

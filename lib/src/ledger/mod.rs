@@ -169,7 +169,7 @@ impl<'a> Replay<'a> {
         if is_mainline {
             self.land(node, removals);
         } else {
-            self.branch.note_removals(node, removals);
+            self.branch.note_removals(self.history, node, removals);
         }
         state.install(change, files);
         for (path, parent) in &self.changes[node].adopted {

@@ -33,7 +33,8 @@ impl PathClass {
     }
 }
 
-static CI_FOLDERS: Words = Words::new(".circleci .buildkite .gitlab-ci .azure-pipelines azure-pipelines .woodpecker .teamcity .ci");
+static CI_FOLDERS: Words =
+    Words::new(".circleci .buildkite .gitlab-ci .azure-pipelines azure-pipelines .woodpecker .teamcity .ci");
 const CI_PATHS: [&str; 5] =
     [".github/workflows/", ".github/actions/", ".gitea/workflows/", ".forgejo/workflows/", ".gitlab/ci/"];
 const CI_NAME_STARTS: [&str; 10] = [
@@ -48,14 +49,18 @@ const CI_NAME_STARTS: [&str; 10] = [
     "bitbucket-pipelines.y",
     "cloudbuild.y",
 ];
-static TEST_FOLDERS: Words = Words::new("test tests __tests__ __test__ __mocks__ spec specs e2e testdata androidtest cypress");
+static TEST_FOLDERS: Words =
+    Words::new("test tests __tests__ __test__ __mocks__ spec specs e2e testdata androidtest cypress");
 const TEST_STEM_ENDS: [&str; 9] = ["_test", "_tests", ".test", ".spec", "_spec", "-test", "_unittest", ".e2e", ".cy"];
 static DOC_FOLDERS: Words = Words::new("docs doc website documentation");
 static DOC_EXTENSIONS: Words = Words::new("md mdx markdown rst adoc asciidoc org");
 static DOC_NAMES: Words = Words::new("readme license licence copying changelog notice authors readme.txt license.txt");
-static CONFIG_EXTENSIONS: Words = Words::new("json jsonc json5 yaml yml toml ini cfg conf config properties env xml plist csproj
-    fsproj vbproj vcxproj sln props targets gradle cmake mk bazel bzl tf tfvars hcl nix mod dockerfile");
-static CONFIG_NAMES: Words = Words::new("makefile justfile gemfile procfile codeowners cmakelists.txt build workspace meson.build");
+static CONFIG_EXTENSIONS: Words = Words::new(
+    "json jsonc json5 yaml yml toml ini cfg conf config properties env xml plist csproj
+    fsproj vbproj vcxproj sln props targets gradle cmake mk bazel bzl tf tfvars hcl nix mod dockerfile",
+);
+static CONFIG_NAMES: Words =
+    Words::new("makefile justfile gemfile procfile codeowners cmakelists.txt build workspace meson.build");
 const CONFIG_NAME_STARTS: [&str; 4] = [".", "dockerfile", "containerfile", "requirements"];
 
 pub(super) fn of(path: &str) -> PathClass {
@@ -74,8 +79,7 @@ pub(super) fn of(path: &str) -> PathClass {
         PathClass::Docs
     } else if language::is_program(extension(name)) {
         PathClass::Src
-    } else if CONFIG_EXTENSIONS.has(extension(name)) || CONFIG_NAMES.has(name) || starts_with(&CONFIG_NAME_STARTS)
-    {
+    } else if CONFIG_EXTENSIONS.has(extension(name)) || CONFIG_NAMES.has(name) || starts_with(&CONFIG_NAME_STARTS) {
         PathClass::Config
     } else {
         PathClass::Other

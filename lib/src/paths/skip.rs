@@ -7,9 +7,11 @@ use super::{PathRules, Words, extension, split};
 use crate::ObjectId;
 use crate::git::{Attributes, Repository};
 
-static GENERATED_NAMES: Words = Words::new("package-lock.json npm-shrinkwrap.json pnpm-lock.yaml packages.lock.json go.sum
+static GENERATED_NAMES: Words = Words::new(
+    "package-lock.json npm-shrinkwrap.json pnpm-lock.yaml packages.lock.json go.sum
     go.work.sum package.resolved .terraform.lock.hcl .pnp.cjs .pnp.loader.mjs sha256sums sha512sums md5sums
-    checksums.txt pylock.toml conda-lock.yml gradlew gradlew.bat mvnw mvnw.cmd");
+    checksums.txt pylock.toml conda-lock.yml gradlew gradlew.bat mvnw mvnw.cmd",
+);
 static GENERATED_EXTENSIONS: Words = Words::new("lock lockb lockfile snap ambr sha1 sha256 sha512 md5 sum sha256sum");
 const GENERATED_ENDS: [&str; 17] = [
     ".min.js",
@@ -31,11 +33,14 @@ const GENERATED_ENDS: [&str; 17] = [
     ".snap.new",
 ];
 static GENERATED_FOLDERS: Words = Words::new("__snapshots__ __generated__");
-static VENDORED_FOLDERS: Words = Words::new("vendor vendored node_modules third_party third-party thirdparty bower_components .yarn");
+static VENDORED_FOLDERS: Words =
+    Words::new("vendor vendored node_modules third_party third-party thirdparty bower_components .yarn");
 /// Deciding these by name saves reading them, and a mirror that lacks large blobs mostly lacks these.
-static BINARY_EXTENSIONS: Words = Words::new("png jpg jpeg gif ico icns webp avif bmp tiff psd woff woff2 ttf otf eot mp3 mp4 mov
+static BINARY_EXTENSIONS: Words = Words::new(
+    "png jpg jpeg gif ico icns webp avif bmp tiff psd woff woff2 ttf otf eot mp3 mp4 mov
     webm wav ogg flac zip gz tgz xz bz2 zst br 7z jar war whl exe dll so dylib wasm class pyc node pdf docx xlsx pptx
-    parquet sqlite onnx safetensors");
+    parquet sqlite onnx safetensors",
+);
 
 /// Decides by path which files are skipped, under the attributes of one tree.
 pub(crate) struct SkippedPaths<'a> {

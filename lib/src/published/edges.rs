@@ -119,9 +119,9 @@ impl<'a> Edges<'a> {
             return Ok(known.clone());
         }
         let mut scratch = Vec::new();
-        let lines: Arc<[Line]> = self
-            .repo
-            .read(|reader| Ok(diff::lines(&reader.blob(blob)?).map(|line| Line::of(line, Essence::of(line, &mut scratch))).collect()))?;
+        let lines: Arc<[Line]> = self.repo.read(|reader| {
+            Ok(diff::lines(&reader.blob(blob)?).map(|line| Line::of(line, Essence::of(line, &mut scratch))).collect())
+        })?;
         let (known, total) = &mut *contents();
         *total += lines.len();
         if *total > REMEMBERED_LINES {
@@ -165,7 +165,11 @@ fn diff_pair(reader: &mut Reader, versions: &mut Versions, pair: &Pair) -> Resul
     let mut removed = Vec::new();
     for hunk in &loose {
         for (number, token) in hunk.old.clone().zip(differ.loosen(&old, hunk.old.clone())) {
-            removed.push((number, Line::of(old.line(number), differ.essence(&old, number)), is_present[token.0 as usize]));
+            removed.push((
+                number,
+                Line::of(old.line(number), differ.essence(&old, number)),
+                is_present[token.0 as usize],
+            ));
         }
     }
     let added = forward.into_iter().map(|hunk| hunk.new).filter(|lines| !lines.is_empty()).collect();

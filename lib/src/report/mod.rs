@@ -13,7 +13,7 @@ use self::reading::Reading;
 use crate::compare::{Comparison, SCHEMA};
 use crate::findings::Finding;
 use crate::fleet::dataset::Dataset;
-use crate::map::{Cell, Dimension, Map};
+use crate::map::{Cell, CohortCell, Dimension, Map};
 use crate::rows::{Cohort, LineCount, Run};
 use crate::survival::{Curve, Survival};
 use crate::time::DAY;
@@ -22,6 +22,7 @@ use crate::{Name, ObjectId, PathClass, Row, Status, Time};
 const EARLY_WINDOWS: [u32; 4] = [14, 7, 3, 1];
 const FOLDER_DEPTH: usize = 2;
 const FOLDERS: usize = 12;
+const WORST_FOLDERS: usize = 8;
 /// Keeps the page under 5 MB.
 const TABLE_ROWS: usize = 5000;
 const EXCERPT_LINES: usize = 24;
@@ -81,7 +82,7 @@ pub struct Report {
     pub comparison: Comparison,
     pub survival: Vec<Curve>,
     pub months: Vec<Cell>,
-    /// Ranked by agents' excess, or by everyone's where agents have no commit.
+    /// Those that stand out for agents, or for unmarked work where agents have no commit.
     pub folders: Vec<Cell>,
     pub classes: Vec<Cell>,
     pub reading: Reading,
@@ -104,18 +105,11 @@ impl Report {
 
         let map = |by| Map::of(rows.iter().copied(), by, FOLDER_DEPTH).cells;
         let summaries = || Cohort::ALL.map(|cohort| CohortSummary::of(cohort, &rows));
-        let ((comparison, survival), (cohorts, [months, mut folders, classes])) = rayon::join(
+        let ((comparison, survival), (cohorts, [months, folders, classes])) = rayon::join(
             || rayon::join(|| Comparison::of_dataset(dataset, None), || Survival::of(&dataset.rows, false)),
             || rayon::join(summaries, || [Dimension::Month, Dimension::Dir, Dimension::Class].map(map)),
         );
-        if cohorts[Cohort::Agent as usize].lines.commits > 0 {
-            folders.retain(|cell| cell.agent.lines.commits > 0);
-            folders.sort_by(|a, b| {
-                b.agent.excess.total_cmp(&a.agent.excess).then(b.agent.lines.lost.cmp(&a.agent.lines.lost))
-            });
-        }
-        folders.retain(|cell| cell.agent.lines.commits + cell.human.lines.commits > 0);
-        folders.truncate(FOLDERS);
+        let has_agents = cohorts[Cohort::Agent as usize].lines.commits > 0;
         Self {
             schema: SCHEMA,
             repositories: dataset
@@ -131,7 +125,7 @@ impl Report {
             comparison,
             survival: survival.curves,
             months,
-            folders,
+            folders: notable_folders(folders, |cell| if has_agents { cell.agent } else { cell.human }),
             classes,
             reading: Reading::of(rows.iter().copied()),
             repeated_reasons: repeated_reasons(&dataset.rows),
@@ -172,6 +166,16 @@ impl StatusCounts {
             marked: rows.iter().filter(|row| row.role.is_agent()).count(),
         }
     }
+}
+
+/// The folders where a cohort lost most beyond like work, and then those where it lost most of all.
+fn notable_folders(mut folders: Vec<Cell>, cohort: impl Fn(&Cell) -> CohortCell) -> Vec<Cell> {
+    folders.retain(|cell| cohort(cell).lines.commits > 0);
+    folders.sort_by(|a, b| cohort(b).excess.total_cmp(&cohort(a).excess));
+    let worst = folders.iter().take(WORST_FOLDERS).take_while(|cell| cohort(cell).excess > 0.0).count();
+    folders[worst..].sort_by_key(|cell| Reverse((cohort(cell).lines.lost, cohort(cell).lines.added)));
+    folders.truncate(FOLDERS);
+    folders
 }
 
 /// The longest short window that a third of the young commits have finished, and their rows under it.

@@ -106,10 +106,13 @@ impl Finder<'_> {
                 if spoken.contains(&(commit, nodes[original].commit.id)) {
                     return None;
                 }
-                let (evidence, partial) = match later.inverts(&self.changes[original].net, sizes[original], lines_lost) {
+                let (evidence, partial) = match later.inverts(&self.changes[original].net, sizes[original], lines_lost)
+                {
                     Inversion::Whole => (Evidence::InversePatch, false),
                     Inversion::Partial => (Evidence::InversePatch, true),
-                    Inversion::None if !speakers.contains(&commit) && self.is_nearby_fix(node, original, lines_lost) => {
+                    Inversion::None
+                        if !speakers.contains(&commit) && self.is_nearby_fix(node, original, lines_lost) =>
+                    {
                         (Evidence::Candidate, true)
                     }
                     Inversion::None => return None,
@@ -155,7 +158,9 @@ impl Finder<'_> {
             let runs = self.ledger.losses_of(original).chunk_by(|a, b| a.remover == b.remover);
             pairs.extend(runs.map(|run| (run[0].remover as usize, original, run.len())));
         }
-        pairs.retain(|&(node, original, _)| !nodes[node].commit.is_merge && nodes[node].landing != nodes[original].landing);
+        pairs.retain(|&(node, original, _)| {
+            !nodes[node].commit.is_merge && nodes[node].landing != nodes[original].landing
+        });
         pairs.par_sort_unstable();
         pairs
     }
@@ -163,7 +168,9 @@ impl Finder<'_> {
     /// A commit that only deleted has no lines to lose, so this looks for what it deleted coming back.
     fn restorers(&self) -> Vec<(NodeIndex, NodeIndex, usize)> {
         let mut by_path: FxHashMap<_, Vec<_>> = FxHashMap::default();
-        for (node, change) in self.changes.iter().enumerate().filter(|&(node, _)| !self.history.nodes[node].commit.is_merge) {
+        for (node, change) in
+            self.changes.iter().enumerate().filter(|&(node, _)| !self.history.nodes[node].commit.is_merge)
+        {
             change.net.files.iter().for_each(|file| by_path.entry(file.path()).or_default().push((node, file)));
         }
         let in_file = |(_, versions): (_, Vec<(NodeIndex, &FileChange)>)| {

@@ -39,16 +39,23 @@ fn the_gap_and_the_wider_jackknife_match_statsmodels() {
 
 #[test]
 fn t_quantiles_match_scipy() {
-    for (freedom, expected) in [(1, 12.706_204_736_174_694), (4, 2.776_445_105_197_793_4), (30, 2.042_272_456_301_238)] {
+    for (freedom, expected) in [(1, 12.706_204_736_174_694), (4, 2.776_445_105_197_793_4), (30, 2.042_272_456_301_238)]
+    {
         assert_close(t_quantile(freedom), expected, 1e-7);
     }
 }
 
 #[test]
 fn survival_and_its_band_match_lifelines() {
-    let exit = |n: u32| Exit { age: (n * 7 % 23).into(), lines: 1 + n % 6, is_lost: n.is_multiple_of(3), clusters: [0, n % 5] };
+    let exit = |n: u32| Exit {
+        age: (n * 7 % 23).into(),
+        lines: 1 + n % 6,
+        is_lost: n.is_multiple_of(3),
+        clusters: [0, n % 5],
+    };
     let points = kaplan_meier::curve((0..60).map(exit).collect(), [0, 7, 20, 23].into_iter());
-    let expected = [(0.995_238_095_238, 0.013_221_165), (0.939_084_739_242, 0.063_734_008), (0.536_811_866_216, 0.186_583_696)];
+    let expected =
+        [(0.995_238_095_238, 0.013_221_165), (0.939_084_739_242, 0.063_734_008), (0.536_811_866_216, 0.186_583_696)];
     assert_eq!(points.len(), 3, "no line was followed to 23");
     for (point, (survival, margin)) in points.iter().zip(expected) {
         assert_close(point.survival, survival, 1e-11);
@@ -90,8 +97,12 @@ fn matching_undoes_simpsons_paradox() {
 
 fn observations() -> impl Strategy<Value = Vec<Observation>> {
     let fields = (0..3u32, [0..7u32, 0..4u32, 0..1u32], 0..2u8, 1..=200u16, 0..=2u8);
-    let observation = |(stratum, clusters, cohort, weight, halves)| {
-        Observation { stratum, clusters, cohort, weight, loss: f64::from(halves) / 2.0 }
+    let observation = |(stratum, clusters, cohort, weight, halves)| Observation {
+        stratum,
+        clusters,
+        cohort,
+        weight,
+        loss: f64::from(halves) / 2.0,
     };
     prop::collection::vec(fields.prop_map(observation), 0..24)
 }

@@ -9,8 +9,15 @@ use crate::Rows;
 use crate::graphs::{Model, Step, step};
 
 /// Few enough lines that they repeat, so that alignment and look-alikes matter.
-const VOCABULARY: [&str; 7] =
-    ["}", "", "    return Err(Error::NotFound);", "let total = price * quantity;", "if ready {", "log(\"a long and quite distinctive line of text here\");", "x += 1"];
+const VOCABULARY: [&str; 7] = [
+    "}",
+    "",
+    "    return Err(Error::NotFound);",
+    "let total = price * quantity;",
+    "if ready {",
+    "log(\"a long and quite distinctive line of text here\");",
+    "x += 1",
+];
 
 /// The commit that blame gives for each line.
 fn blame(repo: &mut Repo, arguments: &[&str]) -> Vec<String> {

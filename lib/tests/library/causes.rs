@@ -62,7 +62,8 @@ fn the_rules_look_at_the_removers_author_subject_and_paths() {
         let written = repo.commit(0, "Add").file("a.py", &lines("a", 9)).done();
         repo.commit(1, subject).by(author).file("a.py", &lines("a", 8)).file(other_path, &["b"]).done();
         repo.commit(40, "Map").file(".mailmap", &[format!("{ANN} {laptop}")]).done();
-        let flags = ["r2", "r3", "r4", "r4_strict"].map(|rule| (rule.to_owned(), json!(raised.split(' ').any(|name| name == rule))));
+        let flags = ["r2", "r3", "r4", "r4_strict"]
+            .map(|rule| (rule.to_owned(), json!(raised.split(' ').any(|name| name == rule))));
         Rows::of(&mut repo).has(&written, Value::Object(flags.into_iter().collect()));
     }
 }
@@ -73,9 +74,13 @@ fn a_note_marks_the_commit_and_splits_its_lines() {
     let written = repo.commit(0, "Add").file("a.py", &lines("a", 9)).done();
     repo.commit(1, "Trim").file("a.py", &lines("a", 9)[2..]).done();
     repo.idle(40);
-    let metadata = r#"{"schema_version": "authorship/3.0.0", "prompts": {"abcdef0": {"agent_id": {"tool": "cursor"}}}}"#;
+    let metadata =
+        r#"{"schema_version": "authorship/3.0.0", "prompts": {"abcdef0": {"agent_id": {"tool": "cursor"}}}}"#;
     let path = format!("{}/{}", &written[..2], &written[2..]);
-    repo.commit(41, "Note").on("refs/notes/ai").file(&path, &["a.py", "  abcdef0 2-5", "  h_1 1,6", "---", metadata]).done();
+    repo.commit(41, "Note")
+        .on("refs/notes/ai")
+        .file(&path, &["a.py", "  abcdef0 2-5", "  h_1 1,6", "---", metadata])
+        .done();
     let noted = json!({"agent_added": 4, "agent_lost": 1, "person_added": 2, "person_lost": 1});
     Rows::of(&mut repo).has(&written, json!({"role": "agent-assisted", "agents": ["cursor"], "noted": noted}));
 }

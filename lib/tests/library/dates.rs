@@ -15,8 +15,14 @@ fn the_windows_last_second_counts() {
     let young = repo.commit(30.0 + SECOND, "Trim more").file("a.py", &lines("a", 5)).file("c.py", &["c"]).done();
     repo.idle(60);
     let rows = Rows::of(&mut repo);
-    rows.counts(&written, 9, 1).counts(&just_over, 1, 0).has(&young, json!({"status": "too-young", "added": null, "r1": null}));
-    assert_eq!(rows.find(&written).unwrap()["losses"].as_array().unwrap().len(), 2, "later losses are kept for the curve");
+    rows.counts(&written, 9, 1)
+        .counts(&just_over, 1, 0)
+        .has(&young, json!({"status": "too-young", "added": null, "r1": null}));
+    assert_eq!(
+        rows.find(&written).unwrap()["losses"].as_array().unwrap().len(),
+        2,
+        "later losses are kept for the curve"
+    );
 }
 
 #[test]

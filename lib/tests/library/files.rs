@@ -54,7 +54,12 @@ fn a_path_filter_follows_lines_out_of_the_folder() {
     repo.commit(1, "Move").delete("shop/a.py").file("core/a.py", &lines("a", 6)).done();
     let trim = repo.commit(2, "Trim").file("core/a.py", &lines("a", 4)).delete("x").done();
     repo.idle(40);
-    assert!(Rows::at(&repo.path(), |options| options.paths = vec!["shop".into()]).counts(&written, 6, 2).find(&trim).is_none());
+    assert!(
+        Rows::at(&repo.path(), |options| options.paths = vec!["shop".into()])
+            .counts(&written, 6, 2)
+            .find(&trim)
+            .is_none()
+    );
 }
 
 #[test]
@@ -63,5 +68,7 @@ fn folders_nested_past_the_limit_make_that_commit_unmeasurable() {
     let deep = repo.commit(0, "Nest").file(&("a/".repeat(300) + "b.py"), &["b"]).done();
     let later = repo.commit(1, "Add").file("c.py", &["c"]).done();
     repo.idle(40);
-    Rows::of(&mut repo).has(&deep, json!({"status": "unmeasurable", "reason": "its folders nest over 256 deep"})).counts(&later, 1, 0);
+    Rows::of(&mut repo)
+        .has(&deep, json!({"status": "unmeasurable", "reason": "its folders nest over 256 deep"}))
+        .counts(&later, 1, 0);
 }

@@ -102,7 +102,8 @@ impl Model {
         for file in 0..FILES {
             let mut held: Vec<_> = tip.lines.iter().filter(|(_, position)| position.file == file).collect();
             held.sort_by_key(|&(line, position)| (position.place, line));
-            let text = held.iter().map(|(line, position)| " ".repeat(position.indent) + &lines(&format!("l{line}"), 1)[0]);
+            let text =
+                held.iter().map(|(line, position)| " ".repeat(position.indent) + &lines(&format!("l{line}"), 1)[0]);
             let path = format!("src/{file}.py");
             commit = if held.is_empty() { commit.delete(&path) } else { commit.file(&path, &text.collect::<Vec<_>>()) };
         }
@@ -113,7 +114,9 @@ impl Model {
 
     fn edit(&mut self, tip: &mut Snapshot, edit: &Edit, serial: usize) {
         let older: Vec<_> = tip.lines.keys().copied().filter(|&line| self.writers[line] != serial).collect();
-        let picked = |pick: usize, count: usize| older.iter().copied().skip(pick % older.len().max(1)).take(count).collect::<Vec<_>>();
+        let picked = |pick: usize, count: usize| {
+            older.iter().copied().skip(pick % older.len().max(1)).take(count).collect::<Vec<_>>()
+        };
         match *edit {
             Edit::Write { file, place, count } => (0..count).for_each(|_| {
                 tip.lines.insert(self.writers.len(), Position { version: serial, file, place, indent: 0 });
@@ -125,10 +128,14 @@ impl Model {
                 self.removers.entry(line).or_default().push(serial);
             }),
             Edit::Move { pick, file, place } => picked(pick, 2).into_iter().for_each(|line| {
-                tip.lines.entry(line).and_modify(|position| *position = Position { version: serial, file, place, ..*position });
+                tip.lines
+                    .entry(line)
+                    .and_modify(|position| *position = Position { version: serial, file, place, ..*position });
             }),
             Edit::Indent { pick } => picked(pick, 3).into_iter().for_each(|line| {
-                tip.lines.entry(line).and_modify(|position| (position.version, position.indent) = (serial, position.indent + 2));
+                tip.lines
+                    .entry(line)
+                    .and_modify(|position| (position.version, position.indent) = (serial, position.indent + 2));
             }),
         }
     }
@@ -149,16 +156,28 @@ impl Model {
             // A line that two branches both removed may be charged to either.
             let (mut lost, mut certain, mut possible) = (0, BTreeSet::new(), BTreeSet::new());
             for line in &landed {
-                let Some(without) = self.landings[landing..].iter().find(|mainline| !mainline.lines.contains_key(line)) else { continue };
+                let Some(without) = self.landings[landing..].iter().find(|mainline| !mainline.lines.contains_key(line))
+                else {
+                    continue;
+                };
                 let removers = self.removers[line].iter().filter(|remover| without.ancestors.contains(remover));
                 let removers: Vec<_> = removers.map(|&remover| self.commits[remover].0.as_str()).collect();
                 lost += 1;
                 certain.extend(removers.first().filter(|_| removers.len() == 1).copied());
                 possible.extend(removers);
             }
-            rows.counts(id, landed.len() as u32, lost).has(id, serde_json::json!({"lost_before_landing": written().count() - landed.len()}));
-            let named: BTreeSet<_> = rows.find(id).unwrap()["reworked_by"].as_array().unwrap().iter().map(|id| id.as_str().unwrap()).collect();
-            assert!(certain.is_subset(&named) && named.is_subset(&possible), "removers of step {serial}: {named:?}, not {possible:?}");
+            rows.counts(id, landed.len() as u32, lost)
+                .has(id, serde_json::json!({"lost_before_landing": written().count() - landed.len()}));
+            let named: BTreeSet<_> = rows.find(id).unwrap()["reworked_by"]
+                .as_array()
+                .unwrap()
+                .iter()
+                .map(|id| id.as_str().unwrap())
+                .collect();
+            assert!(
+                certain.is_subset(&named) && named.is_subset(&possible),
+                "removers of step {serial}: {named:?}, not {possible:?}"
+            );
         }
     }
 }

@@ -14,7 +14,10 @@ fn white_space_is_forgiven_and_the_writer_still_pays_later() {
     let rewrite = repo.commit(3, "Rework").file("a.py", &overwrite(&spaced, 2, &lines("b", 3))).done();
     repo.idle(40);
     let expected = json!({"lost_exact": 8, "reworked_by": [rewrite], "hours_to_first_rework": 72.0});
-    Rows::of(&mut repo).counts(&written, 8, 3).has(&written, expected).has(&respaced, json!({"status": "no-lines", "lost": null}));
+    Rows::of(&mut repo)
+        .counts(&written, 8, 3)
+        .has(&written, expected)
+        .has(&respaced, json!({"status": "no-lines", "lost": null}));
 }
 
 #[test]
@@ -30,7 +33,11 @@ fn wrapping_nested_blocks_loses_no_brace() {
 fn a_move_needs_over_20_letters_in_a_file_and_over_40_across() {
     for (letters, target, lost) in [(20, "a.py", 1), (21, "a.py", 0), (40, "b.py", 1), (41, "b.py", 0)] {
         let (mut repo, line) = (Repo::default(), vec![format!("({})", "é".repeat(letters))]);
-        let written = repo.commit(0, "Add").file("a.py", &[line.clone(), lines("a", 5)].concat()).file("b.py", &lines("b", 5)).done();
+        let written = repo
+            .commit(0, "Add")
+            .file("a.py", &[line.clone(), lines("a", 5)].concat())
+            .file("b.py", &lines("b", 5))
+            .done();
         let moved = [lines(&target[..1], 5), line].concat();
         repo.commit(1, "Move").file("a.py", &lines("a", 5)).file(target, &moved).done();
         repo.idle(40);
@@ -53,7 +60,10 @@ fn a_rename_is_at_least_half_alike() {
     for (replaced, lost_exact) in [(5, 5), (6, 10)] {
         let mut repo = Repo::default();
         let written = repo.commit(0, "Add").file("a.py", &lines("a", 10)).done();
-        repo.commit(1, "Rename").delete("a.py").file("z/b.py", &overwrite(&lines("a", 10), 0, &lines("b", replaced))).done();
+        repo.commit(1, "Rename")
+            .delete("a.py")
+            .file("z/b.py", &overwrite(&lines("a", 10), 0, &lines("b", replaced)))
+            .done();
         repo.idle(40);
         Rows::of(&mut repo).counts(&written, 10, replaced as u32).has(&written, json!({"lost_exact": lost_exact}));
     }
@@ -62,9 +72,17 @@ fn a_rename_is_at_least_half_alike() {
 #[test]
 fn many_files_with_a_shared_header_are_all_renamed() {
     let mut repo = Repo::default();
-    let content = |file: usize, end: &str| [lines("licence", 6), lines(&format!("f{file}"), 3), lines(&format!("{end}{file}"), 1)].concat();
-    let written = (0..200).fold(repo.commit(0, "Add"), |commit, file| commit.file(&format!("a/{file}.js"), &content(file, "x"))).done();
-    (0..200).fold(repo.commit(1, "Port").delete("a"), |commit, file| commit.file(&format!("b/{}.ts", 999 - file), &content(file, "y"))).done();
+    let content = |file: usize, end: &str| {
+        [lines("licence", 6), lines(&format!("f{file}"), 3), lines(&format!("{end}{file}"), 1)].concat()
+    };
+    let written = (0..200)
+        .fold(repo.commit(0, "Add"), |commit, file| commit.file(&format!("a/{file}.js"), &content(file, "x")))
+        .done();
+    (0..200)
+        .fold(repo.commit(1, "Port").delete("a"), |commit, file| {
+            commit.file(&format!("b/{}.ts", 999 - file), &content(file, "y"))
+        })
+        .done();
     repo.idle(40);
     Rows::of(&mut repo).counts(&written, 2000, 200).has(&written, json!({"lost_exact": 200}));
 }
@@ -72,18 +90,25 @@ fn many_files_with_a_shared_header_are_all_renamed() {
 #[test]
 fn each_lost_line_is_edited_rewritten_or_deleted() {
     let mut repo = Repo::default();
-    let written = repo.commit(0, "Add").file("a.py", &["total = price(item, 1)", "a()", "send(mail)", "b()", "gone()"]).done();
+    let written =
+        repo.commit(0, "Add").file("a.py", &["total = price(item, 1)", "a()", "send(mail)", "b()", "gone()"]).done();
     repo.commit(1, "Rework").file("a.py", &["total = price(item, 2)", "a()", "queue.push(job)", "b()"]).done();
     repo.idle(40);
     let rows = Rows::of(&mut repo);
-    let kinds: Vec<_> = rows.find(&written).unwrap()["losses"].as_array().unwrap().iter().map(|loss| json!([loss["kind"], loss["lines"]])).collect();
+    let kinds: Vec<_> = rows.find(&written).unwrap()["losses"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|loss| json!([loss["kind"], loss["lines"]]))
+        .collect();
     assert_eq!(json!(kinds), json!([["edited", 1], ["rewritten", 1], ["deleted", 1]]));
 }
 
 #[test]
 fn an_ignored_formatter_on_a_branch_may_join_and_split_lines() {
     let mut repo = Repo::default();
-    let written = repo.commit(0, "Add").file("a.py", &["call(", "  'one',", ")", "keep()", "other('two', 'three')"]).done();
+    let written =
+        repo.commit(0, "Add").file("a.py", &["call(", "  'one',", ")", "keep()", "other('two', 'three')"]).done();
     repo.branch("format", "main");
     let formatted = ["call(\"one\")", "keep()", "other(\"two\",", "  \"three\")"];
     let formatter = repo.commit(1, "Format").on("format").file("a.py", &formatted).done();
@@ -91,5 +116,8 @@ fn an_ignored_formatter_on_a_branch_may_join_and_split_lines() {
     repo.commit(2, "Merge").merging("format").file("a.py", &formatted).file(".git-blame-ignore-revs", &list).done();
     let trim = repo.commit(3, "Trim").file("a.py", &formatted[1..]).done();
     repo.idle(40);
-    Rows::of(&mut repo).counts(&written, 5, 1).has(&written, json!({"reworked_by": [trim]})).has(&formatter, json!({"status": "no-lines"}));
+    Rows::of(&mut repo)
+        .counts(&written, 5, 1)
+        .has(&written, json!({"reworked_by": [trim]}))
+        .has(&formatter, json!({"status": "no-lines"}));
 }

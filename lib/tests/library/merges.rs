@@ -55,7 +55,8 @@ fn the_merge_that_resolves_a_conflict_is_the_remover() {
     let branch = repo.commit(1, "Use a queue").on("topic").file("core.py", &theirs).done();
     let direct = repo.commit(2, "Use a stack").file("core.py", &overwrite(&core, 4, &lines("ours", 3))).done();
     let sync = repo.commit(3, "Sync, keeping the queue").on("topic").merging("main").done();
-    let merge = repo.commit(4, "Merge").merging("topic").file("core.py", &overwrite(&theirs, 6, &lines("own", 2))).done();
+    let merge =
+        repo.commit(4, "Merge").merging("topic").file("core.py", &overwrite(&theirs, 6, &lines("own", 2))).done();
     repo.idle(50);
     let rows = Rows::of(&mut repo);
     rows.counts(&direct, 3, 3).has(&direct, json!({"reworked_by": [sync]}));

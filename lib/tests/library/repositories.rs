@@ -37,7 +37,13 @@ fn a_shallow_clones_first_commit_is_unmeasurable() {
     let mut repo = Repo::default();
     let [first, second, third] = history(&mut repo);
     let clone = repo.clone_as("shallow", &["--depth=4"]);
-    assert!(Rows::at(&clone, |_| {}).has(&second, json!({"status": "unmeasurable", "added": null})).counts(&third, 1, 0).find(&first).is_none());
+    assert!(
+        Rows::at(&clone, |_| {})
+            .has(&second, json!({"status": "unmeasurable", "added": null}))
+            .counts(&third, 1, 0)
+            .find(&first)
+            .is_none()
+    );
     assert!(analyze(&clone, &Options::default()).unwrap().warnings[0].contains("git fetch --unshallow"));
 }
 
