@@ -107,15 +107,23 @@ impl<'a> Attributed<'a> {
     pub fn replay(&self, progress: &Progress) -> Replayed {
         let (project, history) = (self.project, &self.history);
         let (changes, unreadable_attributes) = project.changes(history, progress);
-        let ledger = Ledger::replay(history, &changes);
         let (repository, fix_words) = (project.name.clone(), &project.config.fix_words);
-        let reverts =
-            Finder { repository, repo: &project.repo, history, changes: &changes, ledger: &ledger, fix_words }.find();
+        let finder = Finder { repository, repo: &project.repo, history, changes: &changes, fix_words };
+        // The replay uses one core, so the others do what does not need it.
+        let (ledger, (leads, ())) = rayon::join(
+            || Ledger::replay(history, &changes),
+            || rayon::join(|| finder.leads(), || project.cache.save()),
+        );
+        let reverts = finder.find(leads, &ledger);
         Replayed { changes, ledger, reverts, unreadable_attributes }
     }
 
     pub fn measure(&self, options: &Options, extras: &Extras, progress: &Progress) -> Result<Measured> {
-        self.measure_replayed(&self.replay(progress), options, extras, progress)
+        let replayed = self.replay(progress);
+        let measured = self.measure_replayed(&replayed, options, extras, progress);
+        // Freeing its many small lists need not hold up what follows.
+        rayon::spawn(|| drop(replayed));
+        measured
     }
 
     pub fn measure_replayed(
@@ -153,17 +161,12 @@ impl<'a> Attributed<'a> {
             let nodes = sample::take(extras.sample, nodes, |node| maker.class_if_old(node));
             let old: Vec<_> = nodes.iter().copied().filter(|&node| maker.class_if_old(node).is_some()).collect();
             let traces = published::trace(&project.repo, history, &old, run.window, &project.cache, progress);
+            project.cache.save();
             let traces: FxHashMap<_, _> = old.into_iter().zip(traces).collect();
             let evidence = |node| evidence::from_trace(history, replayed, node, run.window, traces.get(&node));
             nodes.into_par_iter().map(|node| maker.row(node, evidence(node))).collect()
         };
-        let mut rows = if options.preset == Preset::Standard {
-            rayon::join(rows, || project.cache.save()).0
-        } else {
-            let rows = rows();
-            project.cache.save();
-            rows
-        };
+        let mut rows = rows();
         let mut reverts = replayed.reverts.clone();
         attach_reverts(&mut rows, &mut reverts);
         Ok(Measured { run: run.clone(), rows, reverts })

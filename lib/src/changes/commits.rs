@@ -54,7 +54,7 @@ impl Source<'_> {
         };
         let cached = |node: NodeIndex| (!history.nodes[node].is_cut).then(|| self.cache.get(key(node))).flatten();
         let mut changes: Vec<Option<CommitChange>> = (0..history.nodes.len()).into_par_iter().map(cached).collect();
-        let wanted: Vec<_> = (0..changes.len()).filter(|&node| !self.still_holds(changes[node].as_ref())).collect();
+        let wanted = self.missing_or_stale(&changes);
 
         for round in wanted.chunks(COMMITS_PER_ROUND) {
             let repo = self.repo;
@@ -86,12 +86,17 @@ impl Source<'_> {
         changes
     }
 
-    /// Whether there is a cached change, made when the same paths of it were skipped as now.
-    fn still_holds(&mut self, cached: Option<&CommitChange>) -> bool {
-        cached.is_some_and(|cached| {
-            let mut sides = cached.all().flat_map(Change::sides);
-            sides.all(|side| (side.content == Content::SkippedByPath) == self.skipped.contains(&side.path))
-        })
+    /// A cached change is stale if other paths of it were skipped then than now.
+    fn missing_or_stale(&mut self, cached: &[Option<CommitChange>]) -> Vec<NodeIndex> {
+        let sides = cached.iter().flatten().flat_map(CommitChange::all).flat_map(Change::sides);
+        let is_skipped = self.skipped.among(sides.map(|side| &side.path));
+        let holds = |change: &CommitChange| {
+            change
+                .all()
+                .flat_map(Change::sides)
+                .all(|side| (side.content == Content::SkippedByPath) == is_skipped[&side.path])
+        };
+        (0..cached.len()).into_par_iter().filter(|&node| !cached[node].as_ref().is_some_and(holds)).collect()
     }
 }
 

@@ -13,6 +13,7 @@ use std::ops::Range;
 
 use bstr::BString;
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use self::renames::Pair;
@@ -169,13 +170,13 @@ pub(crate) fn compute(
     requests: Vec<Request>,
     progress: &Progress,
 ) -> Vec<Change> {
-    let candidates: Vec<_> = requests
-        .into_iter()
-        .map(|request| (request.deltas.map(|deltas| regular_files(deltas, skipped)), request.forgive_edits))
-        .collect();
-    let plans: Vec<_> = candidates
+    let is_skipped =
+        skipped.among(requests.iter().flat_map(|request| request.deltas.iter().flatten()).map(|delta| &delta.path));
+    let join = |deltas| repo.read(|reader| renames::join(reader, regular_files(deltas, is_skipped)));
+    let plans: Vec<_> = requests
         .into_par_iter()
-        .map(|(pairs, forgive)| (pairs.map(|pairs| repo.read(|reader| renames::join(reader, pairs))), forgive))
+        .with_max_len(1)
+        .map(|request| (request.deltas.map(join), request.forgive_edits))
         .collect();
     let pairs: Vec<&Pair> = plans.iter().flat_map(|(pairs, _)| pairs.iter().flatten()).collect();
     let mut diffs = by_path::visit(repo, &pairs, progress, file::diff_chain).into_iter();
@@ -185,6 +186,7 @@ pub(crate) fn compute(
         .collect();
     parts
         .into_par_iter()
+        .with_max_len(1)
         .map(|(files, forgive_edits)| match files {
             Err(why) => Change::unknown(why),
             Ok(files) if files.iter().map(|(_, diff)| diff.size()).sum::<usize>() > limits::LINES_PER_COMMIT => {
@@ -195,11 +197,11 @@ pub(crate) fn compute(
         .collect()
 }
 
-fn regular_files(deltas: Vec<Delta>, skipped: &mut SkippedPaths<'_>) -> Vec<Pair> {
+fn regular_files(deltas: Vec<Delta>, is_skipped: &FxHashMap<BString, bool>) -> Vec<Pair> {
     let regular = deltas.into_iter().map(|delta| Delta {
         old: delta.old.filter(|blob| !blob.is_link),
         new: delta.new.filter(|blob| !blob.is_link),
         ..delta
     });
-    regular.filter_map(|delta| Pair::new(skipped.contains(&delta.path), delta)).collect()
+    regular.filter_map(|delta| Pair::new(is_skipped[&delta.path], delta)).collect()
 }

@@ -59,6 +59,8 @@ pub(crate) struct Bag {
     sorted: Vec<u32>,
     /// Equal for lines that differ only in digits and hashes.
     shape: u64,
+    /// One of 64 bits for each token, which rules out most pairs without comparing them.
+    signature: u64,
 }
 
 impl Bag {
@@ -79,12 +81,17 @@ impl Bag {
             }
         }
         sorted.sort_unstable();
-        Self { sorted, shape }
+        Self { signature: sorted.iter().fold(0, |bits, hash| bits | 1 << (hash % 64)), sorted, shape }
     }
 
     /// Whether `other` is this line with other digits or another hash.
     pub fn is_bumped_to(&self, other: &Self) -> bool {
         self.shape == other.shape && self.sorted != other.sorted
+    }
+
+    fn may_share(&self, other: &Self, least: f32) -> bool {
+        let absent = (self.signature & !other.signature).count_ones() as usize;
+        (self.sorted.len() - absent) as f32 / self.sorted.len().max(1) as f32 >= least
     }
 
     /// The share of this line's tokens that `other` has too.
@@ -108,7 +115,8 @@ pub(crate) fn successors(old: &[Bag], new: &[Bag], least: f32) -> Vec<Option<usi
     for (from, line) in old.iter().enumerate() {
         let place = from * new.len() / old.len();
         for (to, other) in new.iter().enumerate().take(place + REACH + 1).skip(place.saturating_sub(REACH)) {
-            let (share, has_same_shape) = (line.share_in(other), line.shape == other.shape);
+            let has_same_shape = line.shape == other.shape;
+            let share = if has_same_shape || line.may_share(other, least) { line.share_in(other) } else { 0.0 };
             if has_same_shape || share >= least {
                 // The bits of a positive float sort as the float does.
                 candidates.push((!has_same_shape, std::cmp::Reverse(share.to_bits()), place.abs_diff(to), from, to));

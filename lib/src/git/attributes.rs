@@ -1,25 +1,27 @@
 //! The `linguist-generated` and `linguist-vendored` attributes, as one tree's `.gitattributes` files set them.
 
-use std::collections::BTreeSet;
 use std::path::Path;
 
 use bstr::ByteSlice;
 use gix_attributes::glob::pattern::Case;
 use gix_attributes::search::{MetadataCollection, Outcome};
 use gix_attributes::{Search, StateRef};
+use rustc_hash::FxHashMap;
 
 use super::Reader;
 use crate::ObjectId;
+
+const FILE_NAME: &[u8] = b".gitattributes";
 
 pub(crate) struct Attributes {
     tree: ObjectId,
     search: Search,
     names: MetadataCollection,
     outcome: Outcome,
-    /// Folders whose file has been looked for, each with a final slash.
-    loaded: BTreeSet<Vec<u8>>,
+    /// Folders whose file has been looked for, each with a final slash, and their trees if they still exist.
+    loaded: FxHashMap<Vec<u8>, Option<ObjectId>>,
     /// Files that exist but could not be read.
-    pub unreadable: usize,
+    pub unreadable: Vec<ObjectId>,
 }
 
 /// What the attributes say of a path: set, unset or nothing.
@@ -30,17 +32,21 @@ pub(crate) struct Marks {
 
 impl Attributes {
     pub fn of(tree: ObjectId) -> Self {
-        let (search, names, outcome, loaded) = Default::default();
-        Self { tree, search, names, outcome, loaded, unreadable: 0 }
+        let (search, names, outcome, loaded, unreadable) = Default::default();
+        Self { tree, search, names, outcome, loaded, unreadable }
     }
 
     pub fn marks(&mut self, reader: &mut Reader, path: &[u8]) -> Marks {
         // Later lists win, so a folder is loaded after those above it.
+        let (mut tree, mut start) = (Some(self.tree), 0);
         for end in std::iter::once(0).chain(path.find_iter("/").map(|slash| slash + 1)) {
-            if !self.loaded.contains(&path[..end]) {
-                self.loaded.insert(path[..end].to_vec());
-                self.load(reader, &path[..end]);
-            }
+            let Some(above) = tree else { break };
+            tree = self.loaded.get(&path[..end]).copied().unwrap_or_else(|| {
+                let tree = if end == 0 { tree } else { reader.subtree(above, &path[start..end - 1]).ok().flatten() };
+                self.loaded.insert(path[..end].to_vec(), tree);
+                tree.inspect(|&tree| self.load(reader, tree, &path[..end]))
+            });
+            start = end;
         }
         if self.search.num_pattern_lists() == 0 {
             return Marks { generated: None, vendored: None };
@@ -56,14 +62,14 @@ impl Attributes {
         Marks { generated: states.next().flatten(), vendored: states.next().flatten() }
     }
 
-    fn load(&mut self, reader: &mut Reader, folder: &[u8]) {
-        let path = [folder, b".gitattributes"].concat();
-        let Ok(Some(id)) = reader.find_file(self.tree, &path) else { return };
+    fn load(&mut self, reader: &mut Reader, tree: ObjectId, folder: &[u8]) {
+        let Ok(Some(id)) = reader.find_file(tree, FILE_NAME) else { return };
+        let path = [folder, FILE_NAME].concat();
         let (source, is_root) = (path.to_path_lossy().into_owned(), folder.is_empty());
         let added = reader.blob(id).is_ok_and(|text| {
             self.search.add_patterns_buffer(&text, source, Some(Path::new("")), &mut self.names, is_root).is_ok()
         });
-        self.unreadable += usize::from(!added);
+        self.unreadable.extend((!added).then_some(id));
         self.outcome.initialize_with_selection(&self.names, ["linguist-generated", "linguist-vendored"]);
     }
 }

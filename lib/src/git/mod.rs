@@ -161,9 +161,14 @@ impl Repository {
     }
 
     /// The content of the file at `path` in a tree.
-    pub fn file(&self, tree: ObjectId, path: &str) -> Result<Option<BString>, Unreadable> {
+    pub fn file(&self, mut tree: ObjectId, path: &str) -> Result<Option<BString>, Unreadable> {
+        let (folders, name) = path.rsplit_once('/').unwrap_or(("", path));
         self.read(|reader| {
-            reader.find_file(tree, path.as_bytes())?.map(|id| Ok(reader.blob(id)?.as_slice().into())).transpose()
+            for folder in folders.split_terminator('/') {
+                let Some(inner) = reader.subtree(tree, folder.as_bytes())? else { return Ok(None) };
+                tree = inner;
+            }
+            reader.find_file(tree, name.as_bytes())?.map(|id| Ok(reader.blob(id)?.as_slice().into())).transpose()
         })
     }
 }

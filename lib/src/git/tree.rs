@@ -2,9 +2,9 @@
 
 use std::cmp::Ordering;
 
-use bstr::{BString, ByteSlice};
+use bstr::BString;
 use gix::objs::TreeRefIter;
-use gix::objs::tree::EntryRef;
+use gix::objs::tree::{EntryMode, EntryRef};
 
 use super::{Reader, Unreadable, from_gix, to_gix};
 use crate::{ObjectId, limits};
@@ -42,19 +42,24 @@ impl Reader {
         Ok(walk.deltas)
     }
 
-    /// The id of the regular file at `path`.
-    pub fn find_file(&mut self, tree: ObjectId, path: &[u8]) -> Result<Option<ObjectId>, Unreadable> {
-        let (mut folder, mut names) = (tree, path.split_str("/").peekable());
-        while let Some(name) = names.next() {
-            let raw = self.tree(folder)?;
-            let mut entries = TreeRefIter::from_bytes(&raw, to_gix(&folder).kind()).map_while(Result::ok);
-            match entries.find(|entry| entry.filename == name) {
-                Some(entry) if names.peek().is_none() => return Ok(entry.mode.is_blob().then(|| from_gix(entry.oid))),
-                Some(entry) if entry.mode.is_tree() => folder = from_gix(entry.oid),
-                _ => break,
-            }
-        }
-        Ok(None)
+    /// The id of the regular file of this name, directly in `tree`.
+    pub fn find_file(&mut self, tree: ObjectId, name: &[u8]) -> Result<Option<ObjectId>, Unreadable> {
+        self.entry(tree, name, EntryMode::is_blob)
+    }
+
+    pub fn subtree(&mut self, tree: ObjectId, name: &[u8]) -> Result<Option<ObjectId>, Unreadable> {
+        self.entry(tree, name, EntryMode::is_tree)
+    }
+
+    fn entry(
+        &mut self,
+        tree: ObjectId,
+        name: &[u8],
+        fits: fn(&EntryMode) -> bool,
+    ) -> Result<Option<ObjectId>, Unreadable> {
+        let raw = self.tree(tree)?;
+        let mut entries = TreeRefIter::from_bytes(&raw, to_gix(&tree).kind()).map_while(Result::ok);
+        Ok(entries.find(|entry| entry.filename == name && fits(&entry.mode)).map(|entry| from_gix(entry.oid)))
     }
 }
 

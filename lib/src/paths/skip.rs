@@ -1,7 +1,8 @@
 //! Files whose lines nobody wrote here: lockfiles, build output, vendored and generated code.
 
 use bstr::{BString, ByteSlice};
-use rustc_hash::FxHashMap;
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{PathRules, Words, extension, split};
 use crate::ObjectId;
@@ -42,38 +43,52 @@ static BINARY_EXTENSIONS: Words = Words::new(
     parquet sqlite onnx safetensors",
 );
 
+/// Neighbouring paths go to one thread, which then reads their folders once.
+const PATHS_PER_TASK: usize = 512;
+
 /// Decides by path which files are skipped, under the attributes of one tree.
 pub(crate) struct SkippedPaths<'a> {
     repo: &'a Repository,
     rules: &'a PathRules,
-    attributes: Attributes,
+    tip_tree: ObjectId,
     decided: FxHashMap<BString, bool>,
+    unreadable_attributes: FxHashSet<ObjectId>,
 }
 
 impl<'a> SkippedPaths<'a> {
     pub fn new(repo: &'a Repository, tip_tree: ObjectId, rules: &'a PathRules) -> Self {
-        Self { repo, rules, attributes: Attributes::of(tip_tree), decided: FxHashMap::default() }
+        let (decided, unreadable_attributes) = Default::default();
+        Self { repo, rules, tip_tree, decided, unreadable_attributes }
     }
 
-    pub fn contains(&mut self, path: &BString) -> bool {
-        if let Some(&known) = self.decided.get(path) {
-            return known;
+    /// Whether each of these paths is skipped. New ones are decided on all cores.
+    pub fn among<'p>(&mut self, paths: impl Iterator<Item = &'p BString>) -> &FxHashMap<BString, bool> {
+        let new: FxHashSet<_> = paths.filter(|&path| !self.decided.contains_key(path)).collect();
+        let mut new = Vec::from_iter(new);
+        new.par_sort_unstable();
+        let decide_all = |paths: &[&BString]| {
+            let mut attributes = Attributes::of(self.tip_tree);
+            let decided: Vec<_> =
+                paths.iter().map(|&path| (path.clone(), self.decide(&mut attributes, path))).collect();
+            (decided, attributes.unreadable)
+        };
+        for (decided, unreadable) in new.par_chunks(PATHS_PER_TASK).map(decide_all).collect::<Vec<_>>() {
+            self.decided.extend(decided);
+            self.unreadable_attributes.extend(unreadable);
         }
-        let skipped = self.decide(path);
-        self.decided.insert(path.clone(), skipped);
-        skipped
+        &self.decided
     }
 
     pub fn unreadable_attributes(&self) -> usize {
-        self.attributes.unreadable
+        self.unreadable_attributes.len()
     }
 
-    fn decide(&mut self, path: &[u8]) -> bool {
+    fn decide(&self, attributes: &mut Attributes, path: &[u8]) -> bool {
         let text = path.to_str_lossy();
         if self.rules.exclude.matches(&text) || !(self.rules.include.is_empty() || self.rules.include.matches(&text)) {
             return true;
         }
-        let marks = self.repo.read(|reader| self.attributes.marks(reader, path));
+        let marks = self.repo.read(|reader| attributes.marks(reader, path));
         let lower = text.to_ascii_lowercase();
         let (folders, name) = split(&lower);
         let in_folder = |list: &Words| folders.split('/').any(|folder| list.has(folder));

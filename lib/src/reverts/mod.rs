@@ -82,22 +82,34 @@ pub(crate) struct Finder<'a> {
     pub repo: &'a Repository,
     pub history: &'a History,
     pub changes: &'a [CommitChange],
-    pub ledger: &'a Ledger,
     pub fix_words: &'a FixWords,
 }
 
+/// A later and an earlier commit that touch the same lines, and some that the earlier one lost.
+type Suspect = (NodeIndex, NodeIndex, usize);
+
+/// What is known of reverts without the ledger.
+pub(crate) struct Leads {
+    explicit: Vec<Revert>,
+    restorers: Vec<Suspect>,
+    /// By node.
+    sizes: Vec<usize>,
+}
+
 impl Finder<'_> {
+    pub fn leads(&self) -> Leads {
+        let sizes = self.changes.iter().map(|change| inverse::extent(&change.net)).collect();
+        Leads { explicit: self.explicit(), restorers: self.restorers(), sizes }
+    }
+
     /// Newest first. A revert and its original make one entry.
-    pub fn find(&self) -> Vec<Revert> {
-        let mut reverts = self.explicit();
+    pub fn find(&self, leads: Leads, ledger: &Ledger) -> Vec<Revert> {
+        let Leads { explicit: mut reverts, restorers, sizes } = leads;
         let spoken: FxHashSet<_> =
             reverts.iter().flat_map(|revert| revert.undone.iter().map(|&undone| (revert.commit, undone))).collect();
         let speakers: FxHashSet<_> = reverts.iter().map(|revert| revert.commit).collect();
         let nodes = &self.history.nodes;
-        let (suspects, sizes) = rayon::join(
-            || self.suspects(),
-            || self.changes.iter().map(|change| inverse::extent(&change.net)).collect::<Vec<_>>(),
-        );
+        let suspects = self.suspects(restorers, ledger);
         let unspoken = suspects.par_chunk_by(|a, b| a.0 == b.0).flat_map_iter(|pairs| {
             let (node, spoken, speakers, sizes) = (pairs[0].0, &spoken, &speakers, &sizes);
             let (commit, later) = (nodes[node].commit.id, inverse::Later::new(&self.changes[node].net));
@@ -150,12 +162,11 @@ impl Finder<'_> {
         reverts
     }
 
-    /// A later and an earlier commit that touch the same lines, and some that the earlier one lost. Sorted.
-    fn suspects(&self) -> Vec<(NodeIndex, NodeIndex, usize)> {
+    /// Adds each remover of each commit's lines, and sorts.
+    fn suspects(&self, mut pairs: Vec<Suspect>, ledger: &Ledger) -> Vec<Suspect> {
         let nodes = &self.history.nodes;
-        let mut pairs = self.restorers();
         for original in 0..self.changes.len() {
-            let runs = self.ledger.losses_of(original).chunk_by(|a, b| a.remover == b.remover);
+            let runs = ledger.losses_of(original).chunk_by(|a, b| a.remover == b.remover);
             pairs.extend(runs.map(|run| (run[0].remover as usize, original, run.len())));
         }
         pairs.retain(|&(node, original, _)| {
@@ -166,7 +177,7 @@ impl Finder<'_> {
     }
 
     /// A commit that only deleted has no lines to lose, so this looks for what it deleted coming back.
-    fn restorers(&self) -> Vec<(NodeIndex, NodeIndex, usize)> {
+    fn restorers(&self) -> Vec<Suspect> {
         let mut by_path: FxHashMap<_, Vec<_>> = FxHashMap::default();
         for (node, change) in
             self.changes.iter().enumerate().filter(|&(node, _)| !self.history.nodes[node].commit.is_merge)
@@ -189,7 +200,8 @@ impl Finder<'_> {
 
     fn is_nearby_fix(&self, node: NodeIndex, original: NodeIndex, lines_lost: usize) -> bool {
         let (fix, earlier) = (&self.history.nodes[node], &self.history.nodes[original]);
-        let takes_much = lines_lost >= inverse::LEAST_LINES && 4 * lines_lost >= self.ledger.lines_of(original).len();
+        let takes_much =
+            lines_lost >= inverse::LEAST_LINES && 4 * lines_lost >= self.changes[original].net.lines_written();
         lines_lost > 0
             && fix.landed_at.since(earlier.landed_at) <= CANDIDATE_DAYS * DAY
             && self.fix_words.is_in(fix.commit.subject())
