@@ -10,7 +10,17 @@ from pathlib import Path
 from speed import Contender, race
 
 
-def write_copies(binary: str, repos: list[str], rows: int, folder: Path) -> None:
+def write_jsonl(binary: str, repos: list[str], rows: int, folder: Path) -> None:
+    """All copies in one file."""
+    saved = subprocess.check_output([binary, "commits", "--format=jsonl", "--no-cache", *repos]).splitlines(True)
+    copies = ((copy, line) for copy in itertools.count() for line in saved)
+    with (folder / "rows.jsonl").open("wb") as file:
+        for copy, line in itertools.islice(copies, rows):
+            repository, _, rest = line.partition(b'","commit":"')
+            file.write(b'%b-%d","commit":"%08x%b' % (repository, copy, copy, rest[8:]))
+
+
+def write_parquet(binary: str, repos: list[str], rows: int, folder: Path) -> None:
     """One Parquet file for each copy, as the Ray job writes them."""
     import pyarrow as pa
     import pyarrow.parquet as pq
@@ -31,12 +41,15 @@ def main() -> None:
     parser.add_argument("repos", nargs="+")
     parser.add_argument("--binary", default="target/release/git-rework")
     parser.add_argument("--rows", type=int, default=1_000_000)
+    parser.add_argument("--jsonl", action="store_true", help="in place of Parquet")
     parser.add_argument("--runs", type=int, default=3)
     args = parser.parse_args()
 
     with tempfile.TemporaryDirectory() as folder:
         # A child's peak memory starts at its parent's, so this process must stay small.
-        writer = multiprocessing.Process(target=write_copies, args=(args.binary, args.repos, args.rows, Path(folder)))
+        writer = multiprocessing.Process(
+            target=write_jsonl if args.jsonl else write_parquet, args=(args.binary, args.repos, args.rows, Path(folder))
+        )
         writer.start()
         writer.join()
         commands = ("compare", "report", "map")

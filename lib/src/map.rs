@@ -1,10 +1,8 @@
 //! Where rework concentrates.
 
-use std::borrow::Cow;
-
 use rustc_hash::FxHashMap;
 use serde::Serialize;
-use strum::{Display, EnumString, VariantNames};
+use strum::{Display, EnumString, VariantArray, VariantNames};
 
 use crate::compare::{SCHEMA, SIZE_NAMES, size_class};
 use crate::paths::language;
@@ -59,55 +57,59 @@ pub struct Map {
     pub cells: Vec<Cell>,
 }
 
-/// Lines of one repository, path class and commit size. The dimension being mapped is left out, or it would
-/// explain itself away.
-type LikeWork<'a> = (&'a Name, Option<PathClass>, Option<usize>);
+/// One repository's lines, by commit size and path class.
+type LikeWork = [[LineCount; PathClass::VARIANTS.len()]; SIZE_NAMES.len()];
 
-#[derive(Default)]
-struct Sum {
-    added: u32,
-    lost: u32,
-    expected: f64,
+/// What names a cell.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+enum Label<'a> {
+    Text(&'a str),
+    Class(PathClass),
+    Cohort(Cohort),
+    Month(u32),
 }
 
 impl Map {
     /// `depth` is how many levels of folders [`Dimension::Dir`] tells apart.
     pub fn of<'a>(rows: impl Iterator<Item = &'a Row> + Clone, by: Dimension, depth: usize) -> Self {
-        let rows = rows.filter(|row| row.counts().is_some());
-        let like_work = |row: &'a Row, file: &FileCount| -> LikeWork<'a> {
-            let size = row.added.filter(|_| by != Dimension::Size).map(size_class);
-            (&row.repository, (by != Dimension::Class).then_some(file.class), size)
-        };
-        let mut rates: FxHashMap<LikeWork<'a>, LineCount> = FxHashMap::default();
-        for row in rows.clone().filter(|row| row.cohort() != Cohort::Bot) {
-            row.files.iter().for_each(|file| {
-                rates.entry(like_work(row, file)).or_default().add(file.added, file.lost.unwrap_or(0))
-            });
+        let rows = rows.filter_map(|row| Some((row, row.counts()?.0)));
+        // The dimension being mapped is not matched, or it would explain itself away.
+        let size = |added: u32| if by == Dimension::Size { 0 } else { size_class(added) };
+        let class = |file: &FileCount| if by == Dimension::Class { 0 } else { file.class as usize };
+        let mut repositories: FxHashMap<&Name, (LikeWork, usize)> = FxHashMap::default();
+        for (row, added) in rows.clone() {
+            let position = repositories.len();
+            let like_work =
+                &mut repositories.entry(&row.repository).or_insert_with(|| (LikeWork::default(), position)).0
+                    [size(added)];
+            let files = row.files.iter().filter(|_| row.cohort() != Cohort::Bot);
+            files.for_each(|file| like_work[class(file)].add(file.added, file.lost.unwrap_or(0)));
         }
-        let first = rows.clone().next().map(|row| &row.repository);
-        let is_split = by == Dimension::Dir && rows.clone().any(|row| Some(&row.repository) != first);
+        let is_split = by == Dimension::Dir && repositories.len() > 1;
 
-        let mut cells: FxHashMap<_, [CohortCell; 3]> = FxHashMap::default();
-        let mut sums: FxHashMap<Cow<'a, str>, Sum> = FxHashMap::default();
-        for row in rows {
-            for file in &row.files {
-                let rate = rates.get(&like_work(row, file)).and_then(|like| like.loss).unwrap_or(0.0);
-                for name in names(row, file, by, depth) {
-                    let sum = sums.entry(name).or_default();
-                    (sum.added, sum.lost) =
-                        (sum.added.saturating_add(file.added), sum.lost.saturating_add(file.lost.unwrap_or(0)));
-                    sum.expected += rate * f64::from(file.added);
+        let mut cells: FxHashMap<_, (&Name, [CohortCell; 3])> = FxHashMap::default();
+        let mut labelled = Vec::new();
+        for (row, added) in rows {
+            let (like_work, position) = &repositories[&row.repository];
+            labelled.clear();
+            labelled
+                .extend(row.files.iter().flat_map(|file| labels(row, file, by, depth).map(move |label| (label, file))));
+            labelled.sort_by_key(|&(label, _)| label);
+            for files in labelled.chunk_by(|a, b| a.0 == b.0) {
+                let (mut sum, mut expected) = ((0u32, 0u32), 0.0);
+                for (_, file) in files {
+                    sum = (sum.0.saturating_add(file.added), sum.1.saturating_add(file.lost.unwrap_or(0)));
+                    expected += like_work[size(added)][class(file)].loss.unwrap_or(0.0) * f64::from(file.added);
                 }
-            }
-            for (name, sum) in sums.drain() {
-                let cell =
-                    &mut cells.entry((is_split.then_some(&row.repository), name)).or_default()[row.cohort() as usize];
-                cell.lines.add(sum.added, sum.lost);
-                cell.excess += f64::from(sum.lost) - sum.expected;
+                let entry = cells.entry((is_split.then_some(position), files[0].0));
+                let cell = &mut entry.or_insert_with(|| (&row.repository, Default::default())).1[row.cohort() as usize];
+                cell.lines.add(sum.0, sum.1);
+                cell.excess += f64::from(sum.1) - expected;
             }
         }
-        let mut cells: Vec<_> =
-            cells.into_iter().map(|((repository, name), cohorts)| Cell::new(repository, &name, cohorts)).collect();
+        let cell =
+            |((_, label), (repository, cohorts))| Cell::new(Some(repository).filter(|_| is_split), label, cohorts);
+        let mut cells: Vec<_> = cells.into_iter().map(cell).collect();
         cells.sort_by(|a, b| a.name.cmp(&b.name));
         match by {
             Dimension::Month => {}
@@ -129,30 +131,36 @@ impl Map {
 }
 
 impl Cell {
-    fn new(repository: Option<&Name>, name: &str, cohorts: [CohortCell; 3]) -> Self {
+    fn new(repository: Option<&Name>, label: Label<'_>, cohorts: [CohortCell; 3]) -> Self {
         let whole = |lines: f64| lines.round() + 0.0;
         let [agent, human, bot] = cohorts.map(|cell| CohortCell {
             thin: (1..THIN_CELL).contains(&cell.lines.commits),
             excess: whole(cell.excess),
             ..cell
         });
-        let name = repository.map_or_else(|| name.to_owned(), |repository| format!("{repository}: {name}"));
+        let name = match label {
+            Label::Text(text) => {
+                repository.map_or_else(|| text.to_owned(), |repository| format!("{repository}: {text}"))
+            }
+            Label::Class(class) => class.to_string(),
+            Label::Cohort(cohort) => cohort.to_string(),
+            Label::Month(month) => month_name(month),
+        };
         Self { name, agent, human, bot: bot.lines, excess: agent.excess + human.excess }
     }
 }
 
 /// The cells that a file's lines count in. A commit of two agents counts for each.
-fn names<'a>(row: &'a Row, file: &'a FileCount, by: Dimension, depth: usize) -> impl Iterator<Item = Cow<'a, str>> {
-    let name: Option<Cow<'a, str>> = match by {
-        Dimension::Class => Some(file.class.to_string().into()),
-        Dimension::Dir => Some(
-            file.path.match_indices('/').take(depth).last().map_or("(top level)", |(end, _)| &file.path[..=end]).into(),
-        ),
-        Dimension::Language => Some(language(&file.path).into()),
-        Dimension::Agent => row.agents.is_empty().then(|| row.cohort().to_string().into()),
-        Dimension::Month => Some(month_name(row.landed_at.month()).into()),
-        Dimension::Size => row.added.map(|added| SIZE_NAMES[size_class(added)].into()),
-        Dimension::Area => Some(file.area.as_deref().unwrap_or("(no area)").into()),
+fn labels<'a>(row: &'a Row, file: &'a FileCount, by: Dimension, depth: usize) -> impl Iterator<Item = Label<'a>> {
+    let folder = || memchr::memchr_iter(b'/', file.path.as_bytes()).take(depth).last().map(|end| &file.path[..=end]);
+    let label = match by {
+        Dimension::Class => Some(Label::Class(file.class)),
+        Dimension::Dir => Some(Label::Text(folder().unwrap_or("(top level)"))),
+        Dimension::Language => Some(Label::Text(language(&file.path))),
+        Dimension::Agent => row.agents.is_empty().then(|| Label::Cohort(row.cohort())),
+        Dimension::Month => Some(Label::Month(row.landed_at.month())),
+        Dimension::Size => row.added.map(|added| Label::Text(SIZE_NAMES[size_class(added)])),
+        Dimension::Area => Some(Label::Text(file.area.as_deref().unwrap_or("(no area)"))),
     };
-    name.into_iter().chain(row.agents().filter(move |_| by == Dimension::Agent).map(Cow::Borrowed))
+    label.into_iter().chain(row.agents().take_while(move |_| by == Dimension::Agent).map(Label::Text))
 }

@@ -7,8 +7,8 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::ops::Deref;
 use std::str::FromStr;
-use std::sync::Arc;
 
+use arcstr::ArcStr;
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Deserializer, Serialize, de};
 
@@ -17,7 +17,7 @@ const MOST_REMEMBERED: usize = 1 << 15;
 
 /// A shared, immutable string, one pointer wide.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
-pub struct Name(Arc<Box<str>>);
+pub struct Name(ArcStr);
 
 impl From<&str> for Name {
     fn from(text: &str) -> Self {
@@ -31,7 +31,7 @@ impl From<&str> for Name {
             if recent.len() == MOST_REMEMBERED {
                 recent.clear();
             }
-            let name = Self(Arc::new(text.into()));
+            let name = Self(text.into());
             recent.insert(name.clone());
             name
         })

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 use strum::VariantArray;
 
-use super::design::{Design, Matching, Reading, Unit, observe};
+use super::design::{Design, Matching, Reading, Unit, Within, observe};
 use super::{EMPTY_COHORT, Named, without_author};
 use crate::rows::{Cause, Loss, LossKind, Rule};
 use crate::stats::gap::{Gap, Observation};
@@ -29,11 +29,11 @@ enum Control {
 pub(super) fn all(design: Design, units: &[Unit<'_>], gap: &Gap, adjusted: &[Observation]) -> Vec<Named> {
     let plain = Matching::default();
     let mut controls = vec![
-        Control::Matched("raw", "nothing matched", Matching { across_repositories: true, ..plain }),
-        Control::Matched("month-matched", "matched by month only", Matching { month: true, ..plain }),
+        Control::Matched("raw", "nothing matched", Matching { within: Within::All, ..plain }),
+        Control::Matched("month-matched", "matched by month only", Matching { within: Within::Month, ..plain }),
         Control::Matched("size-matched", "matched by size only", Matching { size: true, ..plain }),
         Control::Matched("class-matched", "matched by class only", Matching { class: true, ..plain }),
-        Control::Matched("within-author", "within each author", Matching { author: true, ..plain }),
+        Control::Matched("within-author", "within each author", Matching { within: Within::Author, ..plain }),
         Control::WithoutTopAuthor,
         Control::BotsAsHuman,
         Control::AgentAuthoredOnly,
@@ -51,7 +51,7 @@ pub(super) fn all(design: Design, units: &[Unit<'_>], gap: &Gap, adjusted: &[Obs
     ]);
     let window = units.first().map_or(crate::options::DEFAULT_WINDOW, |unit| unit.row.run.window);
     controls.extend(OTHER_WINDOWS.into_iter().filter(|&days| days != window).map(Control::Window));
-    controls.into_par_iter().map(|control| control.estimate(design, units, gap, adjusted)).collect()
+    controls.into_par_iter().with_max_len(1).map(|control| control.estimate(design, units, gap, adjusted)).collect()
 }
 
 impl Control {
@@ -64,7 +64,7 @@ impl Control {
         match self {
             Self::Matched(name, description, matching) => {
                 let observe = || observe(units, matching, |unit| design.reading(unit));
-                if matching.month {
+                if matching.within == Within::Month {
                     by_role(name, description, &observe, EMPTY_COHORT)
                 } else {
                     Named::new(name, description, &observe(), EMPTY_COHORT)

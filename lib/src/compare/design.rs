@@ -2,7 +2,7 @@
 
 use crate::rows::Cohort;
 use crate::stats::Numbering;
-use crate::stats::gap::Observation;
+use crate::stats::gap::{Clustering, Observation};
 use crate::{PathClass, Row, Time};
 
 /// A commit weighs at most this many lines, so that one bulk commit cannot decide a gap.
@@ -20,7 +20,9 @@ pub(super) struct Unit<'a> {
     pub row: &'a Row,
     /// Author, week and repository.
     clusters: [u32; 3],
+    /// Its month and its author, each numbered together with its repository.
     month: u32,
+    author: u32,
     class: Option<PathClass>,
     cohort: Cohort,
     counts: Option<(u32, u32)>,
@@ -29,15 +31,22 @@ pub(super) struct Unit<'a> {
 impl<'a> Unit<'a> {
     pub fn all(rows: &'a [Row]) -> Vec<Self> {
         let (mut authors, mut weeks, mut repositories) = (Numbering::new(), Numbering::new(), Numbering::new());
-        let unit = |row: &'a Row| Self {
-            row,
-            clusters: [authors.of(row.author_key), weeks.of(row.landed_at.week()), repositories.of(&row.repository)],
-            month: row.landed_at.month(),
-            class: row.path_class,
-            cohort: row.cohort(),
-            counts: row.counts(),
+        let (mut months, mut own_authors) = (Numbering::new(), Numbering::new());
+        let unit = |row: &'a Row| {
+            let (author, repository) = (authors.of(row.author_key), repositories.of(&row.repository));
+            Self {
+                row,
+                clusters: [author, weeks.of(row.landed_at.week()), repository],
+                month: months.of((repository, row.landed_at.month())),
+                author: own_authors.of((repository, author)),
+                class: row.path_class,
+                cohort: row.cohort(),
+                counts: row.counts(),
+            }
         };
-        rows.iter().filter(|row| !row.files.is_empty()).map(unit).collect()
+        let mut units = Vec::with_capacity(rows.len());
+        units.extend(rows.iter().filter(|row| !row.files.is_empty()).map(unit));
+        units
     }
 
     pub fn is_agent(&self) -> bool {
@@ -45,14 +54,23 @@ impl<'a> Unit<'a> {
     }
 }
 
-/// What a stratum holds equal, besides the repository.
+/// The commits among which like work is sought.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) enum Within {
+    All,
+    #[default]
+    Repository,
+    /// This and the next are inside one repository.
+    Month,
+    Author,
+}
+
+/// What a stratum holds equal.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Matching {
-    pub across_repositories: bool,
-    pub month: bool,
+    pub within: Within,
     pub class: bool,
     pub size: bool,
-    pub author: bool,
 }
 
 /// One commit's side and outcome under some control.
@@ -85,7 +103,11 @@ pub(super) struct Design {
 impl Design {
     /// Before and after a date share no month.
     pub fn full_matching(self) -> Matching {
-        Matching { month: self.split_at.is_none(), class: true, size: true, ..Matching::default() }
+        Matching {
+            within: if self.split_at.is_none() { Within::Month } else { Within::Repository },
+            class: true,
+            size: true,
+        }
     }
 
     /// A unit's side, with no lines yet. Bots take part only if asked.
@@ -115,17 +137,19 @@ pub(super) fn observe<'a, R: IntoIterator<Item = Reading>>(
     matching: Matching,
     read: impl Fn(&Unit<'_>) -> R,
 ) -> Vec<Observation> {
-    let (mut strata, mut observations) = (Numbering::new(), Vec::new());
+    let units = units.into_iter();
+    let (mut strata, mut observations) = (Numbering::new(), Vec::with_capacity(units.size_hint().1.unwrap_or(0)));
     for unit in units {
-        let [author, _, repository] = unit.clusters;
+        let group = match matching.within {
+            Within::All => 0,
+            Within::Repository => unit.clusters[Clustering::Repository as usize],
+            Within::Month => unit.month,
+            Within::Author => unit.author,
+        };
         observations.extend(read(unit).into_iter().map(|reading| {
-            let stratum = strata.of((
-                if matching.across_repositories { 0 } else { repository },
-                if matching.month { unit.month } else { 0 },
-                if matching.author { author } else { 0 },
-                reading.class.filter(|_| matching.class),
-                if matching.size { size_class(reading.added) as u8 } else { 0 },
-            ));
+            let class = reading.class.filter(|_| matching.class).map_or(0, |class| class as u8 + 1);
+            let size = if matching.size { size_class(reading.added) as u8 } else { 0 };
+            let stratum = strata.of((group, u16::from_le_bytes([class, size])));
             let cohort = u8::from(!reading.is_first);
             Observation { stratum, clusters: unit.clusters, cohort, weight: reading.weight as u16, loss: reading.loss }
         }));

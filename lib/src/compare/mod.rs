@@ -8,6 +8,7 @@ mod wording;
 use std::collections::{BTreeMap, BTreeSet};
 
 use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 use strum::Display;
 
@@ -245,11 +246,9 @@ impl Comparison {
 }
 
 fn without_author(observations: &[Observation], author: u32) -> Vec<Observation> {
-    observations
-        .iter()
-        .copied()
-        .filter(|observation| observation.clusters[Clustering::Author as usize] != author)
-        .collect()
+    let mut rest = observations.to_vec();
+    rest.retain(|observation| observation.clusters[Clustering::Author as usize] != author);
+    rest
 }
 
 fn hinges_on_author(observations: &[Observation], gap: &Gap, verdict: Verdict) -> bool {
@@ -268,17 +267,18 @@ fn hinges_on_author(observations: &[Observation], gap: &Gap, verdict: Verdict) -
 }
 
 fn by_repository(design: Design, units: &[Unit<'_>]) -> Vec<Named> {
-    let mut groups: BTreeMap<&Name, Vec<Unit<'_>>> = BTreeMap::new();
-    units.iter().for_each(|unit| groups.entry(&unit.row.repository).or_default().push(*unit));
+    let mut groups: FxHashMap<&Name, Vec<&Unit<'_>>> = FxHashMap::default();
+    units.iter().for_each(|unit| groups.entry(&unit.row.repository).or_default().push(unit));
     if groups.len() < 2 {
         return Vec::new();
     }
-    groups.into_par_iter().map(|(name, units)| Named::new(name, "", &design.adjusted(&units), EMPTY_COHORT)).collect()
+    let groups = BTreeMap::from_iter(groups).into_par_iter();
+    groups.map(|(name, units)| Named::new(name, "", &design.adjusted(units), EMPTY_COHORT)).collect()
 }
 
 fn by_agent(design: Design, units: &[Unit<'_>]) -> Vec<Named> {
-    let agents: BTreeSet<_> =
-        units.iter().filter(|unit| unit.row.is_measured()).flat_map(|unit| &unit.row.agents).collect();
+    let marked = units.iter().filter(|unit| unit.is_agent() && unit.row.is_measured());
+    let agents = BTreeSet::from_iter(marked.flat_map(|unit| &unit.row.agents).collect::<FxHashSet<_>>());
     let estimate = |agent: &Name| {
         let kept = units.iter().filter(|unit| !unit.is_agent() || unit.row.agents.contains(agent));
         Named::new(agent, "", &design.adjusted(kept), EMPTY_COHORT)

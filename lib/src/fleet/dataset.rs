@@ -67,7 +67,7 @@ impl Dataset {
         let (origins, measured): (Vec<_>, Vec<_>) = visited.results.into_iter().unzip();
         let (batches, reverts): (Vec<_>, Vec<_>) =
             measured.into_iter().map(|measured| (measured.rows, measured.reverts)).unzip();
-        let mut dataset = Self::pool(batches, &origins, visited.findings)?;
+        let mut dataset = Self::pool(batches.into_iter().flatten().collect(), &origins, visited.findings)?;
         if let Some(labels) = labels {
             let repos = std::cell::LazyCell::new(|| origins.iter().filter_map(Origin::open).collect::<Vec<_>>());
             labels.apply(&mut dataset.rows, |digits| {
@@ -86,21 +86,17 @@ impl Dataset {
         Ok(dataset)
     }
 
-    fn pool(batches: Vec<Vec<Row>>, measured: &[Origin], mut findings: Vec<Finding>) -> Result<Self> {
-        let without_rows: Vec<_> = measured
-            .iter()
-            .zip(&batches)
-            .filter(|(_, rows)| rows.is_empty())
-            .map(|(origin, _)| origin.clone())
-            .collect();
-        let pool::Pooled { rows, duplicates } = pool::pool(batches)?;
-        let mut by_name: BTreeMap<&Name, Vec<&Row>> = BTreeMap::new();
+    fn pool(rows: Vec<Row>, measured: &[Origin], mut findings: Vec<Finding>) -> Result<Self> {
+        let with_rows: FxHashSet<_> = rows.iter().map(|row| Arc::as_ptr(&row.run)).collect();
+        let mut origins = measured.to_vec();
+        origins.retain(|origin| !with_rows.contains(&Arc::as_ptr(&origin.run)));
+        let pool::Pooled { rows, duplicates } = pool::pool(rows)?;
+        let mut by_name: FxHashMap<&Name, Vec<&Row>> = FxHashMap::default();
         rows.iter().for_each(|row| by_name.entry(&row.repository).or_default().push(row));
         let git_dirs: FxHashMap<_, _> = measured.iter().map(|origin| (origin.run.tip, &origin.git_dir)).collect();
-        let mut origins = without_rows;
         origins.retain(|origin| !by_name.contains_key(&origin.name));
         findings.extend(origins.iter().flat_map(|origin| findings::of_run(&origin.name, &origin.run, [])));
-        for (name, rows) in by_name {
+        for (name, rows) in BTreeMap::from_iter(by_name) {
             let run = rows.iter().map(|row| &row.run).max_by_key(|run| run.as_of).unwrap_or(&rows[0].run).clone();
             findings.extend(findings::of_run(name, &run, rows));
             origins.push(Origin {

@@ -82,12 +82,12 @@ impl Walk<'_> {
         let (mut old_rest, mut new_rest) =
             (old_raw.as_deref().map_or(&[][..], Vec::as_slice), new_raw.as_deref().map_or(&[][..], Vec::as_slice));
         while old_rest != new_rest {
-            let old_next = first_entry(old_rest, id)?;
-            if let Some((_, rest)) = old_next
+            let mut old_next = first_entry(old_rest, id)?;
+            while let Some((_, rest)) = old_next
                 && let Some(same) = new_rest.strip_prefix(&old_rest[..old_rest.len() - rest.len()])
             {
                 (old_rest, new_rest) = (rest, same);
-                continue;
+                old_next = first_entry(old_rest, id)?;
             }
             let new_next = first_entry(new_rest, id)?;
             let order = match (&old_next, &new_next) {

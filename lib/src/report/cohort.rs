@@ -38,16 +38,31 @@ pub struct CohortSummary {
     pub reverts: RevertShare,
 }
 
+struct Lost {
+    seconds: i64,
+    lines: u32,
+    kind: LossKind,
+    cause: Cause,
+    next_landing: bool,
+}
+
+impl Lost {
+    fn of(&Loss { seconds, lines, kind, cause, next_landing, .. }: &Loss) -> Self {
+        Self { seconds, lines, kind, cause, next_landing }
+    }
+}
+
 impl CohortSummary {
     pub(super) fn of(cohort: Cohort, rows: &[&Row]) -> Self {
         let members: Vec<_> = rows.iter().copied().filter(|row| row.cohort() == cohort && row.is_measured()).collect();
         let lines = LineCount::of(members.iter().copied());
-        let mut losses: Vec<_> = members.iter().flat_map(|row| row.losses_in_window()).collect();
+        // Copies lie side by side, which makes the many passes below quick over millions of rows.
+        let mut losses: Vec<_> = members.iter().flat_map(|row| row.losses_in_window()).map(Lost::of).collect();
         losses.sort_unstable_by_key(|loss| loss.seconds);
-        let sum = |counts: &dyn Fn(&Loss) -> bool| {
+        let sum = |counts: &dyn Fn(&Lost) -> bool| {
             losses.iter().filter(|loss| counts(loss)).map(|loss| u64::from(loss.lines)).sum()
         };
-        let of_lost = |counts: &dyn Fn(&Loss) -> bool| Fraction::new(sum(counts), lines.lost);
+        let of_lost = |counts: &dyn Fn(&Lost) -> bool| Fraction::new(sum(counts), lines.lost);
         let mut gone = 0;
         let halfway = losses.iter().find(|loss| {
             gone += u64::from(loss.lines);

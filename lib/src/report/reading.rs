@@ -59,8 +59,9 @@ impl Reading {
         let mut taken = Vec::new();
         let mut top = |score: &dyn Fn(&Row, u32, u32) -> Option<u64>| {
             let fresh = rows.iter().copied().filter(|row| !taken.contains(&row.commit));
-            let mut scored: Vec<_> = fresh.filter_map(|row| Some((score(row, row.added?, row.lost?)?, row))).collect();
-            scored.sort_by_key(|&(score, row)| Reverse((score, row.added)));
+            let mut scored: Vec<_> =
+                fresh.filter_map(|row| Some(((score(row, row.added?, row.lost?)?, row.added), row))).collect();
+            scored.sort_by_key(|&(score, _)| Reverse(score));
             scored.truncate(LIST_LENGTH);
             taken.extend(scored.iter().map(|(_, row)| row.commit));
             scored.into_iter().map(|(_, row)| Pick::of(row)).collect()

@@ -24,10 +24,7 @@ pub(crate) struct Pooled {
     pub duplicates: Vec<(Name, Name)>,
 }
 
-pub(crate) fn pool(batches: Vec<Vec<Row>>) -> Result<Pooled> {
-    // Each batch is freed as it is moved, so the rows are never in memory twice.
-    let mut rows = Vec::with_capacity(batches.iter().map(Vec::len).sum());
-    batches.into_iter().for_each(|batch| rows.extend(batch));
+pub(crate) fn pool(mut rows: Vec<Row>) -> Result<Pooled> {
     let (sources, source_of) = sources(&rows);
     if let Some(odd) = sources.iter().find(|source| source.run.settings() != sources[0].run.settings()) {
         let describe = |source: &Source| format!("{} with `{}`", source.name, source.run.settings());

@@ -16,6 +16,7 @@ use crate::{Error, Result, limits};
 
 const BYTES_PER_BATCH: usize = 8 << 20;
 const ROWS_PER_TASK: usize = 256;
+const PARTS_PER_THREAD: usize = 8;
 pub(super) const REMEDY: &str = "Save rows with `git rework commits --format jsonl -o FILE`, or `--format parquet`.";
 
 /// The JSON fields that have a column. The nested lists have none.
@@ -59,7 +60,7 @@ pub fn write_csv(rows: &[Row], out: impl Write) -> io::Result<()> {
 }
 
 /// Reads files of rows, and the `.jsonl` and `.parquet` files directly inside folders.
-pub(crate) fn read(paths: &[PathBuf]) -> Result<Vec<Vec<Row>>> {
+pub(crate) fn read(paths: &[PathBuf]) -> Result<Vec<Row>> {
     let mut files = Vec::new();
     for path in paths {
         if !path.is_dir() {
@@ -76,23 +77,40 @@ pub(crate) fn read(paths: &[PathBuf]) -> Result<Vec<Vec<Row>>> {
         inside.sort();
         files.extend(inside);
     }
-    let batches: Vec<_> = files.par_iter().map(|file| read_file(file)).collect();
-    Ok(batches.into_iter().collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
+    let mut rows = Vec::new();
+    in_waves(&files, &mut rows, |file| read_file(file))?;
+    Ok(rows)
 }
 
-fn read_file(path: &Path) -> Result<Vec<Vec<Row>>> {
+/// Appends each part's rows in order. Only a few parts are read at once, so that rows are not all in memory twice.
+pub(super) fn in_waves<T: Sync, E: Send>(
+    parts: &[T],
+    rows: &mut Vec<Row>,
+    read: impl Fn(&T) -> Result<Vec<Row>, E> + Sync + Send,
+) -> Result<(), E> {
+    for wave in parts.chunks(PARTS_PER_THREAD * rayon::current_num_threads()) {
+        for batch in wave.par_iter().with_max_len(1).map(&read).collect::<Vec<_>>() {
+            let mut batch = batch?;
+            // The rows of one huge file stay where they are.
+            if rows.is_empty() { *rows = batch } else { rows.append(&mut batch) }
+        }
+    }
+    Ok(())
+}
+
+fn read_file(path: &Path) -> Result<Vec<Row>> {
     let unreadable = |error| Error::reading(path, error);
     let mut input = BufReader::new(File::open(path).map_err(unreadable)?);
-    let batches = if input.fill_buf().map_err(unreadable)?.starts_with(b"PAR1") {
+    let rows = if input.fill_buf().map_err(unreadable)?.starts_with(b"PAR1") {
         parquet::read(path)?
     } else {
         // PowerShell's `>` writes UTF-16, with a byte order mark.
         let decoded = encoding_rs_io::DecodeReaderBytesBuilder::new().strip_bom(true).utf8_passthru(true).build(input);
         read_lines(path, BufReader::with_capacity(1 << 16, decoded))?
     };
-    match batches.iter().flatten().find(|row| row.run.format > FORMAT) {
+    match rows.iter().find(|row| row.run.format > FORMAT) {
         Some(row) => Err(too_new(path, row.run.format)),
-        None => Ok(batches),
+        None => Ok(rows),
     }
 }
 
@@ -103,8 +121,8 @@ pub(super) fn too_new(path: &Path, format: u32) -> Error {
     )
 }
 
-fn read_lines(path: &Path, mut input: impl BufRead) -> Result<Vec<Vec<Row>>> {
-    let (mut batches, mut text, mut lines_read) = (Vec::new(), Vec::new(), 0);
+fn read_lines(path: &Path, mut input: impl BufRead) -> Result<Vec<Row>> {
+    let (mut rows, mut text, mut lines_read) = (Vec::new(), Vec::new(), 0);
     loop {
         text.clear();
         let mut lines = Vec::new();
@@ -123,12 +141,11 @@ fn read_lines(path: &Path, mut input: impl BufRead) -> Result<Vec<Vec<Row>>> {
             }
         }
         if text.is_empty() {
-            return Ok(batches);
+            return Ok(rows);
         }
-        let parsed = lines.par_chunks(ROWS_PER_TASK).map(|lines| {
+        in_waves(&lines.chunks(ROWS_PER_TASK).collect::<Vec<_>>(), &mut rows, |lines| {
             collect_rows(lines.iter().map(|(number, range)| parse_line(path, *number, &text[range.clone()])))
-        });
-        parsed.collect::<Vec<_>>().into_iter().try_for_each(|rows| rows.map(|rows| batches.push(rows)))?;
+        })?;
     }
 }
 

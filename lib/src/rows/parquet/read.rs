@@ -7,7 +7,6 @@ use std::path::Path;
 use parquet::basic::{LogicalType, TimeUnit};
 use parquet::column::reader::ColumnReader;
 use parquet::file::reader::{FileReader, RowGroupReader, SerializedFileReader};
-use rayon::prelude::*;
 use serde::de::value::{Error as Mismatch, StrDeserializer};
 use serde::de::{self, DeserializeSeed, Deserializer, Error as _, Visitor};
 use serde::{Deserialize, forward_to_deserialize_any};
@@ -15,15 +14,17 @@ use serde::{Deserialize, forward_to_deserialize_any};
 use super::{Column, FORMAT_KEY, Field, Shape};
 use crate::rows::Row;
 use crate::rows::run::FORMAT;
-use crate::rows::saved::{REMEDY, collect_rows, too_new};
-use crate::{Error, Result, Time};
+use crate::rows::saved::{REMEDY, collect_rows, in_waves, too_new};
+use crate::{Error, Result};
+
+/// Fields that follow from the others, and so need not be read.
+const DERIVED: &str = "lost_by_cause hours_to_first_rework reworked_by r0 r1 r2 r3 r4 r4_strict";
 
 type Failure = Box<dyn StdError + Send + Sync>;
 
-/// One batch of rows for each row group.
-pub(in crate::rows) fn read(path: &Path) -> Result<Vec<Vec<Row>>> {
+pub(in crate::rows) fn read(path: &Path) -> Result<Vec<Row>> {
     let not_rows = |error: Failure| Error::new(format!("{} does not hold saved rows: {error}", path.display()), REMEDY);
-    // Readers of one open file would share its position, so each thread opens its own.
+    // Readers of one open file would share its position, so each further row group opens its own.
     let open = || -> Result<_, Failure> { Ok(SerializedFileReader::new(File::open(path)?)?) };
     let file = open().map_err(not_rows)?;
     let metadata = file.metadata().file_metadata();
@@ -32,18 +33,26 @@ pub(in crate::rows) fn read(path: &Path) -> Result<Vec<Vec<Row>>> {
     {
         return Err(too_new(path, format));
     }
-    let root = Field::root(metadata.schema());
-    let groups = (0..file.num_row_groups()).into_par_iter().map_init(open, |file, index| {
-        let file = file.as_ref().map_err(ToString::to_string)?;
-        read_group(&*file.get_row_group(index)?, &root)
-    });
-    groups.collect::<Result<_, _>>().map_err(not_rows)
+    let mut root = Field::root(metadata.schema());
+    if let Shape::Struct(fields) = &mut root.shape {
+        fields.retain(|field| !DERIVED.split(' ').any(|name| name == field.name));
+    }
+    let (groups, mut rows) = (Vec::from_iter(0..file.num_row_groups()), Vec::new());
+    in_waves(&groups, &mut rows, |&index| match index {
+        0 => read_group(&*file.get_row_group(0)?, &root),
+        _ => read_group(&*open()?.get_row_group(index)?, &root),
+    })
+    .map_err(not_rows)?;
+    Ok(rows)
 }
 
 fn read_group(group: &dyn RowGroupReader, root: &Field) -> Result<Vec<Row>, Failure> {
     let count = usize::try_from(group.metadata().num_rows())?;
-    let mut cursors =
-        root.columns.clone().map(|index| Cursor::load(group, index, count)).collect::<Result<Vec<_>, _>>()?;
+    let mut cursors: Vec<_> = root.columns.clone().map(|_| Cursor::default()).collect();
+    let fields = if let Shape::Struct(fields) = &root.shape { &fields[..] } else { &[] };
+    for index in fields.iter().flat_map(|field| field.columns.clone()) {
+        cursors[index] = Cursor::load(group, index, count)?;
+    }
     Ok(collect_rows((0..count).map(|_| Row::deserialize(Gather { field: root, cursors: &mut cursors })))?)
 }
 
@@ -137,10 +146,7 @@ impl<'de> Deserializer<'de> for Gather<'_> {
                 if let Some(text) = column.texts.get(index) {
                     visitor.visit_str(text.as_utf8().map_err(Mismatch::custom)?)
                 } else if let Some(&integer) = column.integers.get(index) {
-                    match ticks_per_second {
-                        Some(ticks) => visitor.visit_string(Time::from_seconds(integer / ticks).to_string()),
-                        None => visitor.visit_i64(integer),
-                    }
+                    visitor.visit_i64(integer / ticks_per_second.unwrap_or(1))
                 } else if let Some(&flag) = column.flags.get(index) {
                     visitor.visit_bool(flag)
                 } else if let Some(&real) = column.reals.get(index) {
