@@ -71,15 +71,19 @@ pub(crate) fn of_run<'a>(name: &Name, run: &Run, rows: impl IntoIterator<Item = 
             count(run.incomplete_commits, "commit"),
             count(unmeasurable, "commit"),
         );
-        findings.push(Finding::doubt(name, "partial", message, REFETCH));
+        findings.push(Finding::doubt(
+            name,
+            "partial",
+            message,
+            format!("{REFETCH} Saved rows give each one's reason."),
+        ));
     }
     if run.unreadable_settings > 0 {
         let message = "the tip's .mailmap, .gitattributes or .git-blame-ignore-revs cannot be read".to_owned();
         findings.push(Finding::doubt(name, "unreadable-settings", message, REFETCH));
     }
     if run.oversized_files > 0 {
-        let message =
-            format!("skipped {} of over {} MiB", count(run.oversized_files, "file"), limits::FILE_BYTES >> 20);
+        let message = format!("skipped {} of over {}", count(run.oversized_files, "file"), limits::largest_file());
         findings.push(Finding::doubt(
             name,
             "oversized",

@@ -2,6 +2,8 @@
 
 /// A larger file is not counted.
 pub(crate) const FILE_BYTES: usize = 64 << 20;
+/// Nor is one with more lines.
+pub(crate) const FILE_LINES: usize = 2_000_000;
 /// Of a longer line, only this much decides whether an edit was light.
 pub(crate) const COMPARED_LINE_BYTES: usize = 16 << 10;
 /// A commit that changes more files and folders is unmeasurable.
@@ -20,3 +22,7 @@ pub(crate) const TYPED_FILE_BYTES: u64 = 256 << 20;
 pub(crate) const ROW_BYTES: u64 = 256 << 20;
 /// The longest window and lookback, in days.
 pub(crate) const DAYS: u32 = 36_500;
+
+pub(crate) fn largest_file() -> String {
+    format!("{} MiB or {} lines", FILE_BYTES >> 20, crate::words::number(FILE_LINES))
+}

@@ -11,24 +11,25 @@ use rustc_hash::FxHashMap;
 
 use super::renames::Pair;
 use crate::diff::{Differ, Text};
-use crate::git::{Bytes, Reader, Repository};
-use crate::{ObjectId, Progress};
+use crate::git::{Bytes, Reader, Repository, Unreadable};
+use crate::{ObjectId, Progress, limits};
 
 /// A busy path is cut into chains of this length, so that it can use several cores.
 const LONGEST_CHAIN: usize = 96;
 const KEPT_TEXTS: usize = 4;
 const KEPT_BYTES: usize = 8 << 20;
 
-/// Gives `work` the pairs of one path at a time, and returns its results in the order of `pairs`.
-pub(crate) fn visit<T: Send>(
+/// Gives `work` the items of one path at a time, and returns its results in the order of `pairs`.
+pub(crate) fn visit<I: Copy + Sync, T: Send>(
     repo: &Repository,
-    pairs: &[&Pair],
+    pairs: &[I],
+    pair: impl Fn(&I) -> &Pair,
     progress: &Progress,
-    work: impl Fn(&mut Reader, &[&Pair]) -> Vec<T> + Sync,
+    work: impl Fn(&mut Reader, &[I]) -> Vec<T> + Sync,
 ) -> Vec<T> {
     let mut by_path: FxHashMap<_, Vec<usize>> = FxHashMap::default();
-    for (position, pair) in pairs.iter().enumerate().rev() {
-        by_path.entry(pair.path()).or_default().push(position);
+    for (position, item) in pairs.iter().enumerate().rev() {
+        by_path.entry(pair(item).path()).or_default().push(position);
     }
     let mut chains: Vec<_> = by_path.values().flat_map(|positions| positions.chunks(LONGEST_CHAIN)).collect();
     // Long chains go first, so that no core is left alone with one at the end.
@@ -60,7 +61,10 @@ impl Versions {
         self.recent.iter().find(|(id, _)| *id == blob).map(|(_, text)| text.clone())
     }
 
-    pub fn add(&mut self, blob: ObjectId, bytes: Bytes) -> Rc<Text> {
+    pub fn add(&mut self, blob: ObjectId, bytes: Bytes) -> Result<Rc<Text>, Unreadable> {
+        if bytes.len() > limits::FILE_LINES && memchr::memchr_iter(b'\n', &bytes).count() > limits::FILE_LINES {
+            return Err(Unreadable::TooLarge(blob));
+        }
         let text = Rc::new(self.differ.text(bytes, self.recent.last().map(|(_, text)| &**text)));
         if text.bytes().len() > KEPT_BYTES {
             self.recent.clear();
@@ -68,6 +72,6 @@ impl Versions {
             self.recent.remove(0);
         }
         self.recent.push((blob, text.clone()));
-        text
+        Ok(text)
     }
 }

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 use std::rc::Rc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -48,24 +49,30 @@ impl FileDiff {
         Self { old: side(old), new: side(new), hunks: Vec::new(), touched: Vec::new(), excerpts: Vec::new() }
     }
 
-    pub fn size(&self) -> usize {
-        self.old.changed.len() + self.new.changed.len()
-    }
-
     pub fn text(&self, line: &Line) -> &[u8] {
         &self.excerpts[line.text.start as usize..line.text.end as usize]
     }
 }
 
-pub(super) fn diff_chain(reader: &mut Reader, pairs: &[&Pair]) -> Vec<FileDiff> {
+/// A pair, and the count of lines that its change has been found to add and remove.
+pub(super) type Task<'a> = (&'a Pair, &'a AtomicUsize);
+
+pub(super) fn diff_chain(reader: &mut Reader, tasks: &[Task<'_>]) -> Vec<FileDiff> {
     let mut versions = Versions::default();
-    let mut diffs: Vec<FileDiff> = Vec::with_capacity(pairs.len());
+    let mut diffs: Vec<FileDiff> = Vec::with_capacity(tasks.len());
     // A merge often repeats the diff of the commit that it brings in.
     let mut seen = FxHashMap::default();
-    for (position, pair) in pairs.iter().enumerate() {
+    for (position, &(pair, lines)) in tasks.iter().enumerate() {
+        // The change will be given up, so the rest of it must not fill the memory.
+        if lines.load(Relaxed) > limits::LINES_PER_COMMIT {
+            diffs.push(FileDiff::unread(Content::TooLarge, Content::TooLarge));
+            continue;
+        }
         let key = |side: &Option<Version>| side.as_ref().map(|version| (version.blob, version.is_skipped));
         let first = *seen.entry((key(&pair.old), key(&pair.new))).or_insert(position);
-        diffs.push(diffs.get(first).cloned().unwrap_or_else(|| diff_pair(reader, &mut versions, pair)));
+        let diff = diffs.get(first).cloned().unwrap_or_else(|| diff_pair(reader, &mut versions, pair));
+        lines.fetch_add(diff.old.changed.len() + diff.new.changed.len(), Relaxed);
+        diffs.push(diff);
     }
     diffs
 }
@@ -104,7 +111,7 @@ fn load(reader: &mut Reader, versions: &mut Versions, version: Option<&Version>)
         Some(text) => Ok(text),
         None => match reader.blob(version.blob) {
             Ok(bytes) if memchr::memchr(0, &bytes).is_some() => Err(Content::Binary),
-            Ok(bytes) => Ok(versions.add(version.blob, bytes)),
+            Ok(bytes) => versions.add(version.blob, bytes).map_err(|_| Content::TooLarge),
             Err(Unreadable::TooLarge(_)) => Err(Content::TooLarge),
             Err(_) => return (Content::Missing, None),
         },

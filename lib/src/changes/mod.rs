@@ -10,6 +10,7 @@ mod moves;
 pub(crate) mod renames;
 
 use std::ops::Range;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use bstr::BString;
 use rayon::prelude::*;
@@ -178,18 +179,21 @@ pub(crate) fn compute(
         .with_max_len(1)
         .map(|request| (request.deltas.map(join), request.forgive_edits))
         .collect();
-    let pairs: Vec<&Pair> = plans.iter().flat_map(|(pairs, _)| pairs.iter().flatten()).collect();
-    let mut diffs = by_path::visit(repo, &pairs, progress, file::diff_chain).into_iter();
+    let sizes: Vec<_> = plans.iter().map(|_| AtomicUsize::new(0)).collect();
+    let tasks =
+        plans.iter().zip(&sizes).flat_map(|((pairs, _), size)| pairs.iter().flatten().map(move |pair| (pair, size)));
+    let mut diffs = by_path::visit(repo, &Vec::from_iter(tasks), |task| task.0, progress, file::diff_chain).into_iter();
     let parts: Vec<_> = plans
         .into_iter()
         .map(|(pairs, forgive)| (pairs.map(|pairs| pairs.into_iter().zip(&mut diffs).collect::<Vec<_>>()), forgive))
         .collect();
     parts
         .into_par_iter()
+        .zip(sizes)
         .with_max_len(1)
-        .map(|(files, forgive_edits)| match files {
+        .map(|((files, forgive_edits), size)| match files {
             Err(why) => Change::unknown(why),
-            Ok(files) if files.iter().map(|(_, diff)| diff.size()).sum::<usize>() > limits::LINES_PER_COMMIT => {
+            Ok(_) if size.load(Relaxed) > limits::LINES_PER_COMMIT => {
                 Change::unknown(format!("it changes over {} lines", limits::LINES_PER_COMMIT))
             }
             Ok(files) => assemble::change(files, forgive_edits),

@@ -1,6 +1,6 @@
 //! How alike two lines are, and which new line took an old one's place.
 
-use std::cmp::Ordering;
+use std::cmp::{Ordering, Reverse};
 
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
@@ -10,6 +10,10 @@ use crate::limits;
 pub(crate) const LIGHT_EDIT: f32 = 0.6;
 /// In a long hunk, a line's successor is sought this many lines to either side of its own place.
 const REACH: usize = 48;
+/// Past this many lines, a hunk's reach shrinks.
+const FULL_REACH_LINES: usize = 10_000;
+/// In a table, every line is like every other. Each keeps only its best few.
+const CANDIDATES: usize = 8;
 
 /// The words and operators of a line. Brackets, quotes and separators count only where there is nothing else.
 pub(crate) fn tokens(line: &[u8]) -> impl Iterator<Item = &[u8]> {
@@ -111,21 +115,31 @@ impl Bag {
 ///
 /// Lines of one shape and lines that share at least `least` are paired first, best first. The rest pair up in order.
 pub(crate) fn successors(old: &[Bag], new: &[Bag], least: f32) -> Vec<Option<usize>> {
-    let mut candidates = Vec::new();
+    let (mut candidates, reach) = (Vec::new(), (REACH * FULL_REACH_LINES).div_ceil(old.len().max(FULL_REACH_LINES)));
     for (from, line) in old.iter().enumerate() {
-        let place = from * new.len() / old.len();
-        for (to, other) in new.iter().enumerate().take(place + REACH + 1).skip(place.saturating_sub(REACH)) {
+        let (place, first) = (from * new.len() / old.len(), candidates.len());
+        for (to, other) in new.iter().enumerate().take(place + reach + 1).skip(place.saturating_sub(reach)) {
             let has_same_shape = line.shape == other.shape;
             let share = if has_same_shape || line.may_share(other, least) { line.share_in(other) } else { 0.0 };
             if has_same_shape || share >= least {
                 // The bits of a positive float sort as the float does.
-                candidates.push((!has_same_shape, std::cmp::Reverse(share.to_bits()), place.abs_diff(to), from, to));
+                candidates.push((
+                    !has_same_shape,
+                    Reverse(share.to_bits()),
+                    place.abs_diff(to) as u8,
+                    from as u32,
+                    to as u32,
+                ));
             }
+        }
+        if candidates.len() > first + CANDIDATES {
+            candidates[first..].select_nth_unstable(CANDIDATES);
+            candidates.truncate(first + CANDIDATES);
         }
     }
     candidates.sort_unstable();
     let (mut successors, mut taken) = (vec![None; old.len()], vec![false; new.len()]);
-    for (.., from, to) in candidates {
+    for (from, to) in candidates.into_iter().map(|(.., from, to)| (from as usize, to as usize)) {
         if successors[from].is_none() && !taken[to] {
             (successors[from], taken[to]) = (Some(to), true);
         }

@@ -81,7 +81,7 @@ impl<'a> Edges<'a> {
         let eager: Vec<_> = ordinary.par_iter().with_min_len(32).filter_map(|&node| edges.edge(node, 0).ok()).collect();
         let pairs: Vec<_> = eager.iter().flat_map(|edge| &edge.pairs).collect();
         let slots = eager.iter().flat_map(|edge| &edge.diffs);
-        for (slot, diff) in slots.zip(by_path::visit(repo, &pairs, progress, diff_chain)) {
+        for (slot, diff) in slots.zip(by_path::visit(repo, &pairs, |pair| pair, progress, diff_chain)) {
             slot.get_or_init(|| diff);
         }
         edges
@@ -146,7 +146,7 @@ fn diff_pair(reader: &mut Reader, versions: &mut Versions, pair: &Pair) -> Resul
             None => Rc::new(Text::empty()),
             Some(version) => match versions.known(version.blob) {
                 Some(text) => text,
-                None => versions.add(version.blob, reader.blob(version.blob)?),
+                None => versions.add(version.blob, reader.blob(version.blob)?)?,
             },
         })
     };

@@ -72,3 +72,13 @@ fn folders_nested_past_the_limit_make_that_commit_unmeasurable() {
         .has(&deep, json!({"status": "unmeasurable", "reason": "its folders nest over 256 deep"}))
         .counts(&later, 1, 0);
 }
+
+#[test]
+fn a_file_past_the_limit_is_skipped_with_a_warning() {
+    let mut repo = Repo::default();
+    let written = repo.commit(0, "Add").bytes("table.txt", &b"1\n".repeat(2_000_001)).file("a.py", &["a"]).done();
+    repo.idle(40);
+    Rows::of(&mut repo).counts(&written, 1, 0);
+    let warnings = git_rework_lib::analyze(repo.path(), &Default::default()).unwrap().warnings;
+    assert!(warnings[0].contains("skipped 1 file of over 64 MiB or 2,000,000 lines"), "{warnings:?}");
+}
