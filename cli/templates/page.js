@@ -70,6 +70,7 @@ function enliven(section) {
   });
   search.parentElement?.removeAttribute("hidden");
   draw();
+  section.classList.add("live");
 }
 
 for (const section of document.querySelectorAll("#commits")) enliven(section);

@@ -2,7 +2,7 @@
 
 use git_rework_lib::Verdict;
 use git_rework_lib::internal::words::{age, count, number, percent};
-use git_rework_lib::internal::{CohortSummary, Fraction, Pick, Remover, Report};
+use git_rework_lib::internal::{Cohort, CohortSummary, Fraction, Pick, Remover, Report};
 
 use crate::render::{Style, Table, Text, cells};
 
@@ -106,8 +106,10 @@ pub fn cohorts(report: &Report) -> Table {
 /// A table with a column for each cohort.
 pub fn by_cohort(report: &Report, title: &str, lines: impl Fn(&CohortSummary) -> Vec<(String, String)>) -> Table {
     let columns: Vec<_> = report.cohorts.iter().map(lines).collect();
-    let titles =
-        [format!("~{title}")].into_iter().chain(report.cohorts.iter().map(|summary| format!(">{}", summary.cohort)));
+    let column = |summary: &CohortSummary| {
+        format!(">{}{}", if summary.cohort == Cohort::Bot { "?" } else { "" }, summary.cohort)
+    };
+    let titles = [format!("~{title}")].into_iter().chain(report.cohorts.iter().map(column));
     let line = |(index, (name, _)): (usize, &(String, String))| {
         [name]
             .into_iter()
