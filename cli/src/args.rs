@@ -154,6 +154,9 @@ pub struct Commits {
     /// Override roles from a CSV with the columns commit,role
     #[arg(long, value_name = "FILE", help_heading = "Commits")]
     labels: Option<PathBuf>,
+    /// Add what `sync` and `classify` stored in DIR: pull request authors, squashed markers and judgments
+    #[arg(long, value_name = "DIR", help_heading = "Commits")]
+    store: Option<PathBuf>,
     /// Sample as the studies did: the newest N commits whose window is over (they took 400)
     #[arg(long, value_name = "N", help_heading = "Commits")]
     newest: Option<usize>,
@@ -174,6 +177,7 @@ impl Commits {
         let selection = Selection {
             extras: Extras { sample, filters: self.filters(), point_to_lines },
             labels: self.labels.clone(),
+            store: self.store.clone(),
             authors: self.author.clone(),
             me: self.me,
             grep: self.grep.clone(),
@@ -186,7 +190,7 @@ impl Commits {
     /// These flags as a report may quote them. It names no person and no file of the user's.
     fn filters(&self) -> Vec<String> {
         let flags =
-            [(!self.author.is_empty(), "--author NAME"), (self.me, "--me"), (self.labels.is_some(), "--labels FILE")];
+            [(!self.author.is_empty(), "--author NAME"), (self.me, "--me"), (self.labels.is_some(), "--labels FILE"), (self.store.is_some(), "--store DIR")];
         let grep = self.grep.as_ref().map(|pattern| format!("--grep {}", words::shell_word(pattern.as_str())));
         flags.iter().filter(|(is_given, _)| *is_given).map(|(_, flag)| (*flag).to_owned()).chain(grep).collect()
     }
@@ -207,7 +211,7 @@ pub struct Rows {
     /// Read rows saved by `commits` (jsonl or parquet files, or folders of them) in place of repositories
     #[arg(long, value_name = "PATH", num_args = 1.., help_heading = "Many repositories", conflicts_with_all = [
         "repos", "repos_from", "rev", "window", "lookback", "as_of", "preset", "config", "min_commits", "agent_share",
-        "path", "author", "me", "grep", "newest", "per_class",
+        "path", "author", "me", "grep", "newest", "per_class", "store",
     ])]
     pub from: Vec<PathBuf>,
 }

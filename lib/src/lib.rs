@@ -18,6 +18,8 @@
 
 mod analysis;
 mod attribution;
+#[cfg(feature = "audit")]
+mod audit;
 mod cache;
 mod changes;
 mod compare;
@@ -96,6 +98,11 @@ pub mod internal {
     pub use crate::stats::proportions::Fraction;
     pub use crate::survey::{RepositorySurvey, Survey};
     pub use crate::survival::{Curve, CurvePoint, MILESTONES, Survival};
+
+    #[cfg(feature = "audit")]
+    pub mod audit {
+        pub use crate::audit::*;
+    }
 
     pub mod words {
         pub use crate::words::*;

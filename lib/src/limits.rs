@@ -22,6 +22,12 @@ pub(crate) const TYPED_FILE_BYTES: u64 = 256 << 20;
 pub(crate) const ROW_BYTES: u64 = 256 << 20;
 /// The longest window and lookback, in days.
 pub(crate) const DAYS: u32 = 36_500;
+/// A larger reply from a forge or from Jira is refused.
+#[cfg(feature = "audit")]
+pub(crate) const REPLY_BYTES: u64 = 64 << 20;
+/// Of a longer diff, a packet shows only this many lines.
+#[cfg(feature = "audit")]
+pub(crate) const PACKET_LINES: usize = 5_000;
 
 pub(crate) fn largest_file() -> String {
     format!("{} MiB or {} lines", FILE_BYTES >> 20, crate::words::number(FILE_LINES))

@@ -1,6 +1,8 @@
 //! One module for each command. Each holds its arguments, its help, and how its result is shown.
 
+mod audit;
 mod cache;
+mod classify;
 mod commits;
 mod compare;
 mod completions;
@@ -8,11 +10,13 @@ mod doctor;
 mod init;
 mod man;
 mod map;
+mod packet;
 mod report;
 mod reverts;
 mod show;
 mod survey;
 mod survival;
+mod sync;
 
 use std::path::Path;
 
@@ -55,6 +59,10 @@ enum Command {
     Survival(survival::SurvivalArgs),
     Reverts(reverts::RevertsArgs),
     Survey(survey::SurveyArgs),
+    Sync(sync::SyncArgs),
+    Audit(audit::AuditArgs),
+    Classify(classify::ClassifyArgs),
+    Packet(packet::PacketArgs),
     Doctor(doctor::DoctorArgs),
     Init(init::InitArgs),
     Cache(cache::CacheArgs),
@@ -71,6 +79,10 @@ impl Cli {
             Command::Map(args) => args.run(),
             Command::Survival(args) => args.run(),
             Command::Survey(args) => args.run(),
+            Command::Sync(args) => args.run(),
+            Command::Audit(args) => args.run(),
+            Command::Classify(args) => args.run(),
+            Command::Packet(args) => args.run(),
             Command::Doctor(args) => args.run(),
             Command::Commits(args) => args.run(),
             Command::Reverts(args) => args.run(),

@@ -6,6 +6,7 @@ use std::fmt;
 use serde::{Deserialize, Deserializer, de};
 use toml::Spanned;
 
+use super::audit::AuditTable;
 use super::{Source, VERSION, suggest};
 use crate::{Error, PathClass, Result};
 
@@ -24,6 +25,7 @@ pub(super) struct ConfigFile {
     pub classes: BTreeMap<PathClass, Spanned<List>>,
     pub areas: BTreeMap<String, Spanned<List>>,
     pub rules: Vec<Spanned<RuleEntry>>,
+    pub audit: AuditTable,
 }
 
 #[derive(Deserialize)]

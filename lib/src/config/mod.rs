@@ -1,5 +1,6 @@
 //! `.git-rework.toml`. It is data: nothing in it names a program to run or a host to call.
 
+pub(crate) mod audit;
 mod file;
 mod fix_words;
 
@@ -10,6 +11,7 @@ use std::path::{Path, PathBuf};
 use globset::{GlobBuilder, GlobMatcher};
 use toml::Spanned;
 
+use self::audit::AuditRules;
 use self::file::{ConfigFile, List, RuleEntry, RuleRole};
 pub(crate) use self::fix_words::FixWords;
 use crate::attribution::{Matcher, Outcome, Rules, agents};
@@ -28,6 +30,8 @@ pub(crate) struct Config {
     pub paths: PathRules,
     pub fix_words: FixWords,
     pub rules: Rules,
+    #[cfg_attr(not(feature = "audit"), allow(dead_code))]
+    pub audit: AuditRules,
 }
 
 impl Config {
@@ -85,6 +89,7 @@ impl Config {
             fix_words: FixWords::new(file.fix_words.map(|list| list.0), file.extra_fix_words.0),
             paths,
             rules,
+            audit: AuditRules::new(&file.audit, &source)?,
         })
     }
 }

@@ -21,6 +21,9 @@ use crate::{Error, Name, ObjectId, Result};
 pub struct Selection {
     pub extras: Extras,
     pub labels: Option<PathBuf>,
+    /// A store whose change requests and judgments add to the rows.
+    #[cfg(feature = "audit")]
+    pub store: Option<PathBuf>,
     /// Keeps commits whose author's name or address holds one of these, in any case.
     pub authors: Vec<String>,
     /// Keeps the user's own commits.
@@ -55,6 +58,10 @@ impl Dataset {
         let visited = fleet.visit(Need::Files, |attributed| {
             let is_selected = selection.commits(attributed)?;
             let mut measured = attributed.measure(&fleet.options, &selection.extras, &fleet.progress)?;
+            #[cfg(feature = "audit")]
+            if let Some(store) = &selection.store {
+                crate::audit::enrich(store, &attributed.project.config, &mut measured, &fleet.progress)?;
+            }
             measured.rows.retain(|row| is_selected(row.commit));
             measured.reverts.retain(|revert| revert.undone.iter().any(|&original| is_selected(original)));
             if !fleet.options.paths.is_empty() {

@@ -1,0 +1,171 @@
+//! The audit note: what was in force, and the one working rule that the audit led to.
+
+use std::fs::File;
+use std::io::{ErrorKind, Write};
+use std::path::Path;
+
+use rustc_hash::FxHashMap;
+use serde::Serialize;
+
+use super::cohorts::{Division, Filter, Summary};
+use super::record::Audit;
+use crate::config::audit::Words;
+use crate::typed_file::{self, keyword};
+use crate::{Error, Result, Time};
+
+const FIELDS: [&str; 5] = ["rule", "cohort", "date", "also-changed", "window"];
+const FORM: &str = "\
+## The rule being changed
+
+Change one working rule for one cohort. Write the date as 2026-03-01, and the cohort as `all`, `exposure=declared`,
+`class=src`, `area=NAME` or `label=NAME`. Under \"also changed\", say what else changed in the period: people, tools,
+the kind of work. Later, `git rework audit --note FILE` compares the cohort before and after the date.
+
+- Rule:
+- Cohort:
+- Date:
+- Also changed:
+";
+
+/// The part of a note that a person fills in.
+#[derive(Clone, Debug, Serialize)]
+pub struct Note {
+    pub rule: String,
+    #[serde(skip)]
+    cohort: Vec<Filter>,
+    pub date: Time,
+    pub also_changed: String,
+    /// The window that was in force, in days.
+    pub window: Option<u32>,
+}
+
+impl Note {
+    pub fn read(path: &Path) -> Result<Self> {
+        Self::parse(path, &typed_file::read(path)?)
+    }
+
+    fn parse(path: &Path, text: &str) -> Result<Self> {
+        let fields = fields(path, text)?;
+        let value = |name: &str| fields.get(name).map_or("", |(_, value)| value.trim_matches(['`', '*', '_', ' ']));
+        let at_field = |name: &str, error: Error| match fields.get(name) {
+            Some(&(line, _)) => typed_file::error_at(path, line, error.cause().to_owned(), error.remedy()),
+            None => Error::new(format!("{}: {}", path.display(), error.cause()), error.remedy()),
+        };
+        let required = |name: &str, example: &str| match value(name) {
+            "" => Err(at_field(name, Error::new(format!("the note has no {name}"), format!("Fill in `- {example}`.")))),
+            value => Ok(value),
+        };
+        let rule = required("rule", "Rule: what is done differently")?.to_owned();
+        let date = required("date", "Date: 2026-03-01")?.trim_end_matches('.');
+        let cohort = match required("cohort", "Cohort: all")? {
+            everything if keyword(everything) == "all" => Ok(Vec::new()),
+            filters => filters.split([',', ';']).map(|filter| filter.trim_matches(['`', ' ']).parse()).collect(),
+        };
+        Ok(Self {
+            rule,
+            cohort: cohort.map_err(|error| at_field("cohort", error))?,
+            date: date.parse().map_err(|error| at_field("date", error))?,
+            also_changed: value("also-changed").to_owned(),
+            window: value("window").split_whitespace().next().and_then(|days| days.parse().ok()),
+        })
+    }
+
+    /// Its cohort, before and after its date.
+    pub fn division(&self) -> Division {
+        Division { only: self.cohort.clone(), by: None, split_at: Some(self.date) }
+    }
+
+    /// Writes a new note. `figures` is the audit as Markdown.
+    pub fn write(path: &Path, audit: &Audit, summary: &Summary, figures: &str) -> Result<()> {
+        let text = format!("# Audit note\n\n{FORM}\n{}\n{figures}", definitions(audit, summary));
+        File::create_new(path).and_then(|mut file| file.write_all(text.as_bytes())).map_err(|error| match error.kind() {
+            ErrorKind::AlreadyExists => Error::new(format!("{} exists already", path.display()), "Name a new file."),
+            _ => Error::writing(path, error),
+        })
+    }
+}
+
+/// Each field's line and value. A value goes on to the next empty line, heading or field.
+fn fields(path: &Path, text: &str) -> Result<FxHashMap<&'static str, (u64, String)>> {
+    let (mut fields, mut open) = (FxHashMap::<_, (u64, String)>::default(), None);
+    for (line, number) in text.replace("\r\n", "\n").split(['\n', '\r']).zip(1..) {
+        let line = line.replace('\u{a0}', " ");
+        let (key, value) = line.split_once([':', '：']).unwrap_or_default();
+        let key = keyword(key.trim_start_matches(|c: char| !c.is_alphabetic()));
+        if let Some(name) = FIELDS.into_iter().find(|&name| name == key) {
+            if fields.insert(name, (number, value.trim().to_owned())).is_some_and(|(_, earlier)| !earlier.is_empty()) {
+                let remedy = "A note holds one rule. Write another note for the next.";
+                return Err(typed_file::error_at(path, number, format!("{name} is given twice"), remedy));
+            }
+            open = matches!(name, "rule" | "also-changed").then_some(name);
+        } else if line.trim().is_empty() || line.starts_with('#') {
+            open = None;
+        } else if let Some((_, value)) = open.and_then(|name| fields.get_mut(name)) {
+            *value = format!("{value} {}", line.trim());
+        }
+    }
+    Ok(fields)
+}
+
+fn definitions(audit: &Audit, summary: &Summary) -> String {
+    let rules = &audit.config.audit;
+    let quoted = |names: &mut dyn Iterator<Item = &str>| {
+        let code = |name: &str| format!("`{}`", name.replace(|c: char| c == '`' || c.is_control(), " "));
+        Some(names.map(code).collect::<Vec<_>>().join(", ")).filter(|list| !list.is_empty()).unwrap_or("none".to_owned())
+    };
+    let words = |words: &Words| quoted(&mut words.iter());
+    format!(
+        "## Definitions in force\n\n\
+         - Window: {window} days\n\
+         - Rewritten diff share is the lines of the first reviewable revision that were removed or materially replaced \
+         before the merge, of its meaningful lines. Doubtful lines count until a person keeps them.\n\
+         - Revert share is the changes with a correctness or operational revert inside the window, of those whose \
+         window is over.\n\
+         - A review round is a revision that met a request for changes or a blocking thread. No thread blocks that \
+         starts with {nits}.\n\
+         - Reopened-defect share is the resolved defects that came back inside the window, of those whose window is \
+         over. A defect has the label {labels} or the type {types}. These resolutions fix nothing: {not_fixes}.\n\
+         - Exposure is declared by an agent's marker or account, the label {exposure} or the author {authors}.\n\
+         - Left out are lockfiles, vendored and generated files, the migrations {migrations}, what the config \
+         excludes, and changes labelled {mechanical}.\n",
+        window = summary.window,
+        nits = words(&rules.nit_words),
+        labels = words(&rules.defect_labels),
+        types = words(&rules.defect_types),
+        not_fixes = words(&rules.not_fixes),
+        exposure = words(&rules.exposure_labels),
+        authors = words(&rules.exposure_authors),
+        migrations = quoted(&mut rules.migration_patterns.iter().map(String::as_str)),
+        mechanical = words(&rules.mechanical_labels),
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn parse(text: &str) -> Result<Note> {
+        Note::parse("note.md".as_ref(), text)
+    }
+
+    #[test]
+    fn a_note_may_be_typed_loosely() {
+        let text = "* **Rule:** Write the tests\r\n  first.\r\n1. COHORT : `class = src`\r\nDate: 2026/3/1.\r\n";
+        let note = parse(text).unwrap();
+        assert_eq!((&*note.rule, &*note.date.date()), ("Write the tests first.", "2026-03-01"));
+        assert_eq!(note.cohort, ["class=src".parse().unwrap()]);
+    }
+
+    #[test]
+    fn what_is_missing_or_ambiguous_is_named() {
+        for (text, expected) in [
+            (FORM, "line 7: the note has no rule"),
+            ("Rule: a\nCohort: all\nDate: 01/02/2026", "line 3: \"01/02/2026\" is not a date"),
+            ("Rule: a\nCohort: backend\nDate: 2026-03-01", "line 2: \"backend\" is no cohort"),
+            ("Rule: a\nRule: b", "line 2: rule is given twice"),
+        ] {
+            let error = parse(text).unwrap_err();
+            assert!(error.cause().contains(expected), "{error}");
+        }
+    }
+}

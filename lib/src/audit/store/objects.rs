@@ -1,0 +1,153 @@
+//! The store's own git repository. It borrows no object, so it outlives the user's clone and the forge's memory.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use bstr::ByteSlice;
+use rustc_hash::FxHashSet;
+use walkdir::WalkDir;
+
+use super::Store;
+use crate::audit::forge::GitRemote;
+use crate::git::Repository;
+use crate::git::command::Git;
+use crate::{Error, ObjectId, Progress, Result};
+
+pub(crate) const MAINLINE: &str = "refs/rework/mainline";
+const KEPT: &str = "refs/rework/commits/";
+const COMMITS_PER_FETCH: usize = 500;
+/// How servers say that they lack a commit, or will not serve it by its id.
+const REFUSALS: [&str; 5] =
+    ["not our ref", "unadvertised object", "couldn't find remote ref", "no such remote ref", "bad object"];
+
+pub(crate) struct Objects {
+    folder: PathBuf,
+}
+
+impl Objects {
+    pub fn of(store: &Store) -> Self {
+        Self { folder: store.folder().join("objects.git") }
+    }
+
+    pub fn open(&self) -> Result<Repository> {
+        Repository::open(&self.folder).map_err(|_| {
+            let cause = format!("the store's git objects in {} are missing or damaged", self.folder.display());
+            Error::new(cause, "Move that folder away if it exists, and run `git rework sync`.")
+        })
+    }
+
+    /// A call that only reads.
+    pub fn git(&self) -> Git {
+        Git::reading(&self.folder)
+    }
+
+    /// Creates the repository, or clears up after a killed run. The caller holds the store's lock.
+    pub fn prepare(&self, like: ObjectId) -> Result<()> {
+        if !self.folder.exists() {
+            let unfinished = self.folder.with_extension("new");
+            let _ = fs::remove_dir_all(&unfinished);
+            let format = if like.as_bytes().len() == 32 { "--object-format=sha256" } else { "--object-format=sha1" };
+            let init = Git::new().env("GIT_DEFAULT_REF_FORMAT", "files");
+            init.args(["init", "--quiet", "--bare", "--template=", format, "--"]).arg(&unfinished).output()?;
+            fs::rename(&unfinished, &self.folder).map_err(|error| Error::writing(&self.folder, error))?;
+        }
+        let outside_objects = WalkDir::new(&self.folder).into_iter().filter_entry(|at| at.file_name() != "objects");
+        for entry in outside_objects.flatten() {
+            if entry.path().extension().is_some_and(|end| end == "lock") || entry.file_name() == "packed-refs.new" {
+                fs::remove_file(entry.path()).map_err(|error| Error::writing(entry.path(), error))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Copies what the user's clone has, to spare the network. Whatever this misses is fetched from the forge.
+    pub fn seed(&self, clone: &Repository, tip: ObjectId) {
+        let is_first_sync = self.open().is_ok_and(|repo| repo.find_commit(MAINLINE).is_none());
+        if is_first_sync && is_whole(clone) {
+            let _ = self.fetch_from_clone(clone, tip);
+        }
+    }
+
+    pub fn fetch_mainline(&self, remote: &GitRemote, branch: &str) -> Result<()> {
+        self.fetch(remote, format!("+{branch}:{MAINLINE}\n"))
+    }
+
+    /// The commits that have a ref here, and so have all their objects.
+    pub fn kept(&self) -> Result<FxHashSet<ObjectId>> {
+        let listing = self.git().args(["for-each-ref", "--format=%(objectname)", KEPT]).output()?;
+        Ok(listing.lines().filter_map(ObjectId::from_hex).collect())
+    }
+
+    /// Fetches commits by id, and returns those that neither the forge nor the clone has.
+    pub fn keep(
+        &self,
+        commits: &[ObjectId],
+        remote: &GitRemote,
+        clone: &Repository,
+        progress: &Progress,
+    ) -> Result<Vec<ObjectId>> {
+        let mut lost = Vec::new();
+        let mut batches: Vec<_> = commits.chunks(COMMITS_PER_FETCH).collect();
+        progress.expect(commits.len());
+        while let Some(batch) = batches.pop() {
+            let is_refusal = |error: &Error| REFUSALS.iter().any(|words| error.cause().contains(words));
+            match (self.fetch(remote, batch.iter().map(refspec).collect()), batch) {
+                (Ok(()), _) => progress.advance(batch.len()),
+                (Err(error), _) if !is_refusal(&error) => return Err(error),
+                (Err(_), &[commit]) => {
+                    progress.advance(1);
+                    lost.push(commit);
+                }
+                // One missing commit fails the whole fetch.
+                (Err(_), _) => batches.extend(batch.chunks(batch.len().div_ceil(2))),
+            }
+        }
+        if is_whole(clone) {
+            let is_in_clone = |commit| clone.read(|reader| reader.commit(commit).is_ok());
+            lost.retain(|&commit| !is_in_clone(commit) || self.fetch_from_clone(clone, commit).is_err());
+        }
+        if !commits.is_empty() {
+            self.writing().args(["pack-refs", "--all"]).output()?;
+        }
+        Ok(lost)
+    }
+
+    fn fetch(&self, remote: &GitRemote, refspecs: String) -> Result<()> {
+        let mut git = self.writing().env("GIT_TERMINAL_PROMPT", "0").config("remote.forge.url", &remote.url);
+        if let Some(header) = remote.header() {
+            // Scoped to the URL and never redirected, so that the token reaches no other host.
+            let key = |name| format!("http.{}.{name}", remote.url);
+            git = git.config(&key("extraHeader"), "").config(&key("extraHeader"), &header);
+            git = git.config(&key("followRedirects"), "false").env("GIT_TRACE_REDACT", "1");
+        }
+        run_fetch(git, "forge".as_ref(), refspecs).map_err(|error| {
+            let cause = format!("cannot fetch from {}: {}", remote.url, remote.redact(error.cause()));
+            Error::new(cause, "Check the network, and that the token may read the repository's contents.")
+        })
+    }
+
+    fn fetch_from_clone(&self, clone: &Repository, commit: ObjectId) -> Result<()> {
+        run_fetch(self.writing().env("GIT_NO_LAZY_FETCH", "1"), clone.common_dir(), refspec(&commit))
+    }
+
+    fn writing(&self) -> Git {
+        // Git finds no hook under a file.
+        let no_hooks = self.folder.join("HEAD");
+        Git::at(&self.folder).config("protocol.version", "2").config("core.hooksPath", &no_hooks.to_string_lossy())
+    }
+}
+
+fn run_fetch(git: Git, source: &Path, refspecs: String) -> Result<()> {
+    let options = ["--quiet", "--no-tags", "--no-prune", "--no-write-fetch-head", "--no-recurse-submodules", "--stdin"];
+    git.arg("fetch").args(options).arg("--").arg(source).input(refspecs).output().map(drop)
+}
+
+fn refspec(commit: &ObjectId) -> String {
+    format!("+{commit}:{KEPT}{commit}\n")
+}
+
+/// Whether a clone can serve a commit's whole history. A partial one might fetch, and so be written to.
+fn is_whole(clone: &Repository) -> bool {
+    let mut packs = fs::read_dir(clone.common_dir().join("objects").join("pack")).into_iter().flatten().flatten();
+    !clone.is_shallow() && !packs.any(|pack| pack.path().extension().is_some_and(|end| end == "promisor"))
+}
