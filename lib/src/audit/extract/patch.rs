@@ -7,7 +7,7 @@ use bstr::{BString, ByteSlice};
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use crate::changes::{self, Change, Content, FileChange, Request, Side};
-use crate::git::{Delta, Repository, Unreadable};
+use crate::git::{Bytes, Delta, Repository, Unreadable};
 use crate::paths::Globs;
 use crate::paths::skip::SkippedPaths;
 use crate::{ObjectId, Progress};
@@ -100,8 +100,8 @@ impl Differ<'_> {
         self.change(deltas.map(|deltas| deltas.into_iter().filter(|delta| paths.contains(&delta.path)).collect()))
     }
 
-    pub fn content(&self, side: &Side) -> Result<Vec<u8>, String> {
-        self.repo.read(|reader| reader.blob(side.blob).map(<[u8]>::to_vec)).map_err(|why| why.to_string())
+    pub fn content(&self, side: &Side) -> Result<Bytes, String> {
+        self.repo.read(|reader| reader.blob(side.blob)).map_err(|why| why.to_string())
     }
 
     fn change(&mut self, deltas: Result<Vec<Delta>, Unreadable>) -> Result<Change, String> {

@@ -13,14 +13,15 @@ use super::patch::{Differ, Patch};
 use super::renames::{Renames, have_one_shape};
 use crate::changes::{Change, Side};
 use crate::diff::likeness::{self, Bag, LIGHT_EDIT, is_word};
-use crate::diff::{self, ascii_weight};
+use crate::diff;
+use crate::git::Bytes;
 
 /// From this share of tokens up to a light edit, a person should decide.
 const DOUBTFUL: f32 = 0.4;
 /// Hunks with no more lines than this between them are one place: a diff may align on a lone bracket.
 const PLACE_GAP: u32 = 2;
 /// A line that is found again elsewhere has moved if it has more letters and digits than this.
-const MOVED_WEIGHT: u32 = 20;
+const MOVED_WEIGHT: usize = 20;
 /// How many places are tried for the start of a wrapped line.
 const TRIES: usize = 64;
 const QUOTED_CHARACTERS: usize = 200;
@@ -76,7 +77,7 @@ pub(super) fn compare(differ: &mut Differ<'_>, earlier: &Patch, later: &Patch) -
     let change = differ.between(earlier, later)?;
     let read = |side: &Option<Side>, is_needed: bool| match side.as_ref().filter(|_| is_needed) {
         Some(side) => differ.content(side),
-        None => Ok(Vec::new()),
+        None => Ok(Bytes::default()),
     };
     let texts = change.files.iter().map(|file| {
         Ok([read(&file.old, !file.removed.is_empty())?, read(&file.new, !file.written.is_empty())?])
@@ -100,7 +101,7 @@ pub(super) fn compare(differ: &mut Differ<'_>, earlier: &Patch, later: &Patch) -
 }
 
 impl<'a> Lines<'a> {
-    fn of(change: &Change, texts: &'a [[Vec<u8>; 2]]) -> Self {
+    fn of(change: &Change, texts: &'a [[Bytes; 2]]) -> Self {
         let mut lines = Self::default();
         for (index, (file, texts)) in change.files.iter().zip(texts).enumerate() {
             let [old_text, new_text] = texts.each_ref().map(|text| diff::lines(text).collect::<Vec<_>>());
@@ -197,7 +198,7 @@ impl<'a> Lines<'a> {
         for (index, line) in self.new.iter().enumerate().rev().filter(|(_, line)| !line.is_matched) {
             copies.entry(line.tokens.clone()).or_default().push(index);
         }
-        for line in self.old.iter_mut().filter(|line| !line.is_matched && ascii_weight(line.text) > MOVED_WEIGHT) {
+        for line in self.old.iter_mut().filter(|line| !line.is_matched && line.weight() > MOVED_WEIGHT) {
             if let Some(copy) = copies.get_mut(&line.tokens).and_then(Vec::pop) {
                 (line.is_matched, self.new[copy].is_matched) = (true, true);
                 self.moves.insert(line.spot, self.new[copy].spot);
@@ -235,6 +236,10 @@ impl<'a> Lines<'a> {
 impl Line<'_> {
     fn bag(&self) -> Bag {
         Bag::of_tokens(self.tokens.iter().copied())
+    }
+
+    fn weight(&self) -> usize {
+        self.text.chars().filter(|c| c.is_alphanumeric()).count()
     }
 
     fn is_brackets(&self) -> bool {

@@ -12,7 +12,7 @@ use std::time::Duration;
 use rusqlite::{Connection, OpenFlags, Transaction, TransactionBehavior};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
 
-pub(crate) use self::tables::{Fact, Pass, Stored};
+pub(crate) use self::tables::{Pass, Stored};
 use crate::project::Project;
 use crate::{Error, Result};
 
