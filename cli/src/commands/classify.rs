@@ -103,9 +103,12 @@ impl ClassifyArgs {
             return confirm(Queue::empty(&workspace, &judge)?.answer_for_commit(revision, answer, note)?);
         }
         let progress = Progress::default();
-        let queue = output::with_progress("Diffing files", &progress, || Queue::load(&workspace, &judge, &progress))?;
+        let queue = output::with_progress("Diffing files", &progress, || {
+            Queue::load(&workspace, &judge, &self.kind, &progress)
+        })?;
         let questions = queue.questions(&Choice { kinds: self.kind.clone(), all: self.all, sample: self.sample });
-        let is_at_prompt = io::stdin().is_terminal() && self.output.is_terminal() && !self.list && self.format.is_none();
+        let is_at_prompt =
+            io::stdin().is_terminal() && self.output.is_terminal() && !self.list && self.format.is_none();
         if let Some(item) = &self.item {
             confirm(queue.answer(item, answer, note)?)
         } else if let Some(change) = &self.exclude {
@@ -132,10 +135,19 @@ fn done(workspace: &Workspace, what: &str) -> Outcome {
 fn export(path: &Path, questions: &[&Question]) -> Outcome {
     let written = std::fs::File::create_new(path).and_then(|file| audit::write_sheet(questions, file));
     written.map_err(|error| match error.kind() {
-        io::ErrorKind::AlreadyExists => Failure::new(format!("{} exists already", path.display()), "Import it, or name a new file."),
+        io::ErrorKind::AlreadyExists => {
+            Failure::new(format!("{} exists already", path.display()), "Import it, or name a new file.")
+        }
         _ => Failure::writing(path.display(), &error),
     })?;
-    output::tell("note", &format!("wrote {} to {}. Fill in the answers, then --import it.", count(questions.len(), "item"), path.display()));
+    output::tell(
+        "note",
+        &format!(
+            "wrote {} to {}. Fill in the answers, then --import it.",
+            count(questions.len(), "item"),
+            path.display()
+        ),
+    );
     Ok(())
 }
 
@@ -169,14 +181,17 @@ fn ask(queue: &Queue<'_>, questions: &[&Question]) -> Outcome<usize> {
 fn read_line(prompt: &str) -> Outcome<Option<String>> {
     let _ = write!(io::stderr(), "{prompt}");
     let line = io::stdin().lines().next().transpose();
-    let line = line.map_err(|error| Failure::new(format!("cannot read the answer: {error}"), "Use --item and --answer."))?;
+    let line =
+        line.map_err(|error| Failure::new(format!("cannot read the answer: {error}"), "Use --item and --answer."))?;
     Ok(line.map(|line| line.trim().to_owned()))
 }
 
 fn describe(document: &mut Document, question: &Question, position: &str) {
     document.heading(Text::from(position) + Style::Code.of(&question.item) + "  " + Style::Foreign.of(&question.about));
-    let evidence = question.evidence.iter().map(|line| Style::Foreign.of(format!("  {}", line.replace(['\r', '\n'], " "))));
-    let answers: Vec<_> = question.answers.iter().zip(1..).map(|(answer, number)| format!("{number} {answer}")).collect();
+    let evidence =
+        question.evidence.iter().map(|line| Style::Foreign.of(format!("  {}", line.replace(['\r', '\n'], " "))));
+    let answers: Vec<_> =
+        question.answers.iter().zip(1..).map(|(answer, number)| format!("{number} {answer}")).collect();
     let own = question.answer.as_ref().map(|answer| Text::from(format!("You said: {answer}")));
     let asked = [Text::from(&*question.question), Style::Code.of(answers.join("  "))];
     document.lines(evidence.chain(asked).chain(own).collect());
@@ -187,7 +202,10 @@ fn listing(questions: &[&Question]) -> Document {
     questions.iter().for_each(|question| describe(&mut document, question, ""));
     document.paragraph(match questions.len() {
         0 => "Nothing waits for a judgment.".into(),
-        items => Text::from(count(items, "item") + ". Answer one with ") + Style::Code.of("git rework classify --item ITEM --answer ANSWER"),
+        items => {
+            Text::from(count(items, "item") + ". Answer one with ")
+                + Style::Code.of("git rework classify --item ITEM --answer ANSWER")
+        }
     });
     document
 }
@@ -205,7 +223,8 @@ fn comparison(agreement: &Agreement) -> Document {
     document.heading("Of the items that both have judged");
     document.table(Table::new(&["", ">items", ">agreed", ">share", ">kappa"], kinds));
     if !agreement.disagreements.is_empty() {
-        let rows = agreement.disagreements.iter().map(|it| cells![Style::Code.of(&it.item), &*it.answers[0], &*it.answers[1]]);
+        let rows =
+            agreement.disagreements.iter().map(|it| cells![Style::Code.of(&it.item), &*it.answers[0], &*it.answers[1]]);
         document.heading("To talk about").table(Table::new(&["item", "first", "second"], rows));
     }
     document
@@ -213,7 +232,13 @@ fn comparison(agreement: &Agreement) -> Document {
 
 fn history(judgments: &[Judgment]) -> Document {
     let row = |it: &Judgment| {
-        cells![it.at.to_string(), Style::Code.of(&it.item), &*it.answer, Style::Foreign.of(&it.judge), Style::Foreign.of(&it.note)]
+        cells![
+            it.at.to_string(),
+            Style::Code.of(&it.item),
+            &*it.answer,
+            Style::Foreign.of(&it.judge),
+            Style::Foreign.of(&it.note)
+        ]
     };
     let mut document = Document::default();
     document.table(Table::new(&["time", "item", "answer", "?by", "~note"], judgments.iter().map(row)));

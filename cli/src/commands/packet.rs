@@ -61,12 +61,19 @@ fn document(packet: &Packet<'_>) -> Document {
     });
     document.heading("Revisions").table(Table::new(&["head", "base", "pushed or seen", "~changes"], revisions));
     for (round, number) in packet.rounds.iter().zip(1..) {
-        let answer = round.answered_by.map_or("merged unanswered".to_owned(), |next| format!("answered by {}", next.short()));
+        let answer =
+            round.answered_by.map_or("merged unanswered".to_owned(), |next| format!("answered by {}", next.short()));
         let cause = round.cause.as_ref().map(|cause| format!(" ({cause})")).unwrap_or_default();
         document.heading(format!("Round {number} on {}, {answer}{cause}", round.revision.short()));
         document.list(round.blocks.iter().map(|block| {
-            let kind = block.path.as_ref().map_or("request for changes".into(), |path| Text::from("thread on ") + Style::Foreign.of(path));
-            Text::from(format!("{} ", block.at)) + kind + ": " + Style::Foreign.of(block.text.replace(['\r', '\n'], " "))
+            let kind = block
+                .path
+                .as_ref()
+                .map_or("request for changes".into(), |path| Text::from("thread on ") + Style::Foreign.of(path));
+            Text::from(format!("{} ", block.at))
+                + kind
+                + ": "
+                + Style::Foreign.of(block.text.replace(['\r', '\n'], " "))
         }));
     }
     if !packet.reverts.is_empty() {
@@ -90,7 +97,11 @@ fn document(packet: &Packet<'_>) -> Document {
     listing(&mut document, "Word diff to the last revision", packet.word_diff.as_ref(), word_line);
     listing(&mut document, "Range-diff", packet.range_diff.as_ref(), |line| line.into());
     let replies: Vec<_> = packet.replies.iter().map(i64::to_string).collect();
-    document.paragraph(format!("In the store: extraction {}, from the raw replies {}.", packet.extraction, replies.join(", ")));
+    document.paragraph(format!(
+        "In the store: extraction {}, from the raw replies {}.",
+        packet.extraction,
+        replies.join(", ")
+    ));
     document
 }
 
@@ -107,11 +118,18 @@ fn overview(record: &Record) -> Vec<Text> {
         (_, Some(reason)) => Text::from("Unmeasurable: ") + Style::Foreign.of(reason),
         _ => "Its first reviewable revision has no meaningful lines.".into(),
     });
-    facts.extend(record.first_review_estimated.then(|| Style::Caution.of("Its first reviewable revision is estimated.")));
-    facts.extend(record.exposure_source.map(|source| format!("Exposure to an assistant is declared by {source}.").into()));
+    facts.extend(
+        record.first_review_estimated.then(|| Style::Caution.of("Its first reviewable revision is estimated.")),
+    );
+    facts.extend(
+        record.exposure_source.map(|source| format!("Exposure to an assistant is declared by {source}.").into()),
+    );
     let excluded = Vec::from_iter(record.excluded_because.clone());
-    for (name, items) in [("Issues", &record.linked_issue_ids), ("Not counted", &record.excluded_paths), ("Excluded", &excluded)] {
-        facts.extend((!items.is_empty()).then(|| Text::from(format!("{name}: ")) + Style::Foreign.of(items.join(", "))));
+    for (name, items) in
+        [("Issues", &record.linked_issue_ids), ("Not counted", &record.excluded_paths), ("Excluded", &excluded)]
+    {
+        facts
+            .extend((!items.is_empty()).then(|| Text::from(format!("{name}: ")) + Style::Foreign.of(items.join(", "))));
     }
     facts
 }
@@ -126,7 +144,8 @@ fn listing(document: &mut Document, title: &str, listing: Option<&Listing>, line
         None => document.paragraph("A revision that this needs cannot be had."),
         Some(Listing { lines, .. }) if lines.is_empty() => document.paragraph("No difference."),
         Some(Listing { lines, lines_left_out }) => {
-            let more = (*lines_left_out > 0).then(|| Style::Caution.of(format!("and {} more", count(*lines_left_out, "line"))));
+            let more = (*lines_left_out > 0)
+                .then(|| Style::Caution.of(format!("and {} more", count(*lines_left_out, "line"))));
             document.lines(lines.iter().map(|text| line(text)).chain(more).collect())
         }
     };
@@ -145,10 +164,12 @@ fn patch_line(line: &str) -> Text {
 fn word_line(mut line: &str) -> Text {
     let mut text = Text::default();
     loop {
-        let marked = [("[-", "-]", Style::Removed), ("{+", "+}", Style::Added)].into_iter().filter_map(|(open, close, style)| {
-            let start = line.find(open)?;
-            Some((start, start + line[start..].find(close)? + close.len(), style))
-        });
+        let marked = [("[-", "-]", Style::Removed), ("{+", "+}", Style::Added)].into_iter().filter_map(
+            |(open, close, style)| {
+                let start = line.find(open)?;
+                Some((start, start + line[start..].find(close)? + close.len(), style))
+            },
+        );
         let Some((start, end, style)) = marked.min_by_key(|&(start, ..)| start) else { return text + line };
         text = text + &line[..start] + style.of(&line[start..end]);
         line = &line[end..];

@@ -58,8 +58,16 @@ impl SyncArgs {
         };
         let synced = output::with_progress("Syncing", &progress, || request.run(&workspace))?;
         output::warn(&synced.findings);
-        let news = format!(": {} and {} new or updated.", count(synced.new_changes, "change"), count(synced.new_issues, "issue"));
-        let held = format!("It holds {}, {} unmeasurable. Next: ", count(synced.merged_changes, "merged change"), number(synced.unmeasurable_changes));
+        let news = format!(
+            ": {} and {} new or updated.",
+            count(synced.new_changes, "change"),
+            count(synced.new_issues, "issue")
+        );
+        let held = format!(
+            "It holds {}, {} unmeasurable. Next: ",
+            count(synced.merged_changes, "merged change"),
+            number(synced.unmeasurable_changes)
+        );
         let mut document = Document::default();
         document.paragraph(Style::Foreign.of(&synced.project) + news);
         document.lines(vec![Text::from("Store: ") + Style::Code.of(workspace.store_folder().display())]);

@@ -9,14 +9,14 @@ use serde::Serialize;
 use strum::{Display, EnumString, VariantArray};
 
 use super::defects::Defect;
+use super::load::Audit;
 use super::measures::Measures;
-use super::record::{Audit, Record};
+use super::reading::Reading;
+use super::record::Record;
 use crate::typed_file::keyword;
 use crate::{Error, Name, Result, Status, Time};
 
 const SCHEMA: u32 = 1;
-/// A measure is high at this many times that of the other changes.
-const HIGH: f64 = 1.5;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Display, EnumString, VariantArray)]
 #[serde(rename_all = "lowercase")]
@@ -81,47 +81,6 @@ pub struct Division {
     pub only: Vec<Filter>,
     pub by: Option<Grouping>,
     pub split_at: Option<Time>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Reading {
-    AllHigh,
-    CaughtBeforeReview,
-    EscapesReview,
-}
-
-impl fmt::Display for Reading {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::AllHigh => "all four measures are high, which is the worst sign. Start with this work",
-            Self::CaughtBeforeReview => "much is rewritten in a normal number of rounds, so authors catch bad drafts themselves",
-            Self::EscapesReview => "little is rewritten but many defects reopen, so look at tests and acceptance criteria",
-        })
-    }
-}
-
-impl Reading {
-    /// No figure is high by itself, so a cohort is read against all other changes. A thin cell says nothing.
-    fn of(own: &Measures, others: &Measures) -> Option<Self> {
-        let cells = |measures: &Measures| {
-            let Measures { rewriting, reverts, rounds, reopens, .. } = measures;
-            [
-                rewriting.share.filter(|_| !rewriting.is_thin),
-                rounds.per_change.filter(|_| !rounds.is_thin),
-                reverts.share.filter(|_| !reverts.is_thin),
-                reopens.share.filter(|_| !reopens.is_thin),
-            ]
-        };
-        let (own, others) = (cells(own), cells(others));
-        let is_high = |cell: usize| own[cell].zip(others[cell]).map(|(own, others)| own > 0.0 && own >= HIGH * others);
-        match [0, 1, 2, 3].map(is_high) {
-            [Some(true), Some(true), Some(true), Some(true)] => Some(Self::AllHigh),
-            [Some(false), _, _, Some(true)] if own[0] <= others[0] => Some(Self::EscapesReview),
-            [Some(true), Some(false), ..] => Some(Self::CaughtBeforeReview),
-            _ => None,
-        }
-    }
 }
 
 #[derive(Debug, Serialize)]
@@ -190,7 +149,9 @@ impl Division {
         }
         for &record in &records {
             let names = by.map_or(vec![None], |by| by.names(record).into_iter().map(Some).collect());
-            names.into_iter().for_each(|name| groups.entry((name, is_after(record.merged_at))).or_default().push(record));
+            names
+                .into_iter()
+                .for_each(|name| groups.entry((name, is_after(record.merged_at))).or_default().push(record));
         }
         let cohort = |((name, period), members): ((Option<String>, Option<bool>), Vec<&Record>)| {
             let ids: FxHashSet<_> = members.iter().map(|record| &record.change_id).collect();
@@ -202,7 +163,7 @@ impl Division {
             let measures = measure(&members, true);
             let period = period.map(|is_after| if is_after { "after" } else { "before" }.to_owned());
             let name = name.into_iter().chain(period).collect::<Vec<_>>().join(", ");
-            let reading = (!measures.rewriting.is_thin).then(|| Reading::of(&measures, &measure(&others, false)));
+            let reading = (!measures.rewriting.thin).then(|| Reading::of(&measures, &measure(&others, false)));
             Cohort { name, reading: reading.flatten(), measures }
         };
         Ok(Summary {
@@ -216,7 +177,11 @@ impl Division {
             all: Measures::of(audit, &records, &defects),
             cohorts: groups.into_iter().map(cohort).collect(),
             exclusions: Exclusions::of(audit, &chosen, &records),
-            reopened_defects: defects.iter().filter(|defect| defect.reopened_at.is_some()).map(|&defect| defect.clone()).collect(),
+            reopened_defects: defects
+                .iter()
+                .filter(|defect| defect.reopened_at.is_some())
+                .map(|&defect| defect.clone())
+                .collect(),
         })
     }
 }
@@ -231,7 +196,11 @@ fn check(filter: &Filter, audit: &Audit) -> Result<()> {
     Err(Error::new(format!("no change is in the cohort {filter}"), format!("Choose from: {}.", known.join(", "))))
 }
 
-fn defects_of<'a>(defects: &[&'a Defect], records: &[&Record], takes_loose: impl Fn(&Defect) -> bool) -> Vec<&'a Defect> {
+fn defects_of<'a>(
+    defects: &[&'a Defect],
+    records: &[&Record],
+    takes_loose: impl Fn(&Defect) -> bool,
+) -> Vec<&'a Defect> {
     let ids: FxHashSet<_> = records.iter().map(|record| &record.change_id).collect();
     let belongs = |defect: &&Defect| match &defect.fixing_changes[..] {
         [] => takes_loose(defect),
@@ -243,7 +212,9 @@ fn defects_of<'a>(defects: &[&'a Defect], records: &[&Record], takes_loose: impl
 impl Exclusions {
     fn of(audit: &Audit, chosen: &[&Record], included: &[&Record]) -> Self {
         let with_reason = |records: &[&Record], reason: fn(&Record) -> &Option<String>| {
-            let excluded = |record: &&Record| Some(Excluded { change_id: record.change_id.clone(), reason: reason(record).clone()? });
+            let excluded = |record: &&Record| {
+                Some(Excluded { change_id: record.change_id.clone(), reason: reason(record).clone()? })
+            };
             records.iter().filter_map(excluded).collect()
         };
         let without_lines = included.iter().filter(|record| record.status == Status::NoLines);
@@ -251,41 +222,12 @@ impl Exclusions {
             excluded: with_reason(chosen, |record| &record.excluded_because),
             unmeasurable: with_reason(included, |record| &record.reason),
             no_lines: without_lines.map(|record| record.change_id.clone()).collect(),
-            window_not_over: included.iter().filter(|record| record.merged_at.plus_days(audit.window) > audit.as_of).count(),
+            window_not_over: included
+                .iter()
+                .filter(|record| record.merged_at.plus_days(audit.window) > audit.as_of)
+                .count(),
             first_review_estimated: included.iter().filter(|record| record.first_review_estimated).count(),
             paths: included.iter().flat_map(|record| record.excluded_paths.iter().cloned()).collect(),
         }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::audit::measures::{Reopens, Reverts, Rewriting, Rounds};
-
-    fn measures([rewritten, rounds, reverted, reopened]: [f64; 4], is_thin: bool) -> Measures {
-        let (none, measured_changes, window_over) = (Vec::new, 9, 9);
-        Measures {
-            merged_changes: 9,
-            rewriting: Rewriting {
-                measured_changes, meaningful_lines: 0, rewritten_lines: 0, doubtful_lines: 0,
-                added_later_and_dropped: None, share: Some(rewritten), is_thin, changes: none(),
-            },
-            rounds: Rounds { measured_changes, rounds: 0, per_change: Some(rounds), causes: [].into(), is_thin, changes: none() },
-            reverts: Reverts {
-                window_over, reverted: 0, unclassified: 0, business: 0, share: Some(reverted), upper_bound: None,
-                is_thin, changes: none(),
-            },
-            reopens: Reopens { window_over, reopened: 0, share: Some(reopened), is_thin, issues: none() },
-        }
-    }
-
-    #[test]
-    fn the_measures_are_read_together_and_against_the_rest() {
-        let read = |own, is_thin| Reading::of(&measures(own, is_thin), &measures([0.1, 1.0, 0.02, 0.1], false));
-        assert_eq!(read([0.3, 2.0, 0.1, 0.3], false), Some(Reading::AllHigh));
-        assert_eq!(read([0.3, 1.1, 0.0, 0.1], false), Some(Reading::CaughtBeforeReview));
-        assert_eq!(read([0.05, 1.0, 0.0, 0.4], false), Some(Reading::EscapesReview));
-        assert_eq!((read([0.11, 1.0, 0.02, 0.1], false), read([0.3, 2.0, 0.1, 0.3], true)), (None, None));
     }
 }

@@ -61,7 +61,12 @@ impl<'a> Issues<'a> {
         for (index, (change, found)) in landings.changes.iter().enumerate() {
             by_number.insert(&*change.id, index);
             by_commit.extend(found.commits.iter().chain(&found.landed).map(|&commit| (commit, index)));
-            let is_jira = |key: &&String| rules.jira_projects.iter().any(|project| key.rsplit_once('-').is_some_and(|(start, _)| start == project));
+            let is_jira = |key: &&String| {
+                rules
+                    .jira_projects
+                    .iter()
+                    .any(|project| key.rsplit_once('-').is_some_and(|(start, _)| start == project))
+            };
             let named = change.closes.iter().chain(found.keys.iter().filter(is_jira));
             // A number in a commit message may be a pull request's, so it must be a known issue's.
             let known = found.closes.iter().chain(&found.keys).filter(|id| all.by_id.contains_key(&***id));
@@ -82,7 +87,13 @@ impl<'a> Issues<'a> {
     }
 
     /// Every resolution of a defect up to `as_of`.
-    pub fn defects(&self, landings: &Landings<'_>, rules: &AuditRules, verdicts: &Verdicts, as_of: Time) -> Vec<Defect> {
+    pub fn defects(
+        &self,
+        landings: &Landings<'_>,
+        rules: &AuditRules,
+        verdicts: &Verdicts,
+        as_of: Time,
+    ) -> Vec<Defect> {
         let recurrences = self.recurrences(rules);
         let merges = |issue: usize| {
             let changes = self.changes[issue].iter().map(|&change| landings.changes[change].0);
@@ -96,7 +107,8 @@ impl<'a> Issues<'a> {
             while let Some(closes) = runs.next() {
                 let (close, reopened) = (&closes[0], runs.next().map(|reopens| reopens[0].at));
                 let since = std::mem::replace(&mut active_since, reopened);
-                let later = recurrences.get(&index).into_iter().flatten().map(|&new| (self.issues[new].created_at, new));
+                let later =
+                    recurrences.get(&index).into_iter().flatten().map(|&new| (self.issues[new].created_at, new));
                 let is_next = |&(at, _): &(Time, usize)| close.at <= at && at <= reopened.unwrap_or(as_of);
                 let recurrence = later.filter(is_next).min();
                 let back_at = recurrence.map(|(at, _)| at).or(reopened);
@@ -132,15 +144,18 @@ impl<'a> Issues<'a> {
 
     /// For each issue, the newer ones that name it as a recurrence.
     fn recurrences(&self, rules: &AuditRules) -> FxHashMap<usize, Vec<usize>> {
-        let phrases: Vec<_> = rules.recurrence_words.iter().map(|words| regex::escape(words).replace("\\-", r"\W+")).collect();
+        let phrases: Vec<_> =
+            rules.recurrence_words.iter().map(|words| regex::escape(words).replace("\\-", r"\W+")).collect();
         let reference = r"(?:#|https?://\S+/(?:issues|browse)/)?((?:[a-z][a-z0-9_]*-)?[0-9]+)";
         let pattern = format!(r"(?i)(?:^|\W)(?:{})[:\s]+(?:(?:issue|bug)\s+)?({reference})", phrases.join("|"));
         let pattern = Regex::new(&pattern).ok().filter(|_| !phrases.is_empty());
         let mut recurrences: FxHashMap<usize, Vec<usize>> = FxHashMap::default();
         for (index, issue) in self.issues.iter().enumerate() {
-            let texts = pattern.iter().flat_map(|pattern| [&issue.title, &issue.body].map(|text| pattern.captures_iter(text)));
+            let texts =
+                pattern.iter().flat_map(|pattern| [&issue.title, &issue.body].map(|text| pattern.captures_iter(text)));
             // In "a regression of 12 percent" the number is no issue's.
-            let named = texts.flatten().filter(|found| found[1].parse::<u64>().is_err()).map(|found| found[2].to_uppercase());
+            let named =
+                texts.flatten().filter(|found| found[1].parse::<u64>().is_err()).map(|found| found[2].to_uppercase());
             let links = issue.links.iter().filter(|link| rules.recurrence_links.has(&link.name));
             for other in named.chain(links.map(|link| link.issue.clone())).filter_map(|id| self.by_id.get(&*id)) {
                 if self.issues[*other].created_at < issue.created_at {

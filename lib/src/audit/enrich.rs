@@ -9,7 +9,7 @@ use super::extract::Extractor;
 use super::judgments;
 use super::reversals::Landings;
 use super::store::Store;
-use super::sync::FORGE;
+use super::stretch::synced_until;
 use super::workspace::{merged_at, merged_changes};
 use crate::analysis::Measured;
 use crate::config::Config;
@@ -19,12 +19,13 @@ use crate::{Preset, Progress, Result, Role};
 pub(crate) fn enrich(folder: &Path, config: &Config, measured: &mut Measured, progress: &Progress) -> Result<()> {
     let store = Store::open(folder)?;
     let (mut merged, mut extractions) = (Vec::new(), Vec::new());
-    if let Some(pass) = store.last_pass(FORGE)? {
+    if let Some(synced) = synced_until(&store)? {
         merged = merged_changes(&store)?;
-        merged.retain(|change| merged_at(&change.value) <= pass.stands_at);
+        merged.retain(|change| merged_at(&change.value) <= synced);
         // Beside other repositories, the store is not extracted again under each one's config.
         let commits: FxHashSet<_> = measured.rows.iter().map(|row| row.commit).collect();
-        if !merged.iter().any(|change| [change.value.head, change.value.merge].iter().flatten().any(|id| commits.contains(id))) {
+        let mut ends = merged.iter().flat_map(|change| [change.value.head, change.value.merge]).flatten();
+        if !ends.any(|id| commits.contains(&id)) {
             merged.clear();
         }
         extractions = Extractor { store: &store, config, progress, retries: false }.all(&merged)?;

@@ -35,7 +35,9 @@ impl Declarations {
                 return Err(row.error(format!("the store has no merged change {id:?}"), remedy));
             }
             if declared.insert(id.to_owned(), is_exposed) == Some(!is_exposed) {
-                return Err(row.error(format!("an earlier line says the opposite of change {id}"), "Keep one of the two."));
+                return Err(
+                    row.error(format!("an earlier line says the opposite of change {id}"), "Keep one of the two.")
+                );
             }
         }
         Ok(Self(declared))

@@ -123,13 +123,19 @@ impl Agreement {
             let answers: BTreeMap<_, _> = own.map(|judgment| (&*judgment.item, &*judgment.answer)).collect();
             let known = Vec::from_iter(judgments.iter().map(|judgment| &*judgment.judge).collect::<BTreeSet<_>>());
             let remedy = format!("Give the names that were used with --by. The store has: {}.", known.join(", "));
-            if answers.is_empty() { Err(Error::new(format!("{name:?} has judged nothing"), remedy)) } else { Ok(answers) }
+            if answers.is_empty() {
+                Err(Error::new(format!("{name:?} has judged nothing"), remedy))
+            } else {
+                Ok(answers)
+            }
         };
         let (ours, theirs) = (answers_of(judges[0])?, answers_of(judges[1])?);
-        let both: Vec<_> = ours.iter().filter_map(|(&item, &answer)| Some((item, [answer, *theirs.get(item)?]))).collect();
+        let both: Vec<_> =
+            ours.iter().filter_map(|(&item, &answer)| Some((item, [answer, *theirs.get(item)?]))).collect();
         let of_kind = |&kind: &Kind| {
             let start = kind.item("");
-            let pairs: Vec<_> = both.iter().filter(|(item, _)| item.starts_with(&start)).map(|&(_, pair)| pair).collect();
+            let pairs: Vec<_> =
+                both.iter().filter(|(item, _)| item.starts_with(&start)).map(|&(_, pair)| pair).collect();
             let (items, agreed) = (pairs.len(), pairs.iter().filter(|[a, b]| a == b).count());
             let times = |side: usize, answer| pairs.iter().filter(|pair| pair[side] == answer).count();
             let by_chance: usize = kind.answers().into_iter().map(|answer| times(0, answer) * times(1, answer)).sum();
@@ -137,8 +143,10 @@ impl Agreement {
             let kappa = (expected < 1.0).then(|| (observed - expected) / (1.0 - expected));
             Some(KindAgreement { kind, items, agreed, share: Some(observed), kappa })
         };
-        let disagreement =
-            |(item, answers): &(&str, [&str; 2])| Disagreement { item: (*item).to_owned(), answers: answers.map(str::to_owned) };
+        let disagreement = |(item, answers): &(&str, [&str; 2])| Disagreement {
+            item: (*item).to_owned(),
+            answers: answers.map(str::to_owned),
+        };
         Ok(Self {
             kinds: Kind::VARIANTS.iter().filter_map(of_kind).collect(),
             disagreements: both.iter().filter(|(_, [a, b])| a != b).map(disagreement).collect(),

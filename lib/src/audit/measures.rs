@@ -5,7 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Serialize;
 
 use super::defects::Defect;
-use super::record::{Audit, Record};
+use super::load::Audit;
+use super::record::Record;
 use crate::reverts::RevertReason;
 use crate::stats::share;
 use crate::{Status, Time};
@@ -23,7 +24,7 @@ pub struct Measures {
     pub reopens: Reopens,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Default, Serialize)]
 pub struct Rewriting {
     pub measured_changes: usize,
     pub meaningful_lines: u64,
@@ -32,11 +33,11 @@ pub struct Rewriting {
     /// Over the changes for which it is known.
     pub added_later_and_dropped: Option<u64>,
     pub share: Option<f64>,
-    pub is_thin: bool,
+    pub thin: bool,
     pub changes: Vec<String>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Default, Serialize)]
 pub struct Reverts {
     pub window_over: usize,
     /// For a correctness or operational reason.
@@ -46,41 +47,43 @@ pub struct Reverts {
     pub share: Option<f64>,
     /// The share if every unclassified revert counted too.
     pub upper_bound: Option<f64>,
-    pub is_thin: bool,
+    pub thin: bool,
     /// Those with an unclassified revert too.
     pub changes: Vec<String>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Default, Serialize)]
 pub struct Rounds {
     pub measured_changes: usize,
     pub rounds: u64,
     pub per_change: Option<f64>,
     pub causes: BTreeMap<String, usize>,
-    pub is_thin: bool,
+    pub thin: bool,
     pub changes: Vec<String>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Default, Serialize)]
 pub struct Reopens {
     pub window_over: usize,
     pub reopened: usize,
     pub share: Option<f64>,
-    pub is_thin: bool,
+    pub thin: bool,
     pub issues: Vec<String>,
 }
 
 impl Measures {
     pub(super) fn of(audit: &Audit, records: &[&Record], defects: &[&Defect]) -> Self {
         let measured: Vec<_> = records.iter().copied().filter(|record| record.status == Status::Measured).collect();
-        let sum = |count: fn(&Record) -> Option<u32>| measured.iter().filter_map(|record| count(record)).map(u64::from).sum();
+        let sum =
+            |count: fn(&Record) -> Option<u32>| measured.iter().filter_map(|record| count(record)).map(u64::from).sum();
         let behind = |count: fn(&Record) -> Option<u32>| {
             let mut behind: Vec<_> = measured.iter().filter(|record| count(record) > Some(0)).collect();
             behind.sort_by_key(|record| std::cmp::Reverse(count(record)));
             behind.into_iter().map(|record| record.change_id.clone()).collect()
         };
-        let (measured_changes, is_thin) = (measured.len(), measured.len() < THIN);
-        let (meaningful_lines, rewritten_lines) = (sum(|record| record.meaningful_lines), sum(|record| record.rewritten_lines));
+        let (measured_changes, thin) = (measured.len(), measured.len() < THIN);
+        let (meaningful_lines, rewritten_lines) =
+            (sum(|record| record.meaningful_lines), sum(|record| record.rewritten_lines));
         let is_dropped_known = measured.iter().any(|record| record.added_later_and_dropped.is_some());
         let rewriting = Rewriting {
             measured_changes,
@@ -89,18 +92,21 @@ impl Measures {
             doubtful_lines: sum(|record| record.doubtful_lines),
             added_later_and_dropped: is_dropped_known.then(|| sum(|record| record.added_later_and_dropped)),
             share: share(rewritten_lines, meaningful_lines),
-            is_thin,
+            thin,
             changes: behind(|record| record.rewritten_lines),
         };
         let mut causes = BTreeMap::new();
-        measured.iter().flat_map(|record| &record.round_causes).for_each(|cause| *causes.entry(cause.clone()).or_default() += 1);
+        measured
+            .iter()
+            .flat_map(|record| &record.round_causes)
+            .for_each(|cause| *causes.entry(cause.clone()).or_default() += 1);
         let rounds = sum(|record| record.review_rounds);
         let (per_change, changes) = (share(rounds, measured_changes), behind(|record| record.review_rounds));
         Self {
             merged_changes: records.len(),
             rewriting,
             reverts: Reverts::of(audit, records),
-            rounds: Rounds { measured_changes, rounds, per_change, causes, is_thin, changes },
+            rounds: Rounds { measured_changes, rounds, per_change, causes, thin, changes },
             reopens: Reopens::of(audit, defects),
         }
     }
@@ -136,7 +142,7 @@ impl Reverts {
             business,
             share: share(faulty.len(), window_over),
             upper_bound: share(faulty.len() + unclassified.len(), window_over),
-            is_thin: window_over < THIN,
+            thin: window_over < THIN,
             changes: [faulty, unclassified].concat(),
         }
     }
@@ -155,7 +161,7 @@ impl Reopens {
             window_over: resolved.len(),
             reopened: reopened.len(),
             share: share(reopened.len(), resolved.len()),
-            is_thin: resolved.len() < THIN,
+            thin: resolved.len() < THIN,
             issues: reopened.into_iter().collect(),
         }
     }

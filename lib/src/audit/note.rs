@@ -8,12 +8,14 @@ use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use super::cohorts::{Division, Filter, Summary};
-use super::record::Audit;
+use super::load::Audit;
 use crate::config::audit::Words;
 use crate::typed_file::{self, keyword};
 use crate::{Error, Result, Time};
 
-const FIELDS: [&str; 5] = ["rule", "cohort", "date", "also-changed", "window"];
+/// The format that this release writes, and the newest that it reads.
+const FORMAT: u32 = 1;
+const FIELDS: [&str; 6] = ["rule", "cohort", "date", "also-changed", "window", "note-format"];
 const FORM: &str = "\
 ## The rule being changed
 
@@ -55,6 +57,12 @@ impl Note {
             "" => Err(at_field(name, Error::new(format!("the note has no {name}"), format!("Fill in `- {example}`.")))),
             value => Ok(value),
         };
+        if value("note-format").parse().is_ok_and(|format: u32| format > FORMAT) {
+            return Err(at_field(
+                "note-format",
+                Error::new("the note is from a newer git-rework", "Upgrade git-rework."),
+            ));
+        }
         let rule = required("rule", "Rule: what is done differently")?.to_owned();
         let date = required("date", "Date: 2026-03-01")?.trim_end_matches('.');
         let cohort = match required("cohort", "Cohort: all")? {
@@ -78,9 +86,13 @@ impl Note {
     /// Writes a new note. `figures` is the audit as Markdown.
     pub fn write(path: &Path, audit: &Audit, summary: &Summary, figures: &str) -> Result<()> {
         let text = format!("# Audit note\n\n{FORM}\n{}\n{figures}", definitions(audit, summary));
-        File::create_new(path).and_then(|mut file| file.write_all(text.as_bytes())).map_err(|error| match error.kind() {
-            ErrorKind::AlreadyExists => Error::new(format!("{} exists already", path.display()), "Name a new file."),
-            _ => Error::writing(path, error),
+        File::create_new(path).and_then(|mut file| file.write_all(text.as_bytes())).map_err(|error| {
+            match error.kind() {
+                ErrorKind::AlreadyExists => {
+                    Error::new(format!("{} exists already", path.display()), "Name a new file.")
+                }
+                _ => Error::writing(path, error),
+            }
         })
     }
 }
@@ -92,7 +104,8 @@ fn fields(path: &Path, text: &str) -> Result<FxHashMap<&'static str, (u64, Strin
         let line = line.replace('\u{a0}', " ");
         let (key, value) = line.split_once([':', '：']).unwrap_or_default();
         let key = keyword(key.trim_start_matches(|c: char| !c.is_alphabetic()));
-        if let Some(name) = FIELDS.into_iter().find(|&name| name == key) {
+        // The tables quote labels and titles, which may read like a field.
+        if let Some(name) = FIELDS.into_iter().find(|&name| name == key && !line.starts_with('|')) {
             if fields.insert(name, (number, value.trim().to_owned())).is_some_and(|(_, earlier)| !earlier.is_empty()) {
                 let remedy = "A note holds one rule. Write another note for the next.";
                 return Err(typed_file::error_at(path, number, format!("{name} is given twice"), remedy));
@@ -111,11 +124,14 @@ fn definitions(audit: &Audit, summary: &Summary) -> String {
     let rules = &audit.config.audit;
     let quoted = |names: &mut dyn Iterator<Item = &str>| {
         let code = |name: &str| format!("`{}`", name.replace(|c: char| c == '`' || c.is_control(), " "));
-        Some(names.map(code).collect::<Vec<_>>().join(", ")).filter(|list| !list.is_empty()).unwrap_or("none".to_owned())
+        Some(names.map(code).collect::<Vec<_>>().join(", "))
+            .filter(|list| !list.is_empty())
+            .unwrap_or("none".to_owned())
     };
     let words = |words: &Words| quoted(&mut words.iter());
     format!(
         "## Definitions in force\n\n\
+         - Note format: {FORMAT}\n\
          - Window: {window} days\n\
          - Rewritten diff share is the lines of the first reviewable revision that were removed or materially replaced \
          before the merge, of its meaningful lines. Doubtful lines count until a person keeps them.\n\

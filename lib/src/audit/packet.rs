@@ -7,7 +7,8 @@ use serde::Serialize;
 
 use super::defects::Defect;
 use super::extract::{Doubt, Revision};
-use super::record::{Audit, Record};
+use super::load::Audit;
+use super::record::Record;
 use super::reversals::Reversal;
 use super::rounds::Round;
 use super::store::Store;
@@ -68,11 +69,13 @@ impl<'a> Packet<'a> {
             doubts: &details.doubts,
             reverts: &details.reversals,
             defects: audit.defects.iter().filter(|defect| record.linked_issue_ids.contains(&defect.issue_id)).collect(),
-            first_review: first.map(|ends| diff(&objects, "--patch", ends, &details.paths.iter().collect())).transpose()?,
+            first_review: first
+                .map(|ends| diff(&objects, "--patch", ends, &details.paths.iter().collect()))
+                .transpose()?,
             word_diff: both.map(word_diff).transpose()?,
             range_diff: both.map(range_diff).transpose()?,
             extraction: details.extraction,
-            replies: store.replies_behind(&details.request)?,
+            replies: store.replies_behind(&details.handle)?,
         })
     }
 }

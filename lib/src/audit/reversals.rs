@@ -97,7 +97,8 @@ impl<'a> Landings<'a> {
     pub fn new(changes: Vec<(&'a ChangeRequest, &'a Extraction)>) -> Self {
         // A commit that two changes brought in belongs to the first.
         let landed = changes.iter().enumerate().rev();
-        let by_commit = landed.flat_map(|(index, (_, found))| found.landed.iter().map(move |&id| (id, index))).collect();
+        let by_commit =
+            landed.flat_map(|(index, (_, found))| found.landed.iter().map(move |&id| (id, index))).collect();
         Self { changes, by_commit }
     }
 
@@ -136,7 +137,9 @@ impl<'a> Landings<'a> {
                 };
                 reversals.retain(|known| !(known.is_candidate && is_this(known)));
                 let (undone, found) = self.changes[original];
-                if let Some((commit, reverts)) = change.merge.zip(undone.merge).filter(|_| !reversals.iter().any(is_this)) {
+                if let Some((commit, reverts)) =
+                    change.merge.zip(undone.merge).filter(|_| !reversals.iter().any(is_this))
+                {
                     reversals.push(Reversal {
                         commit,
                         reverts,
@@ -155,7 +158,13 @@ impl<'a> Landings<'a> {
     }
 
     /// A person's reason, or else the one that a label of the reverting change gives. `None` if it is no revert.
-    pub fn reason(&self, commit: ObjectId, reverts: ObjectId, verdicts: &Verdicts, rules: &AuditRules) -> Option<RevertReason> {
+    pub fn reason(
+        &self,
+        commit: ObjectId,
+        reverts: ObjectId,
+        verdicts: &Verdicts,
+        rules: &AuditRules,
+    ) -> Option<RevertReason> {
         let judged = verdicts.get(&judgments::revert_item(commit, reverts)).map(|judgment| &*judgment.answer);
         let labelled = || rules.cause_in(&self.changes[self.of(commit)?].0.labels, &REVERT_REASONS);
         match judged.or_else(labelled) {

@@ -43,7 +43,8 @@ pub(super) fn of(change: &ChangeRequest, revisions: &[Revision], config: &Config
         }
     }
     for thread in change.threads.iter().filter(|thread| may_block(thread, change, config)) {
-        let is_answered = |&index: &usize| revisions[index + 1..].iter().any(|later| later.changed.contains(&thread.path));
+        let is_answered =
+            |&index: &usize| revisions[index + 1..].iter().any(|later| later.changed.contains(&thread.path));
         if let Some(index) = revision_at(thread.at, thread.commit).filter(is_answered) {
             let block = Block { at: thread.at, path: Some(thread.path.clone()), text: thread.text.clone() };
             blocked.entry(index).or_default().push(block);
@@ -67,7 +68,8 @@ fn may_block(thread: &Thread, change: &ChangeRequest, config: &Config) -> bool {
 /// What an account's name and kind say of it.
 pub(super) fn role_of(account: &Person, config: &Config) -> Role {
     // GitHub shows its coding agent under the product's name.
-    let login = if account.is_bot && account.login == "Copilot[bot]" { "copilot-swe-agent[bot]" } else { &account.login };
+    let login =
+        if account.is_bot && account.login == "Copilot[bot]" { "copilot-swe-agent[bot]" } else { &account.login };
     match config.rules.attribute_parts(login, "", "", &[]).role {
         Role::Human if account.is_bot => Role::Bot,
         role => role,

@@ -8,18 +8,14 @@ use serde_json::Value;
 use super::extract::Extractor;
 use super::facts::{ChangeRequest, Issue, State};
 use super::forge::{self, Environment, Forge, GitRemote, Identity, Jira, Listed, Named, Notify, Source, Tracker};
-use super::store::objects::Objects;
-use super::store::{Pass, Store};
-use super::workspace::{Workspace, merged_changes};
 use super::reversals;
+use super::store::Store;
+use super::store::objects::Objects;
+use super::stretch::{CHANGES, ISSUES, Stretch};
+use super::workspace::{Workspace, merged_changes};
 use crate::findings::Finding;
 use crate::words::count;
 use crate::{Error, Progress, Result, Time};
-
-/// The name under which passes over the forge are recorded.
-pub(super) const FORGE: &str = "forge";
-/// A service may show an update a while after the time that it gives it.
-const OVERLAP_SECONDS: i64 = 600;
 
 pub struct SyncRequest<'a> {
     pub named: Named,
@@ -41,41 +37,11 @@ pub struct Synced {
     pub findings: Vec<Finding>,
 }
 
-/// The part of a service's history that one pass reads.
-struct Stretch {
-    began_at: Time,
-    since: Option<Time>,
-    watermark: Option<Time>,
-    newest: Option<Time>,
-}
-
-impl Stretch {
-    fn new(store: &Store, service: &str, asked: Option<Time>) -> Result<Self> {
-        let watermark = store.last_pass(service)?.and_then(|pass| pass.watermark);
-        let resumed = watermark.map(|mark| Time::from_seconds(mark.seconds() - OVERLAP_SECONDS));
-        Ok(Self { began_at: Time::now(), since: asked.into_iter().chain(resumed).min(), watermark, newest: watermark })
-    }
-
-    /// Drops what a killed run has stored already. Times have whole seconds, so what is up to the watermark stays.
-    fn keep_news(&mut self, listed: &mut Vec<Listed>, stored: impl Fn(&str) -> Option<Time>) {
-        self.newest = listed.iter().map(|entry| entry.updated_at).chain(self.newest).max();
-        listed.retain(|entry| {
-            Some(entry.updated_at) <= self.watermark || stored(&entry.handle) != Some(entry.updated_at)
-        });
-    }
-
-    fn pass(&self) -> Pass {
-        // What was updated while this pass ran may lie on a page that had been read.
-        let watermark = self.newest.map(|newest| newest.min(self.began_at));
-        Pass { stands_at: self.newest.map_or(self.began_at, |newest| newest.max(self.began_at)), watermark }
-    }
-}
-
 impl SyncRequest<'_> {
     pub fn run(&self, workspace: &Workspace) -> Result<Synced> {
         let Workspace { project, options, folder } = workspace;
         // A store that cannot be used is refused before anything is asked or written.
-        let known = Store::find(folder)?.map(|store| store.project()).transpose()?.flatten();
+        Store::find(folder)?;
         let source = Source::resolve(&self.named, project.repo.origin(), self.environment)?;
         let mut forge = forge::connect(&source, &project.config.audit, self.notify)?;
         let (id, name) = forge.identify()?;
@@ -85,27 +51,28 @@ impl SyncRequest<'_> {
         let store = Store::open_or_create(folder)?;
         let _lock = store.lock()?;
         let identity = Identity { forge: source.forge, site: source.site.clone(), name, id };
-        claim(&store, known.or(store.project()?), &identity)?;
+        claim(&store, &identity)?;
         let mut synced = Synced { project: identity.name, ..Synced::default() };
 
-        let mut stretch = Stretch::new(&store, FORGE, self.since)?;
-        synced.new_changes = self.copy_changes(&store, &mut *forge, &mut stretch)?;
+        let mut changes = Stretch::new(&store, CHANGES, self.since)?;
+        synced.new_changes = self.copy_changes(&store, &mut *forge, &mut changes)?;
         let objects = Objects::of(&store);
         objects.prepare(project.tip.id)?;
         objects.seed(&project.repo, project.tip.id);
-        objects.fetch_mainline(&remote, "HEAD")?;
+        objects.fetch_mainline(&remote)?;
         let lost = self.copy_commits(&store, workspace, &remote)?;
         if lost > 0 {
             let message = format!("the forge no longer has {}", count(lost, "commit"));
             let remedy = "If a clone has them, sync from that clone with --since. Sync often to lose no more.";
             synced.findings.push(Finding::doubt(&synced.project.as_str().into(), "lost-commits", message, remedy));
         }
-        synced.new_issues = self.copy_issues(&store, &mut *forge, &mut stretch)?;
-        let mut passes = vec![(FORGE.to_owned(), stretch.pass())];
+        let mut issues = Stretch::new(&store, ISSUES, self.since)?;
+        synced.new_issues = self.copy_issues(&store, &mut *forge, &mut issues)?;
+        let mut passes = vec![changes.pass(), issues.pass()];
         if let Some(jira) = &mut jira {
-            let mut stretch = Stretch::new(&store, &jira.service(), self.since)?;
+            let mut stretch = Stretch::new(&store, &jira.list_name(), self.since)?;
             synced.new_issues += self.copy_issues(&store, jira, &mut stretch)?;
-            passes.push((jira.service(), stretch.pass()));
+            passes.push(stretch.pass());
         }
 
         let merged = merged_changes(&store)?;
@@ -168,7 +135,12 @@ impl SyncRequest<'_> {
         })
     }
 
-    fn in_batches(&self, listed: &[Listed], size: usize, mut copy: impl FnMut(&[Listed]) -> Result<usize>) -> Result<usize> {
+    fn in_batches(
+        &self,
+        listed: &[Listed],
+        size: usize,
+        mut copy: impl FnMut(&[Listed]) -> Result<usize>,
+    ) -> Result<usize> {
         self.progress.expect(listed.len());
         listed.chunks(size).map(|batch| copy(batch).inspect(|_| self.progress.advance(batch.len()))).sum()
     }
@@ -190,11 +162,16 @@ impl SyncRequest<'_> {
 }
 
 /// A store holds one project, since changes are known by their numbers.
-fn claim(store: &Store, known: Option<Identity>, identity: &Identity) -> Result<()> {
-    match known {
+fn claim(store: &Store, identity: &Identity) -> Result<()> {
+    match store.project()? {
         Some(known) if known == *identity => Ok(()),
         Some(known) if !known.is_same_project(identity) => Err(Error::new(
-            format!("the store in {} belongs to {}/{}", store.folder().display(), known.site, known.name),
+            format!(
+                "the store in {} belongs to another project, {}/{}",
+                store.folder().display(),
+                known.site,
+                known.name
+            ),
             "Name another folder with --store.",
         )),
         _ => store.add_project(identity),

@@ -96,8 +96,8 @@ pub(crate) struct AuditRules {
     pub migration_patterns: Vec<String>,
     pub jira_projects: Vec<String>,
     cause_labels: BTreeMap<String, String>,
-    /// The whole config as written. What was extracted under another one is extracted again.
-    pub config_text: String,
+    /// The settings that an extraction depends on. What was extracted under others is extracted again.
+    pub extraction_settings: String,
 }
 
 impl Default for AuditRules {
@@ -132,10 +132,10 @@ impl AuditRules {
                 Some(list) => source.globs(list)?,
                 None => Globs::new(&migration_patterns)?,
             },
+            extraction_settings: format!("{migration_patterns:?}\n{}", engine_settings(source.text)),
             migration_patterns,
             jira_projects: table.jira_projects.as_ref().map_or(Ok(Vec::new()), |list| jira_keys(list, source))?,
             cause_labels: table.cause_labels.iter().map(cause).collect::<Result<_>>()?,
-            config_text: source.text.to_owned(),
         })
     }
 
@@ -147,6 +147,13 @@ impl AuditRules {
             causes.iter().copied().find(|&cause| cause == named)
         })
     }
+}
+
+/// The config without its comments, and without the keys that only say how extractions are summed up.
+fn engine_settings(text: &str) -> String {
+    let Ok(mut table) = text.parse::<toml::Table>() else { return text.to_owned() };
+    table.retain(|key, _| !["version", "window", "lookback", "areas", "classes", "audit"].contains(&key));
+    table.to_string()
 }
 
 /// Keys go into a query, so nothing but a key passes.

@@ -17,7 +17,7 @@ use crate::render::markdown;
 
 /// Rewritten diffs, reverts, review rounds and reopened defects, by cohort
 ///
-/// It reads what `git rework sync` stored. It stands at the last complete sync unless --as-of names an earlier moment,
+/// It reads what `git rework sync` stored. It stands at the last complete sync unless --as-of says otherwise,
 /// and takes every stored change unless --lookback is given.
 #[derive(Args)]
 pub struct AuditArgs {
@@ -71,7 +71,6 @@ impl AuditArgs {
         let note = self.note.as_deref().map(Note::read).transpose()?;
         let audit = site::load(&workspace, self.labels.as_deref())?;
         output::warn(&audit.findings);
-        audit.findings.iter().filter(|finding| !finding.is_doubt).for_each(|finding| output::tell("note", &finding.to_string()));
         if let Some(days) = note.as_ref().and_then(|note| note.window).filter(|&days| days != audit.window) {
             output::tell("warning", &format!("the note was written under another window. Give --window {days}."));
         }

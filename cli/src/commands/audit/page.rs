@@ -37,7 +37,8 @@ impl<'a> Page<'a> {
         document.paragraph(scope + format!(" as of {as_of}{by}{split}. The window is {window}."));
         if let Some(note) = self.note {
             let rule = Text::from(format!("Rule since {}: ", note.date.date())) + Style::Foreign.of(&note.rule);
-            let also = Text::from("Also changed, which may explain a difference: ") + Style::Foreign.of(&note.also_changed);
+            let also =
+                Text::from("Also changed, which may explain a difference: ") + Style::Foreign.of(&note.also_changed);
             document.list([rule].into_iter().chain((!note.also_changed.is_empty()).then_some(also)));
         }
         self.measures(&mut document);
@@ -59,29 +60,36 @@ impl<'a> Page<'a> {
         document.table(self.table(&titles, |Measures { rewriting: it, .. }| {
             let known = |lines| if it.measured_changes == 0 { UNKNOWN.to_owned() } else { number(lines) };
             let later = it.added_later_and_dropped.map_or(UNKNOWN.to_owned(), number);
-            let (lines, rewritten, doubtful) = (known(it.meaningful_lines), known(it.rewritten_lines), known(it.doubtful_lines));
-            let share = rate(percent(it.share), it.is_thin);
+            let (lines, rewritten, doubtful) =
+                (known(it.meaningful_lines), known(it.rewritten_lines), known(it.doubtful_lines));
+            let share = rate(percent(it.share), it.thin);
             cells![number(it.measured_changes), lines, rewritten, share, doubtful, later, self.changes(&it.changes)]
         }));
         let titles = [">changes", ">faulty", ">share", ">unclassified", ">at most", ">?business", "?which"];
         document.heading("Reverted inside the window, of the changes whose window is over");
         document.table(self.table(&titles, |Measures { reverts: it, .. }| {
             let [all, faulty, open, business] = [it.window_over, it.reverted, it.unclassified, it.business].map(number);
-            let share = rate(percent(it.share), it.is_thin);
+            let share = rate(percent(it.share), it.thin);
             cells![all, faulty, share, open, percent(it.upper_bound), business, self.changes(&it.changes)]
         }));
         document.heading("Review rounds");
-        document.table(self.table(&[">changes", ">rounds", ">each", "?most in", "?~causes"], |Measures { rounds: it, .. }| {
-            let each = rate(it.per_change.map_or(UNKNOWN.to_owned(), |mean| format!("{mean:.2}")), it.is_thin);
-            let rounds = it.per_change.map_or(UNKNOWN.to_owned(), |_| number(it.rounds));
-            let causes: Vec<_> = it.causes.iter().map(|(cause, rounds)| format!("{cause} {rounds}")).collect();
-            cells![number(it.measured_changes), rounds, each, self.changes(&it.changes), causes.join(", ")]
-        }));
+        document.table(self.table(
+            &[">changes", ">rounds", ">each", "?most in", "?~causes"],
+            |Measures { rounds: it, .. }| {
+                let each = rate(it.per_change.map_or(UNKNOWN.to_owned(), |mean| format!("{mean:.2}")), it.thin);
+                let rounds = it.per_change.map_or(UNKNOWN.to_owned(), |_| number(it.rounds));
+                let causes: Vec<_> = it.causes.iter().map(|(cause, rounds)| format!("{cause} {rounds}")).collect();
+                cells![number(it.measured_changes), rounds, each, self.changes(&it.changes), causes.join(", ")]
+            },
+        ));
         document.heading("Reopened inside the window, of the resolved defects whose window is over");
-        document.table(self.table(&[">defects", ">reopened", ">share", "?issues"], |Measures { reopens: it, .. }| {
-            let issues = self.some(it.issues.iter().map(|id| Style::Foreign.of(id)));
-            cells![number(it.window_over), number(it.reopened), rate(percent(it.share), it.is_thin), issues]
-        }));
+        document.table(self.table(
+            &[">defects", ">reopened", ">share", "?issues"],
+            |Measures { reopens: it, .. }| {
+                let issues = self.some(it.issues.iter().map(|id| Style::Foreign.of(id)));
+                cells![number(it.window_over), number(it.reopened), rate(percent(it.share), it.thin), issues]
+            },
+        ));
         document.paragraph(format!(
             "A rate marked ! is thin: it rests on fewer than {THIN} changes or defects. Doubtful lines count as rewritten \
              until a person keeps them. Later lines were added by one revision and dropped by another, and are in no share."
@@ -96,8 +104,9 @@ impl<'a> Page<'a> {
 
     fn readings(&self, document: &mut Document) {
         let cohorts = self.summary.cohorts.iter();
-        let readings: Vec<_> =
-            cohorts.filter_map(|cohort| Some(Style::Foreign.of(&cohort.name) + format!(": {}.", cohort.reading?))).collect();
+        let readings: Vec<_> = cohorts
+            .filter_map(|cohort| Some(Style::Foreign.of(&cohort.name) + format!(": {}.", cohort.reading?)))
+            .collect();
         document.heading("Read together");
         if readings.is_empty() {
             document.paragraph("No cohort with enough changes differs from the rest in a pattern that names a cause.");
@@ -116,7 +125,8 @@ impl<'a> Page<'a> {
     fn exclusions(&self, document: &mut Document) {
         let left_out = &self.summary.exclusions;
         let (excluded, unmeasurable) = (&left_out.excluded, &left_out.unmeasurable);
-        let reasons = self.some(excluded.iter().map(|it| self.change(&it.change_id) + " " + Style::Foreign.of(&it.reason)));
+        let reasons =
+            self.some(excluded.iter().map(|it| self.change(&it.change_id) + " " + Style::Foreign.of(&it.reason)));
         let unknown = self.some(unmeasurable.iter().map(|it| self.change(&it.change_id)));
         let paths = self.some(left_out.paths.iter().map(|path| Style::Foreign.of(path)));
         let items = [
@@ -148,8 +158,8 @@ impl<'a> Page<'a> {
     }
 }
 
-fn rate(figure: String, is_thin: bool) -> Text {
-    if is_thin && figure != UNKNOWN { Style::Caution.of(format!("! {figure}")) } else { figure.into() }
+fn rate(figure: String, thin: bool) -> Text {
+    if thin && figure != UNKNOWN { Style::Caution.of(format!("! {figure}")) } else { figure.into() }
 }
 
 pub fn defect_table<'a>(defects: impl Iterator<Item = &'a Defect>) -> Table {
@@ -167,5 +177,8 @@ pub fn defect_table<'a>(defects: impl Iterator<Item = &'a Defect>) -> Table {
             Style::Foreign.of(defect.reason.as_ref().unwrap_or(&defect.title)),
         ]
     };
-    Table::new(&["issue", "fixed by", "resolved", "back", "corrected by", "?same", "~reason or title"], defects.map(row))
+    Table::new(
+        &["issue", "fixed by", "resolved", "back", "corrected by", "?same", "~reason or title"],
+        defects.map(row),
+    )
 }

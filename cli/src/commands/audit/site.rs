@@ -28,7 +28,8 @@ impl Site {
         let options = self.shared.enter()?;
         let usual = || Some(etcetera::choose_base_strategy().ok()?.data_dir().join("git-rework").join("stores"));
         let location = self.store.clone().map(Location::Given).or_else(|| usual().map(Location::Under));
-        let location = location.ok_or_else(|| Failure::new("there is no home folder for the store", "Give --store."))?;
+        let location =
+            location.ok_or_else(|| Failure::new("there is no home folder for the store", "Give --store."))?;
         Ok(Workspace::open(self.repo.as_deref().unwrap_or(Path::new(".")), &options, &location)?)
     }
 }

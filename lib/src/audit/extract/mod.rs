@@ -117,7 +117,8 @@ impl Extractor<'_> {
         let settings = settings_digest(self.config, &repo, &tip);
         let inputs: Vec<_> = merged.iter().map(|change| digest(&[&settings, &change.row.to_string()])).collect();
         let mut found = self.store.extractions::<Extraction>(&inputs)?;
-        let is_wanted = |&index: &usize| found[index].as_ref().is_none_or(|old| self.retries && old.value.lacks_something());
+        let is_wanted =
+            |&index: &usize| found[index].as_ref().is_none_or(|old| self.retries && old.value.lacks_something());
         let wanted: Vec<_> = (0..merged.len()).filter(is_wanted).collect();
 
         let mut by_branch: FxHashMap<&str, Vec<&ChangeRequest>> = FxHashMap::default();
@@ -157,7 +158,7 @@ pub(crate) fn mainline_tip(repo: &Repository) -> Result<Commit> {
 /// Stands for the method and for all settings that decide which lines count.
 pub(crate) fn settings_digest(config: &Config, repo: &Repository, tip: &Commit) -> String {
     let attributes = repo.file(tip.tree, ".gitattributes").ok().flatten().unwrap_or_default();
-    digest(&[METHOD, &config.audit.config_text, &attributes.to_string()])
+    digest(&[METHOD, &config.audit.extraction_settings, &attributes.to_string()])
 }
 
 fn extract(
@@ -188,7 +189,11 @@ fn extract(
     Ok(extraction)
 }
 
-fn measure(differ: &mut Differ<'_>, patches: &[Result<Patch, String>], revisions: &[Revision]) -> Result<Lines, String> {
+fn measure(
+    differ: &mut Differ<'_>,
+    patches: &[Result<Patch, String>],
+    revisions: &[Revision],
+) -> Result<Lines, String> {
     let end = |name: &str, patch: Option<_>| match patch {
         Some(Ok(patch)) => Ok(patch),
         Some(Err(why)) => Err(format!("its {name} revision cannot be had: {why}")),
@@ -251,7 +256,8 @@ fn read_messages(
     extraction.closes = closes.collect::<BTreeSet<_>>().into_iter().collect();
     let keys = messages().chain([&*change.title, &*change.branch]).flat_map(|text| KEY.find_iter(text));
     extraction.keys = keys.map(|key| key.as_str().to_uppercase()).collect::<BTreeSet<_>>().into_iter().collect();
-    extraction.landed = landed.iter().map(|commit| commit.id).chain(change.merge.filter(|_| landed.is_empty())).collect();
+    extraction.landed =
+        landed.iter().map(|commit| commit.id).chain(change.merge.filter(|_| landed.is_empty())).collect();
     extraction.commits = own.into_iter().collect();
     Ok(())
 }

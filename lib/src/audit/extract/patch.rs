@@ -65,14 +65,16 @@ impl Patch {
 
     pub fn files_changed_since(&self, earlier: &Self) -> Vec<String> {
         let paths: BTreeSet<_> = self.signatures.keys().chain(earlier.signatures.keys()).collect();
-        let is_alike = |path| self.signatures.get(path).zip(earlier.signatures.get(path)).is_some_and(|(a, b)| a.is_like(b));
+        let is_alike =
+            |path| self.signatures.get(path).zip(earlier.signatures.get(path)).is_some_and(|(a, b)| a.is_like(b));
         paths.into_iter().filter(|&path| !is_alike(path)).map(BString::to_string).collect()
     }
 }
 
 impl Differ<'_> {
     pub fn patch(&mut self, base: ObjectId, head: ObjectId) -> Result<Patch, String> {
-        let tree_of = |id| self.repo.read(|reader| reader.commit(id)).map(|commit| commit.tree).map_err(|why| why.to_string());
+        let tree_of =
+            |id| self.repo.read(|reader| reader.commit(id)).map(|commit| commit.tree).map_err(|why| why.to_string());
         let (base_tree, tree) = (tree_of(base)?, tree_of(head)?);
         let change = self.change(self.repo.read(|reader| reader.deltas(Some(base_tree), tree)))?;
         let (written, signatures, excluded) = Default::default();
@@ -112,9 +114,8 @@ impl Differ<'_> {
     }
 
     fn is_excluded(&self, side: &Side) -> bool {
-        let has_header = || {
-            self.content(side).is_ok_and(|text| MIGRATION_HEADERS.iter().any(|header| text.starts_with_str(header)))
-        };
+        let has_header =
+            || self.content(side).is_ok_and(|text| MIGRATION_HEADERS.iter().any(|header| text.starts_with_str(header)));
         side.content != Content::Counted
             || self.migrations.matches(&side.path.to_str_lossy())
             || (side.path.contains_str("migrations/") && has_header())

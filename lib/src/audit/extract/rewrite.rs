@@ -12,8 +12,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::patch::{Differ, Patch};
 use super::renames::{Renames, have_one_shape};
 use crate::changes::{Change, Side};
-use crate::diff::likeness::{self, Bag, LIGHT_EDIT, is_word};
 use crate::diff;
+use crate::diff::likeness::{self, Bag, LIGHT_EDIT, is_word};
 use crate::git::Bytes;
 
 /// From this share of tokens up to a light edit, a person should decide.
@@ -79,9 +79,10 @@ pub(super) fn compare(differ: &mut Differ<'_>, earlier: &Patch, later: &Patch) -
         Some(side) => differ.content(side),
         None => Ok(Bytes::default()),
     };
-    let texts = change.files.iter().map(|file| {
-        Ok([read(&file.old, !file.removed.is_empty())?, read(&file.new, !file.written.is_empty())?])
-    });
+    let texts = change
+        .files
+        .iter()
+        .map(|file| Ok([read(&file.old, !file.removed.is_empty())?, read(&file.new, !file.written.is_empty())?]));
     let texts = texts.collect::<Result<Vec<_>, String>>()?;
 
     let mut lines = Lines::of(&change, &texts);
@@ -89,8 +90,10 @@ pub(super) fn compare(differ: &mut Differ<'_>, earlier: &Patch, later: &Patch) -
     lines.match_light_edits();
     lines.match_wrapped();
     lines.match_moved();
-    let lost = lines.fates().into_iter().map(|((file, line), fate)| {
-        Lost { path: change.files[file].old_path().clone(), line, fate }
+    let lost = lines.fates().into_iter().map(|((file, line), fate)| Lost {
+        path: change.files[file].old_path().clone(),
+        line,
+        fate,
     });
     let unmatched = lines.new.iter().filter(|line| !line.is_matched);
     let fresh = unmatched.map(|line| (change.files[line.spot.0].path().clone(), line.spot.1));
@@ -175,13 +178,21 @@ impl<'a> Lines<'a> {
             stream.iter().enumerate().for_each(|(at, token)| starts.entry(token).or_default().push(at));
             let (mut cursor, mut follows_kept) = (0, false);
             for line in old {
-                let ahead = line.tokens.first().and_then(|first| starts.get(first)).map_or(&[][..], |all| {
-                    &all[all.partition_point(|&at| at < cursor)..]
-                });
+                let ahead = line
+                    .tokens
+                    .first()
+                    .and_then(|first| starts.get(first))
+                    .map_or(&[][..], |all| &all[all.partition_point(|&at| at < cursor)..]);
                 // One or two tokens turn up anywhere by chance, unless they go on where the line before ended.
-                let is_telling = |at: usize| line.is_matched || line.tokens.len() > 2 || (at == cursor && follows_kept)
-                    || at.checked_sub(1).is_none_or(|before| owners[before] != owners[at]) && new[owners[at]].is_matched;
-                let found = ahead.iter().take(TRIES).find(|&&at| stream[at..].starts_with(&line.tokens) && is_telling(at));
+                let is_telling = |at: usize| {
+                    line.is_matched
+                        || line.tokens.len() > 2
+                        || (at == cursor && follows_kept)
+                        || at.checked_sub(1).is_none_or(|before| owners[before] != owners[at])
+                            && new[owners[at]].is_matched
+                };
+                let found =
+                    ahead.iter().take(TRIES).find(|&&at| stream[at..].starts_with(&line.tokens) && is_telling(at));
                 if let Some(&at) = found {
                     cursor = at + line.tokens.len();
                     owners[at..cursor].iter().for_each(|&owner| new[owner].is_matched = true);

@@ -34,7 +34,8 @@ impl<'a> Gitea<'a> {
         let (mut listed, mut seen, mut pages) = (Vec::new(), FxHashSet::default(), Pages::default());
         for page in 1.. {
             let page = format!("{page}");
-            let answer = self.client.get(path, &[query, &[("state", "all"), ("limit", "50"), ("page", &page)]].concat())?;
+            let answer =
+                self.client.get(path, &[query, &[("state", "all"), ("limit", "50"), ("page", &page)]].concat())?;
             let has_next = answer.has_next_link();
             let entries = list(answer.json.unwrap_or_default())?;
             pages.turn(&entries)?;

@@ -5,7 +5,9 @@ use serde_json::Value;
 
 use super::json::{Json, Pages, list};
 use super::{Client, Forge, Listed, Notify, Reply, Source, Tracker};
-use crate::audit::facts::{ChangeRequest, DraftSwitch, Issue, Person, Push, Review, State, Thread, Transition, Verdict};
+use crate::audit::facts::{
+    ChangeRequest, DraftSwitch, Issue, Person, Push, Review, State, Thread, Transition, Verdict,
+};
 use crate::{Result, Time};
 
 /// Offsets are capped, so after this many pages an index goes on by date.
@@ -100,7 +102,9 @@ impl<'a> Gitlab<'a> {
             Some(known) => known,
             None => {
                 // Profiles may be closed to a token that can read the project.
-                let profile = self.client.request(&format!("/users/{id}"), &[], None, &[])?;
+                let path = format!("/users/{id}");
+                let profile = self.client.request(&path, &[], None, &[])?;
+                self.client.forget(&path);
                 profile.json.is_some_and(|profile| profile["bot"] == true)
             }
         };
@@ -244,7 +248,7 @@ impl Forge for Gitlab<'_> {
     fn identify(&mut self) -> Result<(String, String)> {
         let project = self.client.get_json(&self.project, &[])?;
         // It may hold `runners_token`, which must not reach the store.
-        self.client.take_replies();
+        self.client.forget(&self.project);
         self.id = project.required_number("id")?;
         self.has_issues = project["issues_enabled"] != false && project["issues_access_level"] != "disabled";
         Ok((self.id.clone(), project["path_with_namespace"].text()))

@@ -11,8 +11,9 @@ use ureq::{Agent, Body, Proxy};
 use url::Url;
 
 use super::Notify;
+use super::address::is_loopback;
+use super::credential::Credential;
 use super::json::Json;
-use super::source::{Credential, is_loopback};
 use crate::{Error, Result, Time, limits};
 
 const ATTEMPTS: u32 = 5;
@@ -116,6 +117,11 @@ impl<'a> Client<'a> {
         std::mem::take(&mut self.replies)
     }
 
+    /// Keeps the last reply out of the store if it came from `path`: a profile, or something that holds a secret.
+    pub(super) fn forget(&mut self, path: &str) {
+        self.replies.pop_if(|reply| reply.request.ends_with(path));
+    }
+
     /// One try at a path, to learn which service a site runs.
     pub(super) fn probe(&self, path: &str) -> Option<Answer> {
         self.send(&format!("{}{path}", self.base), None).ok()?.ok()
@@ -186,7 +192,10 @@ impl<'a> Client<'a> {
         let sent = match body {
             Some(body) => {
                 let request = self.agent.post(url).content_type("application/json");
-                authorization.into_iter().fold(request, |request, value| request.header("authorization", value)).send(body)
+                authorization
+                    .into_iter()
+                    .fold(request, |request, value| request.header("authorization", value))
+                    .send(body)
             }
             None => {
                 let request = self.agent.get(url);

@@ -3,14 +3,16 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value;
 
+use super::address;
+use super::credential::{self, Credential};
 use super::json::{Json, Pages, list, unexpected};
-use super::source::{self, Credential};
 use super::{Client, Environment, Listed, Notify, Reply, Tracker};
 use crate::audit::facts::{Issue, Link, Transition};
 use crate::{Error, Result, Time};
 
 const FIELDS: &str = "issuetype,status,resolution,resolutiondate,created,updated,summary,description,labels,issuelinks";
-const ADVICE: &str = "Set JIRA_API_TOKEN, and for Jira Cloud also JIRA_EMAIL, for an account that can browse the projects.";
+const ADVICE: &str =
+    "Set JIRA_API_TOKEN, and for Jira Cloud also JIRA_EMAIL, for an account that can browse the projects.";
 
 pub(crate) struct Jira<'a> {
     client: Client<'a>,
@@ -22,21 +24,27 @@ pub(crate) struct Jira<'a> {
 }
 
 impl<'a> Jira<'a> {
-    pub fn connect(url: &str, projects: &'a [String], environment: Environment<'_>, notify: Notify<'a>) -> Result<Self> {
-        let site = source::site(url)?;
+    pub fn connect(
+        url: &str,
+        projects: &'a [String],
+        environment: Environment<'_>,
+        notify: Notify<'a>,
+    ) -> Result<Self> {
+        let site = address::site(url)?;
         let header = |token: &str| match environment("JIRA_EMAIL").filter(|email| !email.trim().is_empty()) {
-            Some(email) => source::basic(email.trim(), token),
+            Some(email) => credential::basic(email.trim(), token),
             None => format!("Bearer {token}"),
         };
-        let credential = Credential::new(source::token(environment, &["JIRA_API_TOKEN"])?, header, ADVICE.to_owned());
+        let credential =
+            Credential::new(credential::token(environment, &["JIRA_API_TOKEN"])?, header, ADVICE.to_owned());
         let has_token = credential.header().is_some();
         let mut client = Client::new(format!("{site}/rest/api"), credential, notify);
         // With a bad token a search succeeds and finds nothing.
-        if has_token && client.get("/2/myself", &[])?.header("x-seraph-loginreason").is_some_and(|why| why != "OK") {
+        let is_refusal = |why: &str| why.contains("FAILED") || why.contains("DENIED");
+        if has_token && client.get("/2/myself", &[])?.header("x-seraph-loginreason").is_some_and(is_refusal) {
             return Err(Error::new(format!("{site} did not accept the token"), ADVICE));
         }
-        // The user's profile is nothing for the store.
-        client.take_replies();
+        client.forget("/myself");
         let is_cloud = client.get_json("/2/serverInfo", &[])?["deploymentType"] == "Cloud";
         if is_cloud && !has_token {
             return Err(Error::new(format!("{site} needs a token"), ADVICE));
@@ -47,7 +55,7 @@ impl<'a> Jira<'a> {
     }
 
     /// The name under which its passes are recorded. Other projects need a pass of their own.
-    pub fn service(&self) -> String {
+    pub fn list_name(&self) -> String {
         format!("jira {} {}", self.site, self.projects.join(" "))
     }
 
@@ -65,7 +73,8 @@ impl<'a> Jira<'a> {
             next = if self.is_cloud {
                 page["nextPageToken"].as_str().map(str::to_owned)
             } else {
-                (!found.is_empty() && page["total"].as_u64() > Some(issues.len() as u64)).then(|| issues.len().to_string())
+                (!found.is_empty() && page["total"].as_u64() > Some(issues.len() as u64))
+                    .then(|| issues.len().to_string())
             };
             match &next {
                 None => return Ok(issues),

@@ -1,5 +1,7 @@
 //! Clients for the services that hold change requests and issues. Each turns its replies into [`super::facts`].
 
+mod address;
+mod credential;
 mod gitea;
 mod github;
 mod gitlab;
@@ -35,9 +37,9 @@ pub(crate) struct Identity {
 }
 
 impl Identity {
+    /// It may have been renamed, or its site moved. One that was deleted and made again has another id.
     pub fn is_same_project(&self, other: &Self) -> bool {
-        let agreeing = [self.site == other.site, self.name == other.name, self.id == other.id];
-        self.forge == other.forge && agreeing.into_iter().filter(|&agrees| agrees).count() >= 2
+        (self.forge, &self.id) == (other.forge, &other.id) && (self.site == other.site || self.name == other.name)
     }
 
     pub fn page_of(&self, change: &str) -> String {

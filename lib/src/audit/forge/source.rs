@@ -1,16 +1,14 @@
 //! Which service to ask, and which token may go to it.
 
-use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString};
-use url::{Host, Url};
+use url::Url;
 
+use super::address::{checked_project, host, is_github_cloud, is_loopback, site};
+use super::credential::{Credential, basic, token};
 use super::{Client, Environment};
 use crate::fleet::remote::Address;
 use crate::{Error, Result};
-
-/// A shorter value could be an ordinary word of a reply.
-const SHORTEST_SECRET: usize = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display, EnumString)]
 #[serde(rename_all = "lowercase")]
@@ -49,48 +47,6 @@ pub struct Named {
     pub project: Option<String>,
 }
 
-/// A token, or the lack of one. It has no `Debug`, so that it cannot be printed by accident.
-#[derive(Clone, Default)]
-pub(super) struct Credential {
-    token: Option<String>,
-    header: Option<String>,
-    /// What to do when the service refuses.
-    pub advice: String,
-}
-
-impl Credential {
-    pub fn new(token: Option<String>, header: impl FnOnce(&str) -> String, advice: String) -> Self {
-        Self { header: token.as_deref().map(header), token, advice }
-    }
-
-    /// The value of `Authorization`.
-    pub fn header(&self) -> Option<&str> {
-        self.header.as_deref()
-    }
-
-    pub fn redact(&self, text: &str) -> String {
-        let encoded = self.header().and_then(|header| header.rsplit(' ').next());
-        let secrets = self.token.as_deref().into_iter().chain(encoded);
-        let secrets = secrets.filter(|secret| secret.len() >= SHORTEST_SECRET);
-        secrets.fold(text.to_owned(), |text, secret| text.replace(secret, "***"))
-    }
-}
-
-pub(super) fn basic(user: &str, password: &str) -> String {
-    format!("Basic {}", BASE64_STANDARD.encode(format!("{user}:{password}")))
-}
-
-/// The value of the first of these variables that has one.
-pub(super) fn token(environment: Environment<'_>, variables: &[&str]) -> Result<Option<String>> {
-    let value = |name| Some((name, environment(name)?.trim().to_owned())).filter(|(_, value)| !value.is_empty());
-    match variables.iter().copied().find_map(value) {
-        Some((name, value)) if !value.bytes().all(|byte| byte.is_ascii_graphic()) => {
-            Err(Error::new(format!("{name} holds characters that no token has"), "Set it to the token alone."))
-        }
-        found => Ok(found.map(|(_, value)| value)),
-    }
-}
-
 /// Where git fetches from.
 pub(crate) struct GitRemote {
     pub url: String,
@@ -100,6 +56,10 @@ pub(crate) struct GitRemote {
 impl GitRemote {
     pub fn header(&self) -> Option<String> {
         self.credential.header().map(|value| format!("Authorization: {value}"))
+    }
+
+    pub fn is_loopback(&self) -> bool {
+        is_loopback(&self.url)
     }
 
     pub fn redact(&self, text: &str) -> String {
@@ -155,50 +115,6 @@ impl Source {
     }
 }
 
-/// A site's web address, also from the address of its API or from a bare host.
-pub(super) fn site(typed: &str) -> Result<String> {
-    let invalid = |why: &str| Error::new(format!("the service's address {why}"), "Write it as https://git.example.com.");
-    let typed = if typed.contains("://") { typed.trim().to_owned() } else { format!("https://{}", typed.trim()) };
-    let url = Url::parse(&typed).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
-    let url = url.ok_or_else(|| invalid("is no web address"))?;
-    if !url.username().is_empty() || url.password().is_some() || url.query().is_some() {
-        return Err(invalid("holds a login or a query, but tokens are taken only from the environment"));
-    }
-    let path = url.path().trim_end_matches('/');
-    let api_paths = ["/api/v1", "/api/v3", "/api/v4", "/api/graphql", "/graphql"];
-    let path = api_paths.iter().find_map(|api| path.strip_suffix(api)).unwrap_or(path);
-    let site = url.origin().ascii_serialization() + path;
-    Ok(if is_github_cloud(&site) { site.replacen("://api.", "://", 1) } else { site })
-}
-
-fn checked_project(typed: &str) -> Result<String> {
-    let path = typed.trim().trim_matches('/');
-    let path = path.strip_suffix(".git").unwrap_or(path);
-    let is_name = |part: &str| {
-        !matches!(part, "" | "." | "..") && part.chars().all(|c| c.is_ascii_alphanumeric() || "-_.+".contains(c))
-    };
-    if path.contains('/') && path.split('/').all(is_name) {
-        return Ok(path.to_owned());
-    }
-    Err(Error::new("the project's name is not of the form OWNER/NAME", "Give one such as `--project shop/payments`."))
-}
-
-fn host(site: &str) -> Option<String> {
-    Url::parse(site).ok()?.host_str().map(str::to_owned)
-}
-
-pub(super) fn is_github_cloud(site: &str) -> bool {
-    host(site).is_some_and(|host| matches!(&*host, "github.com" | "api.github.com") || host.ends_with(".ghe.com"))
-}
-
-pub(super) fn is_loopback(site: &str) -> bool {
-    Url::parse(site).is_ok_and(|url| match url.host() {
-        Some(Host::Ipv4(address)) => address.is_loopback(),
-        Some(Host::Ipv6(address)) => address.is_loopback(),
-        name => name == Some(Host::Domain("localhost")),
-    })
-}
-
 /// The host for which the environment says that a forge's token is meant.
 fn declared_host(forge: ForgeKind, environment: Environment<'_>) -> Option<String> {
     forge.host_variables().iter().find_map(|name| host(&site(&environment(name)?).ok()?))
@@ -241,10 +157,15 @@ fn credential(forge: ForgeKind, site: &str, is_named: bool, environment: Environ
     };
     let (variable, host_variable) = (variables[0], forge.host_variables()[0]);
     let declared = declared_host(forge, environment);
+    // Whoever keeps a token for an Enterprise Server apart has the other one for github.com.
+    let has_own_token = forge == ForgeKind::Github && environment("GH_ENTERPRISE_TOKEN").is_some();
     let is_meant = match &declared {
+        _ if is_public && has_own_token && environment("GH_HOST").is_some() => true,
         // The site is reached without encryption only if the user wrote it so.
         Some(declared) => {
-            let is_written_so = || forge.host_variables().iter().filter_map(|name| environment(name)).any(|url| url.starts_with("http:"));
+            let is_written_so = || {
+                forge.host_variables().iter().filter_map(|name| environment(name)).any(|url| url.starts_with("http:"))
+            };
             host(site).as_ref() == Some(declared)
                 && (site.starts_with("https:") || is_named || is_loopback(site) || is_written_so())
         }
@@ -289,6 +210,10 @@ mod tests {
         assert!(is_sent(own, None, &declared) && is_sent(own, Some("https://gitlab.example.com"), &[]));
         assert!(!is_sent(own, None, &[]) && !is_sent("git@github.example.com:a/b", None, &[]));
         assert!(!is_sent("git@gitlab.com:a/b", None, &declared));
+        let enterprise = [("GH_HOST", "github.example.com"), ("GH_ENTERPRISE_TOKEN", "other")];
+        assert!(
+            is_sent("git@github.com:a/b", None, &enterprise) && !is_sent("git@github.com:a/b", None, &enterprise[..1])
+        );
         assert!(!is_sent("http://gitlab.example.com/a/b", None, &declared));
     }
 

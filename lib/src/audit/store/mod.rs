@@ -17,7 +17,7 @@ use crate::project::Project;
 use crate::{Error, Result};
 
 /// The format that this release writes, and the newest that it reads.
-pub const FORMAT: i64 = 1;
+const FORMAT: i64 = 1;
 const DATABASE: &str = "store.sqlite";
 /// "GRWK", by which the file is told from other databases.
 const APPLICATION_ID: i64 = 0x4752_574b;
@@ -73,7 +73,11 @@ impl Store {
         if let Some(store) = Self::find(folder)? {
             return Ok(store);
         }
-        fs::create_dir_all(folder).map_err(|error| Error::writing(folder, error))?;
+        let mut builder = fs::DirBuilder::new();
+        // It will hold private code and reviews.
+        #[cfg(unix)]
+        std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+        builder.recursive(true).create(folder).map_err(|error| Error::writing(folder, error))?;
         let store = Self::connect(folder, OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_CREATE)?;
         store.write(|database| {
             // Another run may have come first.

@@ -68,8 +68,8 @@ impl Objects {
         }
     }
 
-    pub fn fetch_mainline(&self, remote: &GitRemote, branch: &str) -> Result<()> {
-        self.fetch(remote, format!("+{branch}:{MAINLINE}\n"))
+    pub fn fetch_mainline(&self, remote: &GitRemote) -> Result<()> {
+        self.fetch(remote, format!("+HEAD:{MAINLINE}\n"))
     }
 
     /// The commits that have a ref here, and so have all their objects.
@@ -87,20 +87,26 @@ impl Objects {
         progress: &Progress,
     ) -> Result<Vec<ObjectId>> {
         let mut lost = Vec::new();
-        let mut batches: Vec<_> = commits.chunks(COMMITS_PER_FETCH).collect();
+        let mut batches: Vec<_> = commits.chunks(COMMITS_PER_FETCH).map(<[_]>::to_vec).collect();
         progress.expect(commits.len());
-        while let Some(batch) = batches.pop() {
-            let is_refusal = |error: &Error| REFUSALS.iter().any(|words| error.cause().contains(words));
-            match (self.fetch(remote, batch.iter().map(refspec).collect()), batch) {
-                (Ok(()), _) => progress.advance(batch.len()),
-                (Err(error), _) if !is_refusal(&error) => return Err(error),
-                (Err(_), &[commit]) => {
-                    progress.advance(1);
-                    lost.push(commit);
+        while let Some(mut batch) = batches.pop() {
+            let complaint = match self.fetch(remote, batch.iter().map(refspec).collect()) {
+                Ok(()) => {
+                    progress.advance(batch.len());
+                    continue;
                 }
-                // One missing commit fails the whole fetch.
-                (Err(_), _) => batches.extend(batch.chunks(batch.len().div_ceil(2))),
+                Err(error) if REFUSALS.iter().any(|words| error.cause().contains(words)) => error.cause().to_owned(),
+                Err(error) => return Err(error),
+            };
+            // One missing commit fails the whole fetch. If the server does not say which, halving finds it.
+            match batch.iter().position(|commit| batch.len() == 1 || complaint.contains(&commit.to_string())) {
+                Some(missing) => {
+                    lost.push(batch.swap_remove(missing));
+                    progress.advance(1);
+                }
+                None => batches.push(batch.split_off(batch.len() / 2)),
             }
+            batches.extend((!batch.is_empty()).then_some(batch));
         }
         if is_whole(clone) {
             let is_in_clone = |commit| clone.read(|reader| reader.commit(commit).is_ok());
@@ -119,6 +125,9 @@ impl Objects {
             let key = |name| format!("http.{}.{name}", remote.url);
             git = git.config(&key("extraHeader"), "").config(&key("extraHeader"), &header);
             git = git.config(&key("followRedirects"), "false").env("GIT_TRACE_REDACT", "1");
+        }
+        if remote.is_loopback() {
+            git = git.config("remote.forge.proxy", "");
         }
         run_fetch(git, "forge".as_ref(), refspecs).map_err(|error| {
             let cause = format!("cannot fetch from {}: {}", remote.url, remote.redact(error.cause()));

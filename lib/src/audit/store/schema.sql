@@ -32,8 +32,8 @@ CREATE TABLE extractions (
 );
 CREATE INDEX extractions_by_inputs ON extractions (inputs, id);
 
--- Complete passes over a service. The next one starts a little before the watermark.
-CREATE TABLE passes (id INTEGER PRIMARY KEY, service TEXT NOT NULL, stands_at INTEGER NOT NULL, watermark INTEGER);
+-- Complete passes over one of a service's lists. The next one starts a little before the watermark.
+CREATE TABLE passes (id INTEGER PRIMARY KEY, list TEXT NOT NULL, stands_at INTEGER NOT NULL, watermark INTEGER);
 
 -- Commits that the forge no longer had when it was asked.
 CREATE TABLE lost_commits (id TEXT PRIMARY KEY);

@@ -97,9 +97,9 @@ impl Store {
     }
 
     /// The ids of the raw replies behind all that is known of a change request.
-    pub fn replies_behind(&self, change: &ChangeRequest) -> Result<BTreeSet<i64>> {
+    pub fn replies_behind(&self, handle: &str) -> Result<BTreeSet<i64>> {
         let query = "SELECT id, replies FROM facts WHERE kind = ? AND key = ?";
-        let lists = self.values::<Vec<i64>>(query, [ChangeRequest::KIND, &change.handle])?;
+        let lists = self.values::<Vec<i64>>(query, [ChangeRequest::KIND, handle])?;
         Ok(lists.into_iter().flat_map(|list| list.value).collect())
     }
 
@@ -127,20 +127,20 @@ impl Store {
         })
     }
 
-    pub fn last_pass(&self, service: &str) -> Result<Option<Pass>> {
-        let query = "SELECT stands_at, watermark FROM passes WHERE service = ? ORDER BY id DESC LIMIT 1";
+    pub fn last_pass(&self, list: &str) -> Result<Option<Pass>> {
+        let query = "SELECT stands_at, watermark FROM passes WHERE list = ? ORDER BY id DESC LIMIT 1";
         let pass = |row: &rusqlite::Row<'_>| {
             let watermark = row.get::<_, Option<i64>>(1)?.map(Time::from_seconds);
             Ok(Pass { stands_at: Time::from_seconds(row.get(0)?), watermark })
         };
-        self.read(|database| database.query_row(query, [service], pass).optional())
+        self.read(|database| database.query_row(query, [list], pass).optional())
     }
 
     pub fn add_passes(&self, passes: &[(String, Pass)]) -> Result<()> {
         self.write(|database| {
-            let mut insert = database.prepare("INSERT INTO passes (service, stands_at, watermark) VALUES (?, ?, ?)")?;
-            passes.iter().try_for_each(|(service, pass)| {
-                insert.execute(params![service, pass.stands_at.seconds(), pass.watermark.map(Time::seconds)]).map(drop)
+            let mut insert = database.prepare("INSERT INTO passes (list, stands_at, watermark) VALUES (?, ?, ?)")?;
+            passes.iter().try_for_each(|(list, pass)| {
+                insert.execute(params![list, pass.stands_at.seconds(), pass.watermark.map(Time::seconds)]).map(drop)
             })
         })
     }
@@ -174,8 +174,8 @@ impl Store {
 
     pub fn add_judgments(&self, judgments: &[Judgment]) -> Result<()> {
         self.write(|database| {
-            let mut insert =
-                database.prepare("INSERT INTO judgments (made_at, judge, item, answer, note) VALUES (?, ?, ?, ?, ?)")?;
+            let mut insert = database
+                .prepare("INSERT INTO judgments (made_at, judge, item, answer, note) VALUES (?, ?, ?, ?, ?)")?;
             judgments.iter().try_for_each(|Judgment { at, judge, item, answer, note }| {
                 insert.execute(params![at.seconds(), judge, item, answer, note]).map(drop)
             })

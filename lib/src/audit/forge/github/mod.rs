@@ -5,8 +5,8 @@ mod nodes;
 use rustc_hash::FxHashSet;
 use serde_json::{Value, json};
 
+use super::address::is_github_cloud;
 use super::json::{Json, unexpected};
-use super::source::is_github_cloud;
 use super::{Client, Forge, Listed, Notify, Reply, Source, Tracker};
 use crate::audit::facts::{ChangeRequest, Issue};
 use crate::{Error, Result, Time};
@@ -130,7 +130,8 @@ impl<'a> Github<'a> {
     /// `None` for a node that has been deleted.
     fn node_at(&self, reply: &Value, position: usize) -> Result<Option<Node>> {
         let value = &reply["data"]["nodes"][position];
-        let mut errors = reply["errors"].items().filter(|error| error["path"][1].as_u64().is_none_or(|at| at == position as u64));
+        let mut errors =
+            reply["errors"].items().filter(|error| error["path"][1].as_u64().is_none_or(|at| at == position as u64));
         if value.is_null() {
             return match errors.next() {
                 Some(error) if error["type"] != "NOT_FOUND" => Err(self.failure(error)),
@@ -141,7 +142,8 @@ impl<'a> Github<'a> {
         // An account, or an issue or closer in a repository that the token cannot see, is not needed.
         let is_harmless = |error: &&Value| {
             let path = &error["path"];
-            path.items().any(|step| step == "author" || step == "closer") || (path[2] == "closes" && path[4].is_number())
+            path.items().any(|step| step == "author" || step == "closer")
+                || (path[2] == "closes" && path[4].is_number())
         };
         let gap = errors.find(|error| !is_harmless(error)).map(|error| error["message"].excerpt());
         Ok(Some(Node { value: value.clone(), gap }))
