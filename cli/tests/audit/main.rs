@@ -1,9 +1,21 @@
 //! `sync`, `audit`, `classify` and `packet`, through the binary and against servers on loopback.
 
+mod classify;
+mod cohorts;
 mod defects;
 mod exposure;
+mod gitea;
+mod github;
+mod gitlab;
+mod jira;
+mod network;
+mod note;
+mod pages;
 mod reverts;
 mod revisions;
 mod rewriting;
 mod rounds;
+mod samples;
+mod store;
 mod support;
+mod tokens;

@@ -153,6 +153,10 @@ impl ChangeRequest {
         }
         unite(&mut self.former_targets, &earlier.former_targets, PartialEq::eq, |_, _| ());
         unite(&mut self.draft_switches, &earlier.draft_switches, PartialEq::eq, |_, _| ());
+        if self.push_log == PushLog::ForcedOnly && !earlier.pushes.is_empty() {
+            // Its opening push was inferred from the lack of others, which may only have been forgotten.
+            self.pushes.retain(|push| push.is_forced);
+        }
         let is_same = |a: &Push, b: &Push| a.at == b.at && (a.head == b.head || a.head.is_none());
         unite(&mut self.pushes, &earlier.pushes, is_same, |push, known| {
             (push.head, push.before) = (push.head.or(known.head), push.before.or(known.before));

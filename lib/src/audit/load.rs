@@ -120,6 +120,7 @@ fn attach(
     for defect in defects.iter().filter(|defect| defect.came_back_at().is_some()) {
         defect.fixing_changes.iter().for_each(|id| reopened.entry(id).or_default().push(defect.issue_id.clone()));
     }
+    reopened.values_mut().for_each(|ids| ids.sort());
     for (record, linked) in records.iter_mut().zip(&issues.linked) {
         record.linked_issue_ids = linked.iter().cloned().collect();
         record.reopened_issue_ids = reopened.remove(&*record.change_id).unwrap_or_default();

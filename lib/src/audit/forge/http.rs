@@ -159,6 +159,7 @@ impl<'a> Client<'a> {
         }
         let (mut failures, mut waits) = (0, 0);
         loop {
+            let mut pause = FIRST_PAUSE * 3u32.pow(failures);
             let trouble = match self.send(url.as_str(), body.map(|(body, _)| body))? {
                 Ok(answer) if answer.is_rate_limit() => {
                     self.wait(&answer, waits)?;
@@ -166,6 +167,8 @@ impl<'a> Client<'a> {
                     continue;
                 }
                 Ok(answer) if answer.status >= 500 && !handled.contains(&answer.status) => {
+                    let asked = answer.asked_wait().filter(|&seconds| seconds <= LONGEST_WAIT_SECONDS);
+                    pause = asked.map_or(pause, |seconds| Duration::from_secs(seconds.unsigned_abs()));
                     format!("status {}{}", answer.status, answer.complaint())
                 }
                 Ok(mut answer) => {
@@ -182,7 +185,7 @@ impl<'a> Client<'a> {
                 let cause = format!("{}{path} failed {ATTEMPTS} times, last with: {trouble}", self.base);
                 return Err(Error::new(cause, format!("Check the address and the network. {RESUME}")));
             }
-            std::thread::sleep(FIRST_PAUSE * 3u32.pow(failures - 1));
+            std::thread::sleep(pause);
         }
     }
 

@@ -1,0 +1,49 @@
+//! What people read.
+
+use testkit::lines;
+
+use crate::samples::troubled;
+use crate::support::{ALICE, BOB, CAROL, Forge, Project};
+
+#[test]
+fn no_format_names_a_person() {
+    let user = troubled(Forge::Github).synced();
+    let audits = ["text", "json", "jsonl", "markdown", "html"].map(|format| format!("audit --format {format}"));
+    let packets = ["text", "json", "markdown", "html"].map(|format| format!("packet 2 --format {format}"));
+    for line in audits.iter().chain(&packets).map(String::as_str).chain(["classify"]) {
+        let printed = user.ok(line);
+        assert!([ALICE, BOB, CAROL, "Ann"].iter().all(|name| !printed.contains(name)), "{line}: {printed}");
+    }
+}
+
+#[test]
+fn text_from_a_forge_stays_text() {
+    const HOSTILE: &str = "=cmd|<script>alert(1)</script> @all [a](b) \u{1b}[2J'); DROP TABLE facts;--";
+    let (mut project, path) = (Project::on(Forge::Github), "src/--output=<b>$(id).py");
+    let bug = project.issue(HOSTILE, "bug");
+    project.open(HOSTILE, &[(path, &[HOSTILE.to_owned()])]).label(HOSTILE).fixes(bug).thread(BOB, path, HOSTILE);
+    project.push(&[(path, &lines("a", 1))]).merge();
+    project.reopen(bug);
+    let user = project.synced();
+    assert_eq!(user.records()[0]["title"], HOSTILE);
+    for line in ["audit --by label", "packet 2"] {
+        assert!(!user.ok(line).contains('\u{1b}'));
+        let page = user.ok(&format!("{line} --format html"));
+        assert!(page.contains("alert(1)") && !page.contains("<script>alert") && !page.contains("<b>"));
+        let markdown = user.ok(&format!("{line} --format markdown"));
+        let outside_code: String = markdown.split('`').step_by(2).collect();
+        assert!(markdown.contains("@all") && !outside_code.contains("@all"), "{markdown}");
+    }
+    user.ok("classify --export queue.csv");
+    assert!(!user.ok("classify").contains('\u{1b}') && !user.read("queue.csv").contains(",=cmd"));
+}
+
+#[test]
+fn a_packet_is_found_by_number_url_or_merge_commit() {
+    let user = troubled(Forge::Gitlab).synced();
+    let record = user.records().remove(0);
+    for name in ["!2", record["url"].as_str().unwrap(), &record["merge_sha"].as_str().unwrap()[..8]] {
+        assert_eq!(user.json(&format!("packet {name}"))["record"], record);
+    }
+    user.says("packet 1", 1, "no merged change \"1\"");
+}
