@@ -5,10 +5,11 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{ArgGroup, Args};
 use git_rework_lib::internal::Progress;
 use git_rework_lib::internal::audit::{self, Agreement, Choice, Judgment, Kind, Question, Queue, Workspace};
-use git_rework_lib::internal::words::{UNKNOWN, count, number, percent};
+use git_rework_lib::internal::words::{UNKNOWN, count, number, percent, shell_word};
 
 use super::TextOrJson;
 use super::audit::site::Site;
+use super::audit::uncut_text;
 use crate::failure::{Failure, Outcome};
 use crate::output::{self, Output};
 use crate::render::{Document, Style, Table, Text, cells};
@@ -119,16 +120,19 @@ impl ClassifyArgs {
             export(path, &questions)
         } else if (self.ask || is_at_prompt) && !questions.is_empty() {
             done(&workspace, &count(ask(&queue, &questions)?, "answer"))
+        } else if matches!(format, TextOrJson::Json) {
+            self.output.json(&questions)
         } else {
-            format.write(&self.output, &questions, || listing(&questions))
+            uncut_text(&self.output, &listing(&questions))
         }
     }
 }
 
 fn done(workspace: &Workspace, what: &str) -> Outcome {
-    let store = Style::Code.of(format!("--store {}", workspace.store_folder().display()));
-    let lines = vec![format!("Recorded: {what}.").into(), Text::from("`report` and `reverts` use it with ") + store];
-    Output::default().text(Document::default().lines(lines))
+    let store = Style::Code.of(format!("--store {}", shell_word(&workspace.store_folder().to_string_lossy())));
+    let lines =
+        vec![format!("Recorded: {what}.").into(), Text::from("To use judgments in report and reverts, add ") + store];
+    uncut_text(&Output::default(), Document::default().lines(lines))
 }
 
 /// A file that is there may hold answers that were never imported.
@@ -157,7 +161,7 @@ fn ask(queue: &Queue<'_>, questions: &[&Question]) -> Outcome<usize> {
     for (question, position) in questions.iter().zip(1..) {
         let mut document = Document::default();
         describe(&mut document, question, &format!("[{position}/{}] ", questions.len()));
-        Output::default().text(document.lines(Vec::new()))?;
+        uncut_text(&Output::default(), document.lines(Vec::new()))?;
         let answer = loop {
             let Some(typed) = read_line("Answer (Enter skips, q quits): ")?.filter(|typed| typed != "q") else {
                 return Ok(answered);
@@ -173,6 +177,7 @@ fn ask(queue: &Queue<'_>, questions: &[&Question]) -> Outcome<usize> {
             queue.answer(&question.item, answer, &read_line("Note (optional): ")?.unwrap_or_default())?;
             answered += 1;
         }
+        let _ = writeln!(io::stderr());
     }
     Ok(answered)
 }

@@ -3,8 +3,9 @@ use git_rework_lib::ObjectId;
 use git_rework_lib::internal::audit::{Listing, Packet, Record};
 use git_rework_lib::internal::words::{UNKNOWN, count, number};
 
-use super::audit::page::defect_table;
+use super::audit::page::{defect_table, issue};
 use super::audit::site::{self, Site};
+use super::audit::{html, uncut_text};
 use crate::failure::Outcome;
 use crate::output::Output;
 use crate::render::{Document, Style, Table, Text, cells};
@@ -38,10 +39,10 @@ impl PacketArgs {
         let audit = site::load(&workspace, None)?;
         let packet = Packet::of(&workspace, &audit, &self.change)?;
         match self.output.format(self.format) {
-            Format::Text => self.output.text(&document(&packet)),
+            Format::Text => uncut_text(&self.output, &document(&packet)),
             Format::Json => self.output.json(&packet),
             Format::Markdown => self.output.markdown(&document(&packet)),
-            Format::Html => self.output.html(&format!("Change {}", packet.record.change_id), &document(&packet)),
+            Format::Html => html(&self.output, document(&packet)),
         }
     }
 }
@@ -54,12 +55,12 @@ fn document(packet: &Packet<'_>) -> Document {
         let changed = match &revision.changed[..] {
             _ if revision.base.is_none() => "cannot be had".into(),
             _ if index == 0 => Text::default(),
-            [] => "the same patch".into(),
+            [] => "nothing: the same patch".into(),
             paths => Style::Foreign.of(paths.join(" ")),
         };
         cells![id(Some(revision.head)), id(revision.base), revision.at.to_string(), changed]
     });
-    document.heading("Revisions").table(Table::new(&["head", "base", "pushed or seen", "~changes"], revisions));
+    document.heading("Revisions").table(Table::new(&["head", "base", "pushed or seen", "~what it changes"], revisions));
     for (round, number) in packet.rounds.iter().zip(1..) {
         let answer =
             round.answered_by.map_or("merged unanswered".to_owned(), |next| format!("answered by {}", next.short()));
@@ -94,14 +95,13 @@ fn document(packet: &Packet<'_>) -> Document {
         document.heading("Doubtful lines").lines(doubts.collect());
     }
     listing(&mut document, "What the first review saw", packet.first_review.as_ref(), patch_line);
-    listing(&mut document, "Word diff to the last revision", packet.word_diff.as_ref(), word_line);
+    let is_rebased = packet.revisions.last().is_some_and(|last| last.base.is_some() && last.base != record.base_sha);
+    let caveat = if is_rebased { ", with the target's changes to the same files" } else { "" };
+    listing(&mut document, &format!("Word diff to the last revision{caveat}"), packet.word_diff.as_ref(), word_line);
     listing(&mut document, "Range-diff", packet.range_diff.as_ref(), |line| line.into());
     let replies: Vec<_> = packet.replies.iter().map(i64::to_string).collect();
-    document.paragraph(format!(
-        "In the store: extraction {}, from the raw replies {}.",
-        packet.extraction,
-        replies.join(", ")
-    ));
+    let (extraction, replies) = (packet.extraction, replies.join(", "));
+    document.paragraph(format!("Rows in the store: extractions {extraction}; replies {replies}."));
     document
 }
 
@@ -111,9 +111,7 @@ fn overview(record: &Record) -> Vec<Text> {
     facts.push(match (record.rewritten_lines.zip(record.meaningful_lines), &record.reason) {
         (Some((rewritten, lines)), _) => {
             let rounds = record.review_rounds.map_or(UNKNOWN.to_owned(), |rounds| count(rounds, "review round"));
-            let later = record.added_later_and_dropped.map_or(UNKNOWN.to_owned(), number);
-            let lines = count(lines, "meaningful line");
-            format!("{} of {lines} rewritten, in {rounds}. Added later and dropped: {later}.", number(rewritten)).into()
+            format!("{} of {} rewritten, in {rounds}.", number(rewritten), count(lines, "meaningful line")).into()
         }
         (_, Some(reason)) => Text::from("Unmeasurable: ") + Style::Foreign.of(reason),
         _ => "Its first reviewable revision has no meaningful lines.".into(),
@@ -124,13 +122,11 @@ fn overview(record: &Record) -> Vec<Text> {
     facts.extend(
         record.exposure_source.map(|source| format!("Exposure to an assistant is declared by {source}.").into()),
     );
-    let excluded = Vec::from_iter(record.excluded_because.clone());
-    for (name, items) in
-        [("Issues", &record.linked_issue_ids), ("Not counted", &record.excluded_paths), ("Excluded", &excluded)]
-    {
-        facts
-            .extend((!items.is_empty()).then(|| Text::from(format!("{name}: ")) + Style::Foreign.of(items.join(", "))));
-    }
+    let issues = record.linked_issue_ids.iter().map(|id| issue(id)).reduce(|list, id| list + ", " + id);
+    facts.extend(issues.map(|issues| Text::from("Linked issues: ") + issues));
+    let paths = Some(record.excluded_paths.join(", ")).filter(|paths| !paths.is_empty());
+    facts.extend(paths.map(|paths| Text::from("Not counted: ") + Style::Foreign.of(paths)));
+    facts.extend(record.excluded_because.as_ref().map(|why| Text::from("Excluded: ") + Style::Foreign.of(why)));
     facts
 }
 
@@ -146,17 +142,31 @@ fn listing(document: &mut Document, title: &str, listing: Option<&Listing>, line
         Some(Listing { lines, lines_left_out }) => {
             let more = (*lines_left_out > 0)
                 .then(|| Style::Caution.of(format!("and {} more", count(*lines_left_out, "line"))));
-            document.lines(lines.iter().map(|text| line(text)).chain(more).collect())
+            document.lines(tidy(lines, line).chain(more).collect())
         }
     };
+}
+
+/// Keeps only the first line of each file's header, and what says that it was renamed.
+fn tidy(lines: &[String], style: fn(&str) -> Text) -> impl Iterator<Item = Text> {
+    let mut is_header = false;
+    lines.iter().filter_map(move |line| {
+        let starts_file = line.starts_with("diff --git ");
+        is_header = starts_file || (is_header && !line.starts_with("@@ "));
+        match line.split(' ').next() {
+            _ if starts_file => Some(Style::Strong.of(line)),
+            Some("index" | "---" | "+++") if is_header => None,
+            _ if is_header || line.starts_with("@@ ") => Some(Style::Faint.of(line)),
+            _ => Some(style(line)),
+        }
+    })
 }
 
 fn patch_line(line: &str) -> Text {
     match line.as_bytes().first() {
         Some(b'+') => Style::Added.of(line),
         Some(b'-') => Style::Removed.of(line),
-        Some(b' ') => line.into(),
-        _ => Style::Faint.of(line),
+        _ => line.into(),
     }
 }
 

@@ -47,3 +47,25 @@ fn a_packet_is_found_by_number_url_or_merge_commit() {
     }
     user.says("packet 1", 1, "no merged change \"1\"");
 }
+
+/// The output of `line`, without what differs from run to run.
+fn shown(line: &str) -> String {
+    let mut project = troubled(Forge::Github);
+    let user = project.synced();
+    user.ok(&format!("{line} --as-of 2025-03-01")).replace(&project.server.url, "https://github.example.com")
+}
+
+#[test]
+fn the_audit_as_text() {
+    insta::assert_snapshot!(shown("audit"));
+}
+
+#[test]
+fn the_packet_as_text() {
+    insta::assert_snapshot!(shown("packet 2"));
+}
+
+#[test]
+fn the_queue_as_text() {
+    insta::assert_snapshot!(shown("classify --list"));
+}

@@ -119,6 +119,8 @@ pub struct Summary {
     pub repository: Name,
     pub as_of: Time,
     pub window: u32,
+    /// The filters that chose the changes.
+    #[serde(rename = "filters")]
     pub only: Vec<String>,
     pub by: Option<Grouping>,
     pub split_at: Option<Time>,

@@ -7,27 +7,15 @@ use std::path::Path;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
-use super::cohorts::{Division, Filter, Summary};
+use super::cohorts::{Division, Filter};
 use super::load::Audit;
-use crate::config::audit::Words;
 use crate::typed_file::{self, keyword};
 use crate::{Error, Result, Time};
 
 /// The format that this release writes, and the newest that it reads.
 const FORMAT: u32 = 1;
 const FIELDS: [&str; 6] = ["rule", "cohort", "date", "also-changed", "window", "note-format"];
-const FORM: &str = "\
-## The rule being changed
-
-Change one working rule for one cohort. Write the date as 2026-03-01, and the cohort as `all`, `exposure=declared`,
-`class=src`, `area=NAME` or `label=NAME`. Under \"also changed\", say what else changed in the period: people, tools,
-the kind of work. Later, `git rework audit --note FILE` compares the cohort before and after the date.
-
-- Rule:
-- Cohort:
-- Date:
-- Also changed:
-";
+const FORM: &str = include_str!("note.md");
 
 /// The part of a note that a person fills in.
 #[derive(Clone, Debug, Serialize)]
@@ -84,8 +72,8 @@ impl Note {
     }
 
     /// Writes a new note. `figures` is the audit as Markdown.
-    pub fn write(path: &Path, audit: &Audit, summary: &Summary, figures: &str) -> Result<()> {
-        let text = format!("# Audit note\n\n{FORM}\n{}\n{figures}", definitions(audit, summary));
+    pub fn write(path: &Path, audit: &Audit, figures: &str) -> Result<()> {
+        let text = format!("{FORM}{}\n{figures}", settings(audit));
         File::create_new(path).and_then(|mut file| file.write_all(text.as_bytes())).map_err(|error| {
             match error.kind() {
                 ErrorKind::AlreadyExists => {
@@ -120,40 +108,24 @@ fn fields(path: &Path, text: &str) -> Result<FxHashMap<&'static str, (u64, Strin
     Ok(fields)
 }
 
-fn definitions(audit: &Audit, summary: &Summary) -> String {
+fn settings(audit: &Audit) -> String {
     let rules = &audit.config.audit;
-    let quoted = |names: &mut dyn Iterator<Item = &str>| {
-        let code = |name: &str| format!("`{}`", name.replace(|c: char| c == '`' || c.is_control(), " "));
-        Some(names.map(code).collect::<Vec<_>>().join(", "))
-            .filter(|list| !list.is_empty())
-            .unwrap_or("none".to_owned())
+    let lists = [
+        ("Words that start a thread which does not block", &rules.nit_words.as_typed),
+        ("Labels of a defect", &rules.defect_labels.as_typed),
+        ("Issue types of a defect", &rules.defect_types.as_typed),
+        ("Resolutions that fix nothing", &rules.not_fixes.as_typed),
+        ("Labels that declare exposure, beside an agent's marker or account", &rules.exposure_labels.as_typed),
+        ("Accounts that declare exposure", &rules.exposure_authors.as_typed),
+        ("Labels that exclude a change", &rules.mechanical_labels.as_typed),
+        ("Migrations that are left out, beside lockfiles and vendored and generated files", &rules.migration_patterns),
+    ];
+    let item = |(title, names): (&str, &Vec<String>)| {
+        let code = |name: &String| format!("`{}`", name.replace(|c: char| c == '`' || c.is_control(), " "));
+        let names = names.iter().map(code).reduce(|list, name| list + ", " + &name);
+        format!("- {title}: {}\n", names.as_deref().unwrap_or("none"))
     };
-    let words = |words: &Words| quoted(&mut words.iter());
-    format!(
-        "## Definitions in force\n\n\
-         - Note format: {FORMAT}\n\
-         - Window: {window} days\n\
-         - Rewritten diff share is the lines of the first reviewable revision that were removed or materially replaced \
-         before the merge, of its meaningful lines. Doubtful lines count until a person keeps them.\n\
-         - Revert share is the changes with a correctness or operational revert inside the window, of those whose \
-         window is over.\n\
-         - A review round is a revision that met a request for changes or a blocking thread. No thread blocks that \
-         starts with {nits}.\n\
-         - Reopened-defect share is the resolved defects that came back inside the window, of those whose window is \
-         over. A defect has the label {labels} or the type {types}. These resolutions fix nothing: {not_fixes}.\n\
-         - Exposure is declared by an agent's marker or account, the label {exposure} or the author {authors}.\n\
-         - Left out are lockfiles, vendored and generated files, the migrations {migrations}, what the config \
-         excludes, and changes labelled {mechanical}.\n",
-        window = summary.window,
-        nits = words(&rules.nit_words),
-        labels = words(&rules.defect_labels),
-        types = words(&rules.defect_types),
-        not_fixes = words(&rules.not_fixes),
-        exposure = words(&rules.exposure_labels),
-        authors = words(&rules.exposure_authors),
-        migrations = quoted(&mut rules.migration_patterns.iter().map(String::as_str)),
-        mechanical = words(&rules.mechanical_labels),
-    )
+    format!("- Window: {} days\n{}- Note format: {FORMAT}\n", audit.window, lists.map(item).concat())
 }
 
 #[cfg(test)]
@@ -175,7 +147,7 @@ mod tests {
     #[test]
     fn what_is_missing_or_ambiguous_is_named() {
         for (text, expected) in [
-            (FORM, "line 7: the note has no rule"),
+            (FORM, "line 9: the note has no rule"),
             ("Rule: a\nCohort: all\nDate: 01/02/2026", "line 3: \"01/02/2026\" is not a date"),
             ("Rule: a\nCohort: backend\nDate: 2026-03-01", "line 2: \"backend\" is no cohort"),
             ("Rule: a\nRule: b", "line 2: rule is given twice"),

@@ -22,7 +22,7 @@ const PLAIN: [&str; 3] = ["--no-color", "--no-ext-diff", "--no-textconv"];
 const PATH_BYTES_PER_CALL: usize = 16_000;
 
 /// What git printed.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Default, Serialize)]
 pub struct Listing {
     pub lines: Vec<String>,
     pub lines_left_out: usize,
@@ -56,10 +56,13 @@ impl<'a> Packet<'a> {
         let revised: BTreeSet<_> = revised.filter(|path| !record.excluded_paths.contains(path)).collect();
         let range_diff = |(old, new): ((ObjectId, ObjectId), (ObjectId, ObjectId))| {
             if old == new || old.0 == old.1 || new.0 == new.1 {
-                return Ok(Listing::of(b""));
+                return Ok(Listing::default());
             }
             let ranges = [old, new].map(|(base, head)| format!("{base}..{head}"));
-            objects.git().arg("range-diff").args(PLAIN).args(ranges).output().map(|printed| Listing::of(&printed))
+            let printed = objects.git().arg("range-diff").args(PLAIN).args(ranges).output()?;
+            // A packet is about the work, not about who did it.
+            let is_author = |line: &[u8]| line.get(5..).is_some_and(|rest| rest.starts_with(b"Author: "));
+            Ok(Listing::of(printed.lines().filter(|line| !is_author(line))))
         };
         let word_diff = |((_, first), (_, last))| diff(&objects, "--word-diff=plain", (first, last), &revised);
         Ok(Self {
@@ -91,12 +94,11 @@ fn diff(objects: &Objects, form: &str, (old, new): (ObjectId, ObjectId), paths: 
         }
         printed.extend(git.output()?);
     }
-    Ok(Listing::of(&printed))
+    Ok(Listing::of(printed.lines()))
 }
 
 impl Listing {
-    fn of(printed: &[u8]) -> Self {
-        let mut lines = printed.lines();
+    fn of<'a>(mut lines: impl Iterator<Item = &'a [u8]>) -> Self {
         let shown = lines.by_ref().take(limits::PACKET_LINES).map(|line| line.to_str_lossy().into_owned());
         Self { lines: shown.collect(), lines_left_out: lines.count() }
     }

@@ -81,8 +81,16 @@ fn about_doubts(record: &Record) -> Question {
     let quoted = record.details.doubts.iter().take(DOUBTS_SHOWN).flat_map(|doubt| {
         [format!("{}:{}", doubt.path, doubt.line), format!("- {}", doubt.old), format!("+ {}", doubt.new)]
     });
+    let more = (record.details.doubts.len() > DOUBTS_SHOWN)
+        .then(|| format!("`git rework packet {}` shows more of them.", record.change_id));
     let question = "Were these lines rewritten, or kept in substance?";
-    Question::new(Kind::Rewrite, Kind::Rewrite.item(&record.change_id), name_of(record), question, quoted.collect())
+    Question::new(
+        Kind::Rewrite,
+        Kind::Rewrite.item(&record.change_id),
+        name_of(record),
+        question,
+        quoted.chain(more).collect(),
+    )
 }
 
 fn about_revert(reversal: &Reversal) -> Question {

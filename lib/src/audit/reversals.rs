@@ -71,7 +71,9 @@ pub(super) fn on_mainline(
         Some(_) => (Repository::open(own.repo.common_dir())?, own.tip.clone()),
         None => Objects::of(store).open().and_then(|repo| mainline_tip(&repo).map(|tip| (repo, tip)))?,
     };
-    let inputs = [digest(&[&settings_digest(&own.config, &repo, &tip), &tip.id.to_string(), &start.to_string()])];
+    // Each release finds them anew, which is quick, so that `audit` and `reverts` agree.
+    let (release, settings) = (env!("CARGO_PKG_VERSION"), settings_digest(&own.config, &repo, &tip));
+    let inputs = [digest(&[release, &settings, &tip.id.to_string(), &start.to_string()])];
     if let Some(known) = store.extractions(&inputs)?.pop().flatten() {
         return Ok(known.value);
     }

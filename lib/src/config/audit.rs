@@ -43,15 +43,22 @@ pub(super) struct AuditTable {
 
 /// Names that match whatever their case and punctuation.
 #[derive(Clone, Debug)]
-pub(crate) struct Words(Vec<String>);
+pub(crate) struct Words {
+    pub as_typed: Vec<String>,
+    spellings: Vec<String>,
+}
 
 impl Words {
     fn new(given: Option<&List>, usual: &str) -> Self {
-        Self(or_usual(given, usual).iter().map(|word| spelling(word)).filter(|word| !word.is_empty()).collect())
+        let as_typed = or_usual(given, usual);
+        Self {
+            spellings: as_typed.iter().map(|word| spelling(word)).filter(|word| !word.is_empty()).collect(),
+            as_typed,
+        }
     }
 
     pub fn has(&self, name: &str) -> bool {
-        !self.0.is_empty() && self.0.contains(&spelling(name))
+        !self.spellings.is_empty() && self.spellings.contains(&spelling(name))
     }
 
     pub fn has_any(&self, names: &[String]) -> bool {
@@ -61,11 +68,11 @@ impl Words {
     /// Whether `text` starts with one of them as whole words, after any markup.
     pub fn starts(&self, text: &str) -> bool {
         let text = keyword(text) + "-";
-        self.0.iter().any(|word| text.strip_prefix(word).is_some_and(|rest| rest.starts_with('-')))
+        self.spellings.iter().any(|word| text.strip_prefix(word).is_some_and(|rest| rest.starts_with('-')))
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &str> {
-        self.0.iter().map(String::as_str)
+        self.spellings.iter().map(String::as_str)
     }
 }
 

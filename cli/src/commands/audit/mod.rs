@@ -13,7 +13,8 @@ use self::page::Page;
 use self::site::Site;
 use crate::failure::Outcome;
 use crate::output::{self, Output};
-use crate::render::markdown;
+use crate::render::terminal::Screen;
+use crate::render::{Block, Document, markdown};
 
 /// Rewritten diffs, reverts, review rounds and reopened defects, by cohort
 ///
@@ -79,7 +80,7 @@ impl AuditArgs {
         let summary = division.summarise(&audit)?;
         let page = |is_brief| Page::new(&audit, &summary, note.as_ref(), is_brief).document();
         if let Some(path) = &self.write_note {
-            Note::write(path, &audit, &summary, &markdown::render(&page(false)))?;
+            Note::write(path, &audit, &markdown::render(&page(false)))?;
             output::tell("note", &format!("wrote {}. Fill in the rule, its cohort and its date.", path.display()));
         }
         match self.output.format(self.format) {
@@ -87,8 +88,19 @@ impl AuditArgs {
             Format::Json => self.output.json(&Noted { summary: &summary, note: note.as_ref() }),
             Format::Jsonl => self.output.jsonl(&division.records(&audit)),
             Format::Markdown => self.output.markdown(&page(false)),
-            Format::Html => self.output.html(&format!("Change-request audit of {}", audit.repository), &page(false)),
+            Format::Html => html(&self.output, page(false)),
         }?;
         self.site.shared.conclude(&audit.findings)
     }
+}
+
+/// A page whose title is the document's first heading.
+pub fn html(output: &Output, mut document: Document) -> Outcome {
+    let Block::Heading(title) = document.0.remove(0) else { unreachable!("the document starts with its title") };
+    output.html(&title.0.into_iter().map(|span| span.text).collect::<String>(), &document)
+}
+
+/// Prints evidence, of which no line may be cut off at the edge of the screen.
+pub fn uncut_text(output: &Output, document: &Document) -> Outcome {
+    output.text_on(&Screen { columns: None, ..output.screen() }, document)
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use git_rework_lib::internal::audit::{Audit, Defect, Measures, Note, Summary, THIN};
+use git_rework_lib::internal::audit::{Audit, Defect, Grouping, Measures, Note, Summary, THIN};
 use git_rework_lib::internal::words::{UNKNOWN, count, number, percent};
 
 use crate::render::{Document, Style, Table, Text, cells};
@@ -42,6 +42,7 @@ impl<'a> Page<'a> {
             document.list([rule].into_iter().chain((!note.also_changed.is_empty()).then_some(also)));
         }
         self.measures(&mut document);
+        document.list(self.legend());
         self.readings(&mut document);
         self.defects(&mut document);
         self.exclusions(&mut document);
@@ -74,7 +75,7 @@ impl<'a> Page<'a> {
         }));
         document.heading("Review rounds");
         document.table(self.table(
-            &[">changes", ">rounds", ">each", "?most in", "?~causes"],
+            &[">changes", ">rounds", ">per change", "?most in", "?~causes"],
             |Measures { rounds: it, .. }| {
                 let each = rate(it.per_change.map_or(UNKNOWN.to_owned(), |mean| format!("{mean:.2}")), it.thin);
                 let rounds = it.per_change.map_or(UNKNOWN.to_owned(), |_| number(it.rounds));
@@ -86,14 +87,32 @@ impl<'a> Page<'a> {
         document.table(self.table(
             &[">defects", ">reopened", ">share", "?issues"],
             |Measures { reopens: it, .. }| {
-                let issues = self.some(it.issues.iter().map(|id| Style::Foreign.of(id)));
+                let issues = self.some(it.issues.iter().map(|id| issue(id)));
                 cells![number(it.window_over), number(it.reopened), rate(percent(it.share), it.thin), issues]
             },
         ));
-        document.paragraph(format!(
-            "A rate marked ! is thin: it rests on fewer than {THIN} changes or defects. Doubtful lines count as rewritten \
-             until a person keeps them. Later lines were added by one revision and dropped by another, and are in no share."
-        ));
+    }
+
+    /// Explains only what the tables show.
+    fn legend(&self) -> Vec<String> {
+        let Summary { all, cohorts, by, .. } = self.summary;
+        let has_thin_rate = cohorts.iter().map(|cohort| &cohort.measures).chain([all]).any(|it| {
+            let bases = [it.rewriting.measured_changes, it.reverts.window_over, it.reopens.window_over];
+            bases.iter().any(|base| (1..THIN).contains(base))
+        });
+        let thin = format!("! marks a thin rate, which rests on fewer than {THIN} changes or defects.");
+        let entries = [
+            (has_thin_rate, &*thin),
+            (*by == Some(Grouping::Exposure), "Declared: a label, marker or account says that an assistant took part."),
+            (all.rewriting.doubtful_lines > 0, "Doubtful lines count as rewritten until a person keeps them."),
+            (
+                all.rewriting.added_later_and_dropped > Some(0),
+                "Later lines came and went between revisions, and are in no share.",
+            ),
+            (all.reverts.reverted > 0, "Faulty: reverted for a correctness or operational reason."),
+            (all.reverts.unclassified > 0, "At most: the share if every unclassified revert was for a fault."),
+        ];
+        entries.into_iter().filter(|&(applies, _)| applies).map(|(_, text)| text.to_owned()).collect()
     }
 
     fn table(&self, titles: &[&str], row: impl Fn(&Measures) -> Vec<Text>) -> Table {
@@ -108,8 +127,11 @@ impl<'a> Page<'a> {
             .filter_map(|cohort| Some(Style::Foreign.of(&cohort.name) + format!(": {}.", cohort.reading?)))
             .collect();
         document.heading("Read together");
-        if readings.is_empty() {
-            document.paragraph("No cohort with enough changes differs from the rest in a pattern that names a cause.");
+        let comparable = self.summary.cohorts.iter().filter(|cohort| !cohort.measures.rewriting.thin).count();
+        if readings.is_empty() && comparable < 2 {
+            document.paragraph(format!("That takes two cohorts of {THIN} measured changes or more."));
+        } else if readings.is_empty() {
+            document.paragraph("No cohort differs from the rest in a way that points to a cause.");
         }
         document.list(readings);
     }
@@ -117,7 +139,8 @@ impl<'a> Page<'a> {
     fn defects(&self, document: &mut Document) {
         let defects = &self.summary.reopened_defects;
         if !defects.is_empty() {
-            document.heading(format!("{} came back", count(defects.len(), "resolved defect")));
+            let shown = if defects.len() > self.most { format!(", the newest {}", self.most) } else { String::new() };
+            document.heading(format!("{} came back{shown}", count(defects.len(), "resolved defect")));
             document.table(defect_table(defects.iter().take(self.most)));
         }
     }
@@ -162,13 +185,18 @@ fn rate(figure: String, thin: bool) -> Text {
     if thin && figure != UNKNOWN { Style::Caution.of(format!("! {figure}")) } else { figure.into() }
 }
 
+/// `#12`, or a key such as `PAY-12` as it is.
+pub fn issue(id: &str) -> Text {
+    Style::Code.of(if id.bytes().all(|byte| byte.is_ascii_digit()) { format!("#{id}") } else { id.to_owned() })
+}
+
 pub fn defect_table<'a>(defects: impl Iterator<Item = &'a Defect>) -> Table {
     let row = |defect: &Defect| {
         let changes = defect.fixing_changes.iter().map(|id| format!("#{id}"));
         let fixing: Vec<_> = changes.chain(defect.fixing_commit.map(|id| id.short())).collect();
-        let recurrence = defect.recurrence.as_ref().map(|id| Text::from(" as ") + Style::Foreign.of(id));
+        let recurrence = defect.recurrence.as_ref().map(|id| Text::from(" as ") + issue(id));
         cells![
-            Style::Foreign.of(&defect.issue_id),
+            issue(&defect.issue_id),
             Style::Code.of(fixing.join(" ")),
             defect.resolved_at.date(),
             Text::from(defect.reopened_at.map(|at| at.date()).unwrap_or_default()) + recurrence.unwrap_or_default(),
@@ -178,7 +206,7 @@ pub fn defect_table<'a>(defects: impl Iterator<Item = &'a Defect>) -> Table {
         ]
     };
     Table::new(
-        &["issue", "fixed by", "resolved", "back", "corrected by", "?same", "~reason or title"],
+        &["issue", "fixed by", "resolved", "back", "corrected by", "?same fault", "~reason or title"],
         defects.map(row),
     )
 }

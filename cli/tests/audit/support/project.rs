@@ -1,4 +1,4 @@
-//! Plays pull requests and issues, an hour apart, and serves them.
+//! Plays pull requests and issues, step by step, and serves them.
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard};
@@ -46,7 +46,9 @@ pub struct Project {
     pub heads: Vec<String>,
     history: Arc<Mutex<History>>,
     branch: Branch,
-    hours: i64,
+    /// How long each step takes.
+    pub step_seconds: i64,
+    seconds: i64,
 }
 
 impl Project {
@@ -60,7 +62,17 @@ impl Project {
             None if forge == Forge::Github => github::answer(request, &served.lock().unwrap()),
             None => gitlab::answer(request, &served.lock().unwrap()),
         });
-        Self { forge, server, repo, main, heads: Vec::new(), history, branch: Branch::default(), hours: 0 }
+        Self {
+            forge,
+            server,
+            repo,
+            main,
+            heads: Vec::new(),
+            history,
+            branch: Branch::default(),
+            step_seconds: 3600,
+            seconds: 0,
+        }
     }
 
     /// The same story must give the same records on both.
@@ -91,11 +103,11 @@ impl Project {
     }
 
     pub fn now(&self) -> Time {
-        Time::from_seconds(DAY_ZERO + self.hours * 3600)
+        Time::from_seconds(DAY_ZERO + self.seconds)
     }
 
     pub fn wait(&mut self, days: i64) -> &mut Self {
-        self.hours += days * 24;
+        self.seconds += days * 86400;
         self
     }
 
@@ -192,7 +204,7 @@ impl Project {
                 commits.iter().fold(main, |tip, (message, files)| self.commit("main", &tip, None, message, files))
             }
             Style::FastForward => {
-                self.hours += 1;
+                self.seconds += self.step_seconds;
                 self.repo.git(&["update-ref", "refs/heads/main", &self.head()]);
                 self.head()
             }
@@ -210,7 +222,7 @@ impl Project {
     }
 
     pub fn issue(&mut self, title: &str, label: &str) -> usize {
-        self.hours += 1;
+        self.seconds += self.step_seconds;
         let (number, now, title, label) = (self.next_number(), self.now(), title.to_owned(), label.to_owned());
         self.history().issues.push(Issue {
             number,
@@ -224,7 +236,7 @@ impl Project {
     }
 
     pub fn set_issue(&mut self, number: usize, state: IssueState) {
-        self.hours += i64::from(state != IssueState::Fixed);
+        self.seconds += if state == IssueState::Fixed { 0 } else { self.step_seconds };
         let (now, mut history) = (self.now(), self.history());
         let issue = history.issues.iter_mut().rfind(|issue| issue.number == number).unwrap();
         issue.states.push((now, state));
@@ -249,7 +261,7 @@ impl Project {
     }
 
     fn event(&mut self, event: Event) -> &mut Self {
-        self.hours += 1;
+        self.seconds += self.step_seconds;
         let now = self.now();
         self.edit(|pull| pull.events.push((now, event)))
     }
@@ -273,10 +285,10 @@ impl Project {
     }
 
     fn commit(&mut self, branch: &str, parent: &str, merged: Option<String>, message: &str, files: &Tree) -> String {
-        self.hours += 1;
+        self.seconds += self.step_seconds;
         self.repo.branch(branch, parent);
         merged.as_ref().inspect(|merged| self.repo.branch("merged", merged));
-        let commit = self.repo.commit(self.hours as f64 / 24.0, message).on(branch);
+        let commit = self.repo.commit(self.seconds as f64 / 86400.0, message).on(branch);
         let commit = if merged.is_some() { commit.merging("merged") } else { commit };
         let with_file = files.iter().fold(commit, |commit, (path, lines)| match &lines[..] {
             [] => commit.delete(path),
