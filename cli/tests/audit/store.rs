@@ -143,8 +143,6 @@ fn what_was_written_in_format_1_still_opens() {
         fs::create_dir_all(copy.parent().unwrap()).unwrap();
         fs::write(copy, content).unwrap();
     }
-    // Git does not keep an empty folder.
-    fs::create_dir_all(user.store().join("objects.git/refs")).unwrap();
 
     let expected = fs::read_to_string(fixtures.join("records.jsonl")).unwrap();
     let records = user.jsonl("audit");

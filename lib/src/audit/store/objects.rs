@@ -30,6 +30,8 @@ impl Objects {
     }
 
     pub fn open(&self) -> Result<Repository> {
+        // Once all refs are packed it is empty, and archives and CI caches drop empty folders.
+        let _ = fs::create_dir(self.folder.join("refs"));
         Repository::open(&self.folder).map_err(|_| {
             let cause = format!("the store's git objects in {} are missing or damaged", self.folder.display());
             Error::new(cause, "Move that folder away if it exists, and run `git rework sync`.")
