@@ -1,11 +1,14 @@
+use std::path::Path;
+
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use git_rework_lib::Time;
 use git_rework_lib::internal::Progress;
-use git_rework_lib::internal::audit::{ForgeKind, Named, SyncRequest};
+use git_rework_lib::internal::audit::{ForgeKind, Named, SyncRequest, Synced};
 use git_rework_lib::internal::words::{count, number};
 
 use super::audit::site::Site;
+use super::audit::uncut_text;
 use crate::failure::{Failure, Outcome};
 use crate::output::{self, Output};
 use crate::render::{Document, Style, Text};
@@ -28,7 +31,7 @@ pub struct SyncArgs {
     /// The service's web address, such as https://git.example.com [default: from the origin remote]
     #[arg(long, value_name = "BASE")]
     url: Option<String>,
-    /// [default: from the origin remote]
+    /// The project on that service [default: from the origin remote]
     #[arg(long, value_name = "OWNER/NAME")]
     project: Option<String>,
     /// Also read defects from this Jira site, for the config's jira_projects [default: $JIRA_URL]
@@ -58,21 +61,23 @@ impl SyncArgs {
         };
         let synced = output::with_progress("Syncing", &progress, || request.run(&workspace))?;
         output::warn(&synced.findings);
-        let news = format!(
-            ": {} and {} new or updated.",
-            count(synced.new_changes, "change"),
-            count(synced.new_issues, "issue")
-        );
-        let held = format!(
-            "It holds {}, {} unmeasurable. Next: ",
-            count(synced.merged_changes, "merged change"),
-            number(synced.unmeasurable_changes)
-        );
-        let mut document = Document::default();
-        document.paragraph(Style::Foreign.of(&synced.project) + news);
-        document.lines(vec![Text::from("Store: ") + Style::Code.of(workspace.store_folder().display())]);
-        document.paragraph(Text::from(held) + Style::Code.of("git rework audit"));
-        Output::default().text(&document)?;
+        uncut_text(&Output::default(), &document(&synced, workspace.store_folder()))?;
         self.site.shared.conclude(&synced.findings)
     }
+}
+
+fn document(synced: &Synced, store: &Path) -> Document {
+    let (changes, issues) = (count(synced.new_changes, "change"), count(synced.new_issues, "issue"));
+    let unmeasurable = match synced.unmeasurable_changes {
+        0 => String::new(),
+        changes => format!(", {} of them unmeasurable,", number(changes)),
+    };
+    let held = format!("The store holds {}{unmeasurable} in ", count(synced.merged_changes, "merged change"));
+    let mut document = Document::default();
+    document.lines(vec![
+        Style::Foreign.of(&synced.project) + format!(": {changes} and {issues} new or updated."),
+        Text::from(held) + Style::Code.of(store.display()),
+        Text::from("Next: ") + Style::Code.of("git rework audit"),
+    ]);
+    document
 }

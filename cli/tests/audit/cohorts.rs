@@ -3,24 +3,8 @@
 use serde_json::{Value, json};
 use testkit::lines;
 
+use crate::samples::two_kinds_of_work;
 use crate::support::{Forge, Project, User, assert_has};
-
-/// Five labelled changes to `src` that lose half their lines, and ten days later five to `docs` that lose none.
-pub fn two_kinds_of_work() -> User {
-    let mut project = Project::on(Forge::Gitlab);
-    for (folder, extension, kept, label) in [("src", "py", 5, "ai-assisted"), ("docs", "md", 10, "manual")] {
-        for number in 0..5 {
-            let (path, tag) = (format!("{folder}/{number}.{extension}"), format!("{folder}{number}"));
-            project
-                .open("Add it", &[(&path, &lines(&tag, 10))])
-                .label(label)
-                .push(&[(&path, &lines(&tag, kept))])
-                .merge();
-        }
-        project.wait(10);
-    }
-    project.synced()
-}
 
 pub fn shares(user: &User, options: &str) -> Value {
     let audit = user.json(&format!("audit {options}"));

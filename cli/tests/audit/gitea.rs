@@ -161,10 +161,13 @@ fn next_second() {
 }
 
 fn wait_for<T>(what: &str, attempt: impl Fn() -> Option<T>) -> T {
-    let pause = || std::thread::sleep(Duration::from_millis(100));
-    (0..1200)
-        .find_map(|_| attempt().or_else(|| (pause(), None).1))
-        .unwrap_or_else(|| panic!("gave up waiting for {what}"))
+    for _ in 0..1200 {
+        match attempt() {
+            Some(result) => return result,
+            None => std::thread::sleep(Duration::from_millis(100)),
+        }
+    }
+    panic!("gave up waiting for {what}")
 }
 
 #[test]

@@ -8,6 +8,7 @@ mod gitea;
 mod github;
 mod gitlab;
 mod jira;
+mod manual;
 mod network;
 mod note;
 mod pages;

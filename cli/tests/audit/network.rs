@@ -4,7 +4,7 @@ use serde_json::json;
 use testkit::lines;
 
 use crate::samples::{add_change, plain};
-use crate::support::{BOB, Forge, GHOST, Project, Response, Verdict, assert_has};
+use crate::support::{BOB, Forge, GHOST, Project, Request, Response, Verdict, assert_has};
 
 /// How the index of changes, and the details of one, are asked for.
 fn requests(forge: Forge) -> (&'static str, &'static str) {
@@ -53,7 +53,7 @@ fn a_later_sync_asks_only_for_what_is_new_or_open() {
         project.server.take_log();
         assert!(project.sync(&user).contains("1 change and 0 issues new or updated"));
         let asked = project.server.take_requests(requests(project.forge).1);
-        let ids = |request: &crate::support::Request| request.json()["variables"]["ids"].as_array().map_or(1, Vec::len);
+        let ids = |request: &Request| request.json()["variables"]["ids"].as_array().map_or(1, Vec::len);
         // The newest of the earlier ones lies in the overlap.
         assert_eq!(asked.iter().map(ids).sum::<usize>(), 2);
         assert_eq!(user.records()[..3], before);

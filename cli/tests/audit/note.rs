@@ -2,7 +2,8 @@
 
 use serde_json::json;
 
-use crate::cohorts::{shares, two_kinds_of_work};
+use crate::cohorts::shares;
+use crate::samples::two_kinds_of_work;
 
 #[test]
 fn a_filled_in_note_compares_its_cohort_before_and_after_its_date() {

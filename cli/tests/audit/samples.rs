@@ -2,7 +2,7 @@
 
 use testkit::{lines, overwrite};
 
-use crate::support::{BOB, CAROL, Forge, Project, redesign, text};
+use crate::support::{BOB, CAROL, Forge, Project, User, redesign, text};
 
 /// This many merged changes, each of one new file.
 pub fn plain(forge: Forge, changes: usize) -> Project {
@@ -40,4 +40,21 @@ pub fn troubled(forge: Forge) -> Project {
         .merge();
     project.wait(40).land("Take notes", &[("notes.md", &text("Released."))]);
     project
+}
+
+/// Five labelled changes to `src` that lose half their lines, and ten days later five to `docs` that lose none.
+pub fn two_kinds_of_work() -> User {
+    let mut project = Project::on(Forge::Gitlab);
+    for (folder, extension, kept, label) in [("src", "py", 5, "ai-assisted"), ("docs", "md", 10, "manual")] {
+        for number in 0..5 {
+            let (path, tag) = (format!("{folder}/{number}.{extension}"), format!("{folder}{number}"));
+            project
+                .open("Add it", &[(&path, &lines(&tag, 10))])
+                .label(label)
+                .push(&[(&path, &lines(&tag, kept))])
+                .merge();
+        }
+        project.wait(10);
+    }
+    project.synced()
 }

@@ -9,7 +9,7 @@ use std::sync::{Mutex, mpsc};
 
 use serde_json::json;
 
-use crate::samples::{plain, troubled};
+use crate::samples::{add_change, plain, troubled};
 use crate::support::{Forge, Project, Response, User, assert_has};
 
 /// Where SQLite's header holds `user_version`.
@@ -75,7 +75,7 @@ fn locks_that_a_killed_git_left_are_cleared() {
     for lock in ["packed-refs.lock", "refs/rework/mainline.lock"] {
         fs::write(user.store().join("objects.git").join(lock), "").unwrap();
     }
-    crate::samples::add_change(&mut project);
+    add_change(&mut project);
     project.sync(&user);
     assert_eq!(user.records().len(), 2);
 }

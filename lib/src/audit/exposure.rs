@@ -29,7 +29,8 @@ impl Declarations {
                 "none" | "undeclared" | "no" | "false" | "0" => false,
                 other => return Err(row.error(format!("{other:?} is no exposure"), "Write declared or none.")),
             };
-            let id = row.get("change").trim_start_matches(['#', '!']);
+            // Data frames write whole numbers as `418.0` in a column that has gaps.
+            let id = row.get("change").trim_start_matches(['#', '!']).trim_end_matches(".0");
             if !known.contains(id) {
                 let remedy = "Give its plain number, remove the line, or run `git rework sync`.";
                 return Err(row.error(format!("the store has no merged change {id:?}"), remedy));

@@ -42,7 +42,7 @@ impl Question {
 }
 
 pub(super) fn about_changes(audit: &Audit) -> Vec<Question> {
-    let mut questions: Vec<_> = audit.reversals.iter().map(about_revert).collect();
+    let mut questions = about_reverts(&audit.reversals);
     for record in audit.records.iter().filter(|record| record.excluded_because.is_none()) {
         questions.extend((!record.details.doubts.is_empty()).then(|| about_doubts(record)));
         questions
@@ -93,9 +93,15 @@ fn about_doubts(record: &Record) -> Question {
     )
 }
 
+/// Candidates come last, as there are many and few of them are reverts.
+fn about_reverts(reversals: &[Reversal]) -> Vec<Question> {
+    let (candidates, reverts): (Vec<_>, Vec<_>) = reversals.iter().partition(|reversal| reversal.is_candidate);
+    reverts.into_iter().chain(candidates).map(about_revert).collect()
+}
+
 fn about_revert(reversal: &Reversal) -> Question {
     let about = format!("commit {}: {}", reversal.commit.short(), reversal.subject);
-    let verb = if reversal.is_candidate { "replaces lines of" } else { "reverts" };
+    let verb = if reversal.is_candidate { "replaces lines of" } else { "undoes all or part of" };
     let original = format!("{verb} {}: {}", reversal.reverts.short(), reversal.reverted_subject);
     let question =
         if reversal.is_candidate { "Does this fix amount to a revert, and why?" } else { "Why was it reverted?" };
@@ -115,5 +121,5 @@ pub(super) fn about_commits(workspace: &Workspace, progress: &Progress) -> Resul
         let question = format!("It lost {} of {}. Why was it redone?", pick.lost, count(pick.added, "line"));
         Question::new(Kind::Commit, judgments::commit_item(pick.commit), about, question, removers.collect())
     });
-    Ok(redone.chain(reversals::of(measured.reverts).iter().map(about_revert)).collect())
+    Ok(redone.chain(about_reverts(&reversals::of(measured.reverts))).collect())
 }
