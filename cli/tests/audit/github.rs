@@ -22,9 +22,10 @@ fn alter_first_change(project: &Project, alter: impl FnOnce(&mut Value)) {
 }
 
 #[test]
-#[ignore = "needs node, and GITHUB_GRAPHQL_SCHEMA set to schema.json in an installed @octokit/graphql-schema"]
+#[ignore = "needs `npm install`, or GITHUB_GRAPHQL_SCHEMA set to schema.json in an installed @octokit/graphql-schema"]
 fn queries_and_test_replies_fit_the_published_schema() {
-    let schema = std::env::var_os("GITHUB_GRAPHQL_SCHEMA").expect("GITHUB_GRAPHQL_SCHEMA names the schema");
+    let installed = concat!(env!("CARGO_MANIFEST_DIR"), "/../node_modules/@octokit/graphql-schema/schema.json");
+    let schema = std::env::var_os("GITHUB_GRAPHQL_SCHEMA").unwrap_or(installed.into());
     let mut project = troubled(Forge::Github);
     project.open_draft("Draft", &[("src/a.py", &lines("a", 1))]).set_draft(false).set_draft(true).set_draft(false);
     project.synced();
@@ -34,7 +35,7 @@ fn queries_and_test_replies_fit_the_published_schema() {
         .collect();
 
     let mut node = Command::new("node");
-    node.arg(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/audit/check_schema.cjs")).arg(schema);
+    node.arg(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/audit/check_schema.js")).arg(schema);
     let mut node = node.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().expect("node is on PATH");
     node.stdin.take().unwrap().write_all(exchanges.to_string().as_bytes()).unwrap();
     let checked = String::from_utf8(node.wait_with_output().unwrap().stdout).unwrap();

@@ -106,6 +106,7 @@ fn limits_bad_gateways_and_cut_connections_are_waited_out() {
         let limited = Response::new(429, "Retry later\n").with("retry-after", 0);
         project.server.next(index, [limited, Response::new(502, "<html>Bad gateway</html>")]);
         project.server.next(details, [Response::cut()]);
+        project.server.next("/git-upload-pack", [Response::new(502, "")]);
         let user = project.user();
         user.says(&user.sync_line(), 0, "is limiting requests; waiting 0 s");
         assert_eq!(user.column("status"), json!(["measured"]));

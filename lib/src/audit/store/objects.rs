@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use bstr::ByteSlice;
 use rustc_hash::FxHashSet;
@@ -19,6 +20,9 @@ const COMMITS_PER_FETCH: usize = 500;
 /// How servers say that they lack a commit, or will not serve it by its id.
 const REFUSALS: [&str; 5] =
     ["not our ref", "unadvertised object", "couldn't find remote ref", "no such remote ref", "bad object"];
+/// How git reports trouble that may pass, and the pauses before further tries.
+const PASSING: [&str; 5] = ["error: 429", "error: 50", "RPC failed; curl", "early EOF", "Connection reset"];
+const PAUSES: [Duration; 2] = [Duration::from_millis(500), Duration::from_secs(3)];
 
 pub(crate) struct Objects {
     folder: PathBuf,
@@ -121,7 +125,19 @@ impl Objects {
     }
 
     fn fetch(&self, remote: &GitRemote, refspecs: String) -> Result<()> {
+        for pause in PAUSES {
+            match self.fetch_once(remote, refspecs.clone()) {
+                Err(error) if PASSING.iter().any(|words| error.cause().contains(words)) => std::thread::sleep(pause),
+                result => return result,
+            }
+        }
+        self.fetch_once(remote, refspecs)
+    }
+
+    fn fetch_once(&self, remote: &GitRemote, refspecs: String) -> Result<()> {
         let mut git = self.writing().env("GIT_TERMINAL_PROMPT", "0").config("remote.forge.url", &remote.url);
+        // Git would wait forever on a connection that has gone silent.
+        git = git.config("http.lowSpeedLimit", "1").config("http.lowSpeedTime", "600");
         if let Some(header) = remote.header() {
             // Scoped to the URL and never redirected, so that the token reaches no other host.
             let key = |name| format!("http.{}.{name}", remote.url);

@@ -1,13 +1,14 @@
 // Holds GraphQL exchanges, read from stdin, against GitHub's published schema, and prints the operations that passed.
 // A query must validate, and running it over its reply must give that reply back.
 //
-// Usage: node check_schema.cjs node_modules/@octokit/graphql-schema/schema.json
+// Usage: node check_schema.js node_modules/@octokit/graphql-schema/schema.json
 
-const assert = require("node:assert");
-const fs = require("node:fs");
+import assert from "node:assert";
+import fs from "node:fs";
+import { createRequire } from "node:module";
 
 const schemaPath = fs.realpathSync(process.argv[2]);
-const graphql = require("node:module").createRequire(schemaPath)("graphql");
+const graphql = createRequire(schemaPath)("graphql");
 const schema = graphql.buildClientSchema(JSON.parse(fs.readFileSync(schemaPath, "utf8")));
 const rules = [...graphql.specifiedRules, graphql.NoDeprecatedCustomRule];
 
