@@ -189,8 +189,12 @@ impl Commits {
 
     /// These flags as a report may quote them. It names no person and no file of the user's.
     fn filters(&self) -> Vec<String> {
-        let flags =
-            [(!self.author.is_empty(), "--author NAME"), (self.me, "--me"), (self.labels.is_some(), "--labels FILE"), (self.store.is_some(), "--store DIR")];
+        let flags = [
+            (!self.author.is_empty(), "--author NAME"),
+            (self.me, "--me"),
+            (self.labels.is_some(), "--labels FILE"),
+            (self.store.is_some(), "--store DIR"),
+        ];
         let grep = self.grep.as_ref().map(|pattern| format!("--grep {}", words::shell_word(pattern.as_str())));
         flags.iter().filter(|(is_given, _)| *is_given).map(|(_, flag)| (*flag).to_owned()).chain(grep).collect()
     }

@@ -17,6 +17,14 @@ fn no_format_names_a_person() {
 }
 
 #[test]
+fn a_range_diff_leaves_out_the_author() {
+    let mut project = Project::on(Forge::Gitlab);
+    project.open("Add it", &[("src/a.py", &lines("a", 30))]).reword("Add the queue").merge();
+    let packet = project.synced().ok("packet 1");
+    assert!(packet.contains("+    Add the queue") && !packet.contains("Ann"), "{packet}");
+}
+
+#[test]
 fn text_from_a_forge_stays_text() {
     const HOSTILE: &str = "=cmd|<script>alert(1)</script> @all [a](b) \u{1b}[2J'); DROP TABLE facts;--";
     let (mut project, path) = (Project::on(Forge::Github), "src/--output=<b>$(id).py");

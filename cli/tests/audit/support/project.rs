@@ -161,6 +161,11 @@ impl Project {
         self.revise(&self.branch.base.clone(), None, &message, all, true)
     }
 
+    pub fn reword(&mut self, message: &str) -> &mut Self {
+        self.branch.commits[0].0 = message.to_owned();
+        self.force_push(&[])
+    }
+
     pub fn rebase(&mut self, files: Files<'_>) -> &mut Self {
         self.branch.base = self.main.clone();
         self.force_push(files)
