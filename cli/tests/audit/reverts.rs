@@ -95,3 +95,13 @@ fn a_nearby_fix_counts_only_once_a_person_gives_it_a_reason() {
     user.ok(&format!("classify --item {} --answer not-a-revert", item.as_str().unwrap()));
     assert_eq!((user.column("reverted_by"), user.jsonl("reverts").len()), (json!([[]]), 0));
 }
+
+#[test]
+fn changes_that_landed_on_another_branch_are_pointed_out() {
+    let mut project = Project::on(Forge::Github);
+    let on_main = merge(&mut project, "a", Style::Squash);
+    let on_release = merge(&mut project, "b", Style::Squash);
+    project.repo.git(&["branch", "release", &on_release]);
+    project.repo.git(&["update-ref", "refs/heads/main", &on_main]);
+    assert_eq!(project.synced().json("audit")["exclusions"]["off_default_branch"], 1);
+}

@@ -109,6 +109,8 @@ pub struct Exclusions {
     pub window_not_over: usize,
     /// Not left out, but flagged.
     pub first_review_estimated: usize,
+    /// Not left out, though a revert on their own branch would be missed.
+    pub off_default_branch: usize,
     pub paths: BTreeSet<String>,
 }
 
@@ -219,16 +221,15 @@ impl Exclusions {
             };
             records.iter().filter_map(excluded).collect()
         };
+        let count = |holds: &dyn Fn(&Record) -> bool| included.iter().filter(|record| holds(record)).count();
         let without_lines = included.iter().filter(|record| record.status == Status::NoLines);
         Self {
             excluded: with_reason(chosen, |record| &record.excluded_because),
             unmeasurable: with_reason(included, |record| &record.reason),
             no_lines: without_lines.map(|record| record.change_id.clone()).collect(),
-            window_not_over: included
-                .iter()
-                .filter(|record| record.merged_at.plus_days(audit.window) > audit.as_of)
-                .count(),
-            first_review_estimated: included.iter().filter(|record| record.first_review_estimated).count(),
+            window_not_over: count(&|record| record.merged_at.plus_days(audit.window) > audit.as_of),
+            first_review_estimated: count(&|record| record.first_review_estimated && record.status == Status::Measured),
+            off_default_branch: count(&|record| record.merge_sha.is_none_or(|id| audit.landed_elsewhere.contains(&id))),
             paths: included.iter().flat_map(|record| record.excluded_paths.iter().cloned()).collect(),
         }
     }

@@ -12,13 +12,14 @@ use super::facts::Issue;
 use super::record::{Maker, Record};
 use super::reversals::{self, Landings, Reversal};
 use super::store::Store;
+use super::store::objects::Objects;
 use super::stretch::synced_until;
 use super::workspace::{Workspace, merged_at, merged_changes};
 use crate::attribution::notes::Notes;
 use crate::config::Config;
 use crate::findings::Finding;
 use crate::words::count;
-use crate::{Error, Name, Progress, Result, Status, Time};
+use crate::{Error, Name, ObjectId, Progress, Result, Status, Time};
 
 /// All that a store says, at one moment.
 pub struct Audit {
@@ -31,6 +32,8 @@ pub struct Audit {
     pub findings: Vec<Finding>,
     /// Those of commits that came with no change request too.
     pub(super) reversals: Vec<Reversal>,
+    /// Merge commits that are not on the default branch, where alone reverts are sought.
+    pub(super) landed_elsewhere: FxHashSet<ObjectId>,
     pub(super) config: Config,
 }
 
@@ -83,8 +86,19 @@ impl Audit {
             );
             findings.push(Finding::doubt(&repository, "stale-store", message, "Run `git rework sync`."));
         }
-        let config = config.clone();
-        Ok(Self { repository, as_of, window: project.window, records, defects, findings, reversals, config })
+        let merges: Vec<_> = records.iter().filter_map(|record| record.merge_sha).collect();
+        let (landed_elsewhere, config) = (Objects::of(&store).off_mainline(&merges)?, config.clone());
+        Ok(Self {
+            repository,
+            as_of,
+            window: project.window,
+            records,
+            defects,
+            findings,
+            reversals,
+            landed_elsewhere,
+            config,
+        })
     }
 
     /// The record of a change, given as `418`, `#418`, `!418`, its URL or its merge commit.

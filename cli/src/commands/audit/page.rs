@@ -158,6 +158,7 @@ impl<'a> Page<'a> {
             (left_out.no_lines.len(), "change", Text::from("with no meaningful lines, so not in rewriting or rounds")),
             (left_out.window_not_over, "change", "too recent for the revert share".into()),
             (left_out.first_review_estimated, "change", "counted with an estimated first revision".into()),
+            (left_out.off_default_branch, "change", "not on the default branch, so a revert may be missed".into()),
             (left_out.paths.len(), "file", Text::from("not counted: ") + paths),
         ];
         let items = items.into_iter().filter(|(amount, ..)| *amount > 0);

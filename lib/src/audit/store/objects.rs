@@ -84,6 +84,18 @@ impl Objects {
         Ok(listing.lines().filter_map(ObjectId::from_hex).collect())
     }
 
+    /// Those of `commits` that the default branch does not hold.
+    pub fn off_mainline(&self, commits: &[ObjectId]) -> Result<FxHashSet<ObjectId>> {
+        let repo = self.open()?;
+        let (here, mut off): (FxHashSet<_>, FxHashSet<_>) =
+            repo.read(|reader| commits.iter().partition(|&&id| reader.commit(id).is_ok()));
+        let range: String = here.iter().map(|id| format!("{id}\n")).chain([format!("^{MAINLINE}\n")]).collect();
+        off.extend(
+            self.git().args(["rev-list", "--stdin"]).input(range).output()?.lines().filter_map(ObjectId::from_hex),
+        );
+        Ok(off)
+    }
+
     /// Fetches commits by id, and returns those that neither the forge nor the clone has.
     pub fn keep(
         &self,
