@@ -83,7 +83,7 @@ impl ShowArgs {
             "Removed from ",
             &shown.removed_from.iter().collect::<Vec<_>>(),
         );
-        if !self.all && !(after.is_empty() && shown.removed_from.is_empty()) {
+        if !self.all && after.len() + shown.removed_from.len() > 0 {
             document.paragraph(Style::Faint.of("--all quotes the lines behind these tables."));
         }
         document

@@ -101,6 +101,17 @@ fn a_query_that_is_too_heavy_is_halved() {
 }
 
 #[test]
+fn a_change_that_always_times_out_is_unmeasurable_until_it_can_be_read() {
+    let mut project = plain(Forge::Github, 1);
+    project.server.intercept(|request| {
+        (request.is("Changes") && request.json()["variables"]["light"] != true).then(|| Response::new(504, ""))
+    });
+    assert_eq!(project.synced().column("status"), json!(["unmeasurable"]));
+    project.server.behave();
+    assert_eq!(project.synced().column("status"), json!(["measured"]));
+}
+
+#[test]
 fn a_dismissed_request_for_changes_is_still_a_round_and_a_pending_one_is_not() {
     for (state, rounds) in [("DISMISSED", 1), ("PENDING", 0)] {
         let mut project = Project::on(Forge::Github);

@@ -165,5 +165,5 @@ fn span_with_look_alikes(diff: &FileDiff) -> Option<Hunk> {
     let hashes: FxHashSet<u64> = fewer.iter().map(|line| line.hash).collect();
     let (first, last) = (diff.hunks.first()?, diff.hunks.last()?);
     (!hashes.is_empty() && more.iter().any(|line| hashes.contains(&line.hash)))
-        .then(|| Hunk { old: first.old.start..last.old.end, new: first.new.start..last.new.end })
+        .then_some(Hunk { old: first.old.start..last.old.end, new: first.new.start..last.new.end })
 }

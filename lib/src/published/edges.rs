@@ -62,13 +62,16 @@ impl Edge {
     }
 }
 
+/// The lines of recent blobs, and how many those are in all.
+type Contents = (FxHashMap<ObjectId, Arc<[Line]>>, usize);
+
 /// Ordinary commits are diffed at once, by path. A merge's many files are diffed only when a line gets there.
 pub(super) struct Edges<'a> {
     repo: &'a Repository,
     history: &'a History,
     /// By child, then by the parent's position.
     edges: Vec<Vec<OnceLock<Result<Edge, Unreadable>>>>,
-    contents: Mutex<(FxHashMap<ObjectId, Arc<[Line]>>, usize)>,
+    contents: Mutex<Contents>,
     is_complete: AtomicBool,
 }
 

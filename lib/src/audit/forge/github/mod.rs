@@ -106,16 +106,32 @@ impl<'a> Github<'a> {
         }
     }
 
-    fn nodes(&mut self, query: &Query, ids: &[&str]) -> Result<Vec<Node>> {
-        let can_halve = ids.len() > 1;
-        let reply = self.ask(query, &json!({ "ids": ids }), if can_halve { &TOO_HEAVY } else { &[] })?;
+    /// `None` if the query was too heavy.
+    fn try_nodes(&mut self, query: &Query, ids: &[&str]) -> Result<Option<Value>> {
         // A timeout may also come as an error without a path, and a limit on resources with partial data.
         let is_too_heavy = |error: &Value| error["type"] == "RESOURCE_LIMITS_EXCEEDED" || error["path"].is_null();
-        let Some(reply) = reply.filter(|reply| !(can_halve && reply["errors"].items().any(is_too_heavy))) else {
-            let (some, others) = ids.split_at(ids.len() / 2);
-            let mut nodes = self.nodes(query, some)?;
-            nodes.extend(self.nodes(query, others)?);
-            return Ok(nodes);
+        let reply = self.ask(query, &json!({ "ids": ids }), &TOO_HEAVY)?;
+        Ok(reply.filter(|reply| !reply["errors"].items().any(is_too_heavy)))
+    }
+
+    fn nodes(&mut self, query: &Query, ids: &[&str]) -> Result<Vec<Node>> {
+        let reply = match (self.try_nodes(query, ids)?, ids) {
+            (Some(reply), _) => reply,
+            // One pull request that always times out must not stop every sync. A light reply shows that it is no outage.
+            (None, [_]) if query.name == CHANGES.name => {
+                let light = self.ask(query, &json!({ "ids": ids, "light": true }), &[])?.unwrap_or_default();
+                let gap = Some("its reviews are too many to read".to_owned());
+                let light = self.node_at(&light, 0)?.map(|node| Node { gap, ..node });
+                let Some(reply) = self.try_nodes(query, ids)? else { return Ok(Vec::from_iter(light)) };
+                reply
+            }
+            (None, [] | [_]) => self.ask(query, &json!({ "ids": ids }), &[])?.unwrap_or_default(),
+            (None, _) => {
+                let (some, others) = ids.split_at(ids.len() / 2);
+                let mut nodes = self.nodes(query, some)?;
+                nodes.extend(self.nodes(query, others)?);
+                return Ok(nodes);
+            }
         };
         let mut nodes = Vec::new();
         for (position, id) in ids.iter().enumerate() {
