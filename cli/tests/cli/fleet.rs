@@ -73,6 +73,19 @@ fn a_url_is_cloned_as_deep_as_needed_and_then_updated() {
 }
 
 #[test]
+fn a_url_is_deepened_past_a_merge_that_the_first_fetch_cut() {
+    let mut repo = Repo::default();
+    (0..60).for_each(|day| drop(repo.idle(day * 10)));
+    repo.branch("topic", "main");
+    let written = repo.commit(640, "Add").on("topic").file("a.py", &lines("a", 9)).done();
+    repo.commit(650, "Merge").merging("topic").file("a.py", &lines("a", 9)).done();
+    repo.idle(800);
+    let url = repo.url();
+    let rows = rework(&mut repo, &format!("commits --format jsonl {url}")).rows();
+    assert_eq!(json!([rows[1]["commit"], rows[1]["added"]]), json!([written, 9]));
+}
+
+#[test]
 fn a_listed_option_or_command_is_never_run() {
     let (mut repo, ..) = fixed_once();
     fs::write(repo.home().join("list.txt"), "--upload-pack=touch ran:x\next::sh -c touch% ran\n").unwrap();

@@ -212,7 +212,20 @@ impl CachedClone {
         }
     }
 
+    /// `--shallow-since` also lists, as ends of the clone, commits behind a merge that it cut and so did not send.
+    /// A fetch that deepens past one of those fails.
+    fn forget_unsent_ends(&self) -> Result<()> {
+        let (file, repo) = (self.folder.join("shallow"), Repository::open(&self.folder)?);
+        let Ok(ends) = fs::read_to_string(&file) else { return Ok(()) };
+        let is_here = |end: &&str| end.trim_end().parse().is_ok_and(|id| repo.read(|reader| reader.commit(id).is_ok()));
+        let sent: String = ends.split_inclusive('\n').filter(is_here).collect();
+        // Git's own name for the next version, so that a killed run's is seen as a leftover.
+        let next = file.with_extension("lock");
+        fs::write(&next, sent).and_then(|()| fs::rename(&next, &file)).map_err(|error| Error::writing(&file, error))
+    }
+
     fn fetch(&self, rev: &str, depth: &[&str]) -> Result<()> {
+        self.forget_unsent_ends()?;
         let filter = (self.need == Need::Commits).then_some("--filter=tree:0");
         let fetch = self
             .git()
