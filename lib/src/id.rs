@@ -41,9 +41,10 @@ impl ObjectId {
     }
 }
 
+/// Ids in saved rows may be made up, and then share their start or their end.
 impl Hash for ObjectId {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        state.write(&self.bytes[..8]);
+        state.write(self.as_bytes());
     }
 }
 
