@@ -4,10 +4,12 @@ use std::num::NonZeroUsize;
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::builder::{PossibleValuesParser, RangedI64ValueParser, TypedValueParser};
 use clap::{Args, value_parser};
 use etcetera::BaseStrategy;
-use git_rework_lib::internal::{Dataset, Extras, Finding, Fleet, Sample, Selection, read_list, use_threads, words};
+use git_rework_lib::internal::{
+    Dataset, Extras, Finding, Fleet, MOST_DAYS, Sample, Selection, read_list, use_threads, words,
+};
 use git_rework_lib::{Options, Preset, Time};
 
 use crate::failure::{Failure, Outcome};
@@ -24,10 +26,10 @@ pub struct Shared {
     #[arg(long)]
     rev: Option<String>,
     /// Days that each commit is followed [default: 30]
-    #[arg(long, value_name = "DAYS", value_parser = value_parser!(u32).range(1..=36500))]
+    #[arg(long, value_name = "DAYS", value_parser = days())]
     window: Option<u32>,
     /// Days of history that are taken [default: 180]
-    #[arg(long, value_name = "DAYS", value_parser = value_parser!(u32).range(1..=36500))]
+    #[arg(long, value_name = "DAYS", value_parser = days())]
     lookback: Option<u32>,
     /// Stand at this moment, such as 2026-03-01 (its start, in UTC) [default: the tip's landing]
     #[arg(long, value_name = "DATE|now")]
@@ -63,10 +65,25 @@ impl Shared {
         Ok(options)
     }
 
+    /// The repository that is meant when none is named.
+    pub fn here(&self) -> PathBuf {
+        git_dir().filter(|_| self.directory.is_none()).unwrap_or(".".into())
+    }
+
     /// Ends a command whose output has been written.
     pub fn conclude(&self, findings: &[Finding]) -> Outcome {
         if self.strict { output::insist(findings) } else { Ok(()) }
     }
+}
+
+/// What `git --git-dir` named.
+pub fn git_dir() -> Option<PathBuf> {
+    std::env::var_os("GIT_DIR").filter(|dir| !dir.is_empty()).map(PathBuf::from)
+}
+
+/// A window, a lookback or the like.
+pub fn days() -> RangedI64ValueParser<u32> {
+    value_parser!(u32).range(1..=i64::from(MOST_DAYS))
 }
 
 pub fn enter(directory: Option<&PathBuf>) -> Outcome {
@@ -113,7 +130,7 @@ impl Repositories {
         let mut targets = self.repos.clone();
         targets.extend(self.repos_from.as_deref().map(read_list).transpose()?.unwrap_or_default());
         Ok(Fleet {
-            targets: if targets.is_empty() { vec![".".into()] } else { targets },
+            targets: if targets.is_empty() { vec![self.shared.here()] } else { targets },
             depth: self.search_depth,
             options,
             cache_root: cache_dir().ok(),

@@ -18,8 +18,11 @@ use crate::render::{Document, html, markdown};
 
 const QUIET_START: Duration = Duration::from_millis(700);
 const REDRAW: Duration = Duration::from_millis(100);
-/// Advice that concerns which repositories were taken, and so belongs beside any output.
-const TOLD_ADVICE: [&str; 3] = ["duplicate", "not-selected", "overruled-config"];
+/// Advice that concerns what was taken, and so belongs beside any output.
+const TOLD_ADVICE: [&str; 4] = ["duplicate", "not-selected", "overruled-config", "unused-labels"];
+/// A file named for one of these must not get plain text by default.
+const FILE_FORMATS: [&str; 12] =
+    ["json", "jsonl", "csv", "tsv", "parquet", "markdown", "html", "svg", "png", "pdf", "xlsx", "xls"];
 
 #[derive(clap::Args, Default)]
 pub struct Output {
@@ -30,10 +33,25 @@ pub struct Output {
 
 impl Output {
     /// The format asked for, else the one that the file's name suggests, else the command's usual one.
-    pub fn format<F: ValueEnum + Default>(&self, asked: Option<F>) -> F {
-        let extension = self.output.as_ref().and_then(|path| path.extension()?.to_str());
-        let suggested = extension.and_then(|name| F::from_str(if name == "md" { "markdown" } else { name }, true).ok());
-        asked.or(suggested).unwrap_or_default()
+    pub fn format<F: ValueEnum + Default>(&self, asked: Option<F>) -> Outcome<F> {
+        let extension = self.output.as_ref().and_then(|path| path.extension()?.to_str()).map(str::to_lowercase);
+        let suggested = match extension.as_deref() {
+            Some("md") => "markdown",
+            Some("htm") => "html",
+            Some("ndjson") => "jsonl",
+            name => name.unwrap_or_default(),
+        };
+        match asked.or(F::from_str(suggested, false).ok()) {
+            None if FILE_FORMATS.contains(&suggested) => {
+                let values = F::value_variants().iter().filter_map(F::to_possible_value);
+                let names: Vec<_> = values.map(|value| value.get_name().to_owned()).collect();
+                Err(Failure::usage(
+                    format!("this command does not write {suggested}"),
+                    format!("Change the file's extension, or give --format. It writes {}.", names.join(", ")),
+                ))
+            }
+            format => Ok(format.unwrap_or_default()),
+        }
     }
 
     pub fn is_terminal(&self) -> bool {
@@ -43,8 +61,9 @@ impl Output {
     pub fn write(&self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Outcome {
         let finish = |out: Box<dyn Write>| {
             let mut out = BufWriter::with_capacity(1 << 16, out);
-            write(&mut out)?;
-            out.flush()
+            let written = write(&mut out);
+            // Libraries wrap the error of a closed pipe, and flushing gives it again as it is.
+            out.flush().and(written)
         };
         match self.output.as_ref().filter(|path| path.as_os_str() != "-") {
             Some(path) => File::create(path)

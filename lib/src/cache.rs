@@ -18,6 +18,7 @@ use xxhash_rust::xxh3::{Xxh3, xxh3_64_with_seed, xxh3_128};
 
 /// The folder, inside the cache folder, that holds these files.
 pub(crate) const FOLDER: &str = "changes";
+const UNFINISHED: &str = ".git-rework-";
 const BYTES_PER_REPOSITORY: usize = 512 << 20;
 /// Entries that a run did not use are kept up to this size, for other branches and settings.
 const UNUSED_BYTES: usize = 16 << 20;
@@ -96,7 +97,7 @@ impl Cache {
         let needed = stored(true).chain(fresh.iter().map(|(key, bytes)| (key, &bytes[..])));
         let folder = file.parent().unwrap_or(file);
         fs::create_dir_all(folder)?;
-        let mut out = BufWriter::with_capacity(1 << 16, tempfile::NamedTempFile::new_in(folder)?);
+        let mut out = BufWriter::with_capacity(1 << 16, tempfile::NamedTempFile::with_prefix_in(UNFINISHED, folder)?);
         let mut checksum = Xxh3::with_seed(build());
         for (key, bytes) in up_to(needed, BYTES_PER_REPOSITORY).chain(up_to(stored(false), UNUSED_BYTES)) {
             for part in [&key.0[..], &(bytes.len() as u32).to_le_bytes(), bytes] {
@@ -139,9 +140,15 @@ fn index(bytes: &[u8]) -> Option<FxHashMap<Key, (Range<usize>, AtomicBool)>> {
     Some(entries)
 }
 
+/// Whether we wrote this file. The user may have chosen a folder that holds others.
+pub(crate) fn is_ours(file: &Path) -> bool {
+    let name = file.file_name().unwrap_or_default().as_encoded_bytes();
+    name.starts_with(UNFINISHED.as_bytes()) || (name.len() == 32 && name.iter().all(u8::is_ascii_hexdigit))
+}
+
 /// Removes the files used longest ago until the rest fit.
 fn evict(folder: &Path, limit: u64) -> io::Result<()> {
-    let described = fs::read_dir(folder)?.flatten().filter_map(|entry| {
+    let described = fs::read_dir(folder)?.flatten().filter(|entry| is_ours(&entry.path())).filter_map(|entry| {
         let metadata = entry.metadata().ok()?;
         Some((metadata.modified().ok()?.elapsed().unwrap_or_default(), metadata.len(), entry))
     });

@@ -162,7 +162,8 @@ fn generated_files(name: &Name, rows: &[Row]) -> Vec<Finding> {
     found.sort_by_key(|&(_, lines)| Reverse(lines));
     let finding = |(path, lines): (&Name, u32)| {
         let pattern = toml::Value::from(format!("/{}", globset::escape(path)));
-        let message = format!("{path} looks generated, and counts for {}", count(lines, "line"));
+        let message =
+            format!("{path} may be generated: its {} came a thousand or more at a time", count(lines, "line"));
         Finding::advice(name, "generated", message, format!("If it is, add `exclude = [{pattern}]` to {FILE_NAME}."))
     };
     found.into_iter().take(NAMED).map(finding).collect()

@@ -9,14 +9,15 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 /// Why something could not be done, and what to do about it.
 ///
 /// The text may quote a repository, so make it safe for the place where it is shown.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug)]
 pub struct Error {
     cause: String,
     remedy: String,
 }
 
 impl Error {
-    /// An error with its cause and the step that mends it.
+    /// For the binary. It is no part of the API.
+    #[doc(hidden)]
     pub fn new(cause: impl Into<String>, remedy: impl Into<String>) -> Self {
         Self { cause: cause.into(), remedy: remedy.into() }
     }

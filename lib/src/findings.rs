@@ -79,8 +79,9 @@ pub(crate) fn of_run<'a>(name: &Name, run: &Run, rows: impl IntoIterator<Item = 
         ));
     }
     if run.unreadable_settings > 0 {
-        let message = "the tip's .mailmap, .gitattributes or .git-blame-ignore-revs cannot be read".to_owned();
-        findings.push(Finding::doubt(name, "unreadable-settings", message, REFETCH));
+        let message = ".git-rework.toml, .mailmap, .gitattributes or .git-blame-ignore-revs cannot be read".to_owned();
+        let remedy = format!("{REFETCH} Give --config for a config that is a link out of the repository.");
+        findings.push(Finding::doubt(name, "unreadable-settings", message, remedy));
     }
     if run.oversized_files > 0 {
         let message = format!("skipped {} of over {}", count(run.oversized_files, "file"), limits::largest_file());

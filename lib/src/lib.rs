@@ -86,6 +86,7 @@ pub mod internal {
     pub use crate::fleet::kept::Kept;
     pub use crate::fleet::places::read_list;
     pub use crate::fleet::{Fleet, Visited, use_threads};
+    pub use crate::limits::DAYS as MOST_DAYS;
     pub use crate::map::{Cell, CohortCell, Dimension, Map};
     pub use crate::name::Name;
     pub use crate::progress::Progress;

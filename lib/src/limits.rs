@@ -21,7 +21,7 @@ pub(crate) const TYPED_FILE_BYTES: u64 = 256 << 20;
 /// A longer line of saved rows is refused.
 pub(crate) const ROW_BYTES: u64 = 256 << 20;
 /// The longest window and lookback, in days.
-pub(crate) const DAYS: u32 = 36_500;
+pub const DAYS: u32 = 36_500;
 /// A larger reply from a forge or from Jira is refused.
 #[cfg(feature = "audit")]
 pub(crate) const REPLY_BYTES: u64 = 64 << 20;

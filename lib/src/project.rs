@@ -9,7 +9,7 @@ use crate::attribution::notes::Notes;
 use crate::cache::Cache;
 use crate::changes::commits::{CommitChange, Source};
 use crate::config::Config;
-use crate::fleet::remote::Address;
+use crate::fleet::address::Address;
 use crate::git::{Commit, Mailmap, Repository};
 use crate::history::{History, Span};
 use crate::options::{DEFAULT_LOOKBACK, DEFAULT_WINDOW};
@@ -48,6 +48,7 @@ impl Project {
             Error::new(format!("cannot read {}: {why}", repo.root().display()), "Run `git fsck`, or clone it again.")
         })?;
         let config = Config::load(options.config.as_deref(), &repo, tip.tree)?;
+        let (lacks_config, config) = (config.is_none(), config.unwrap_or_default());
         let window = options.window.or(config.window).unwrap_or(DEFAULT_WINDOW);
         let lookback = options.lookback.or(config.lookback).unwrap_or(DEFAULT_LOOKBACK);
         if ![window, lookback].iter().all(|days| (1..=limits::DAYS).contains(days)) {
@@ -57,7 +58,7 @@ impl Project {
             ));
         }
         let [mailmap, ignore_revs] = [MAILMAP, IGNORE_REVS].map(|path| repo.file(tip.tree, path));
-        let unreadable_settings = usize::from(mailmap.is_err()) + usize::from(ignore_revs.is_err());
+        let unreadable_settings = [lacks_config, mailmap.is_err(), ignore_revs.is_err()].map(usize::from).iter().sum();
         let [mailmap, ignore_revs] =
             [mailmap, ignore_revs].map(|file| typed_file::decode(&file.ok().flatten().unwrap_or_default()));
         let origin = repo.origin().and_then(Address::parse).filter(Address::is_on_a_host);

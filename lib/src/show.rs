@@ -10,6 +10,7 @@ use crate::analysis::evidence::LostLine;
 use crate::analysis::excerpt::{self, Excerpt};
 use crate::analysis::explain::Explainer;
 use crate::analysis::{Attributed, Extras, Replayed};
+use crate::attribution::labels::Labels;
 use crate::compare::SCHEMA;
 use crate::findings::{self, Finding};
 use crate::git::Commit;
@@ -58,6 +59,7 @@ pub struct Shown {
     pub commit: ObjectId,
     pub subject: String,
     pub landed_at: Time,
+    pub as_of: Time,
     pub window: u32,
     pub followed_days: i64,
     pub is_merge: bool,
@@ -73,7 +75,14 @@ pub struct Shown {
 
 impl Shown {
     /// `wanted` is a revision, or a pull request's number. Excerpts quote at most `excerpt_lines` lines of a hunk.
-    pub fn of(path: &Path, wanted: &str, options: &Options, excerpt_lines: usize, progress: &Progress) -> Result<Self> {
+    pub fn of(
+        path: &Path,
+        wanted: &str,
+        options: &Options,
+        labels: Option<&Path>,
+        excerpt_lines: usize,
+        progress: &Progress,
+    ) -> Result<Self> {
         let mut project = Project::discover(path, options)?;
         let (id, landed_at, as_of) = locate(&project, wanted)?;
         // Its own lines are followed for as long as a lookback, and what it removed is at most a window old.
@@ -85,13 +94,17 @@ impl Shown {
         let replayed = attributed.replay(progress);
         let standard = Options { preset: Preset::Standard, ..options.clone() };
         let mut measured = attributed.measure_replayed(&replayed, &standard, &Extras::default(), progress)?;
+        if let Some(labels) = labels {
+            Labels::read(labels)?.apply(&mut measured.rows, |digits| project.repo.commits_starting_with(digits))?;
+        }
+        let cohorts = measured.rows.iter().map(|row| (row.commit, row.cohort())).collect();
 
         let commit = &history.nodes[node].commit;
         let members =
             if commit.is_merge && history.is_mainline(node) { history.brought_in_by(node) } else { node..=node };
         measured.rows.retain(|row| history.find(row.commit).is_some_and(|node| members.contains(&node)));
         let explainer = Explainer::new(&project, history, &replayed, Preset::Standard);
-        let view = View { attributed: &attributed, replayed: &replayed, explainer, excerpt_lines };
+        let view = View { attributed: &attributed, replayed: &replayed, explainer, cohorts, excerpt_lines };
         let (lost_to, removed_from) = view.exchanges(&members);
         let mut so_far = LineCount::default();
         for row in measured.rows.iter().filter(|row| row.lines() > 0) {
@@ -108,6 +121,7 @@ impl Shown {
             commit: id,
             subject: commit.subject().to_owned(),
             landed_at,
+            as_of,
             window: project.window,
             followed_days: until.since(landed_at) / DAY,
             is_merge: commit.is_merge,
@@ -165,6 +179,8 @@ struct View<'a> {
     attributed: &'a Attributed<'a>,
     replayed: &'a Replayed,
     explainer: Explainer<'a>,
+    /// Of the commits that are rows, and so may have a label.
+    cohorts: BTreeMap<ObjectId, Cohort>,
     excerpt_lines: usize,
 }
 
@@ -198,10 +214,11 @@ impl View<'_> {
             &self.explainer,
             lines.iter().map(|(writer, line)| (*writer, line)),
         );
+        let commit = &history.nodes[other].commit;
         Exchange {
-            commit: history.nodes[other].commit.id,
-            subject: history.nodes[other].commit.subject().to_owned(),
-            cohort: Cohort::of(attributions[other].role),
+            commit: commit.id,
+            subject: commit.subject().to_owned(),
+            cohort: self.cohorts.get(&commit.id).copied().unwrap_or(Cohort::of(attributions[other].role)),
             lines: lines.len(),
             hours: hours(seconds),
             in_window: seconds <= i64::from(project.window) * DAY,

@@ -10,7 +10,8 @@ use crate::Row;
 use crate::compare::SCHEMA;
 use crate::rows::Cohort;
 use crate::stats::Numbering;
-use crate::stats::kaplan_meier::{self, Exit};
+use crate::stats::gap::THIN_CELL;
+use crate::stats::kaplan_meier::{self, Exit, Point};
 use crate::time::DAY;
 use crate::typed_file::inert_cell;
 
@@ -21,7 +22,7 @@ pub const MILESTONES: [usize; 5] = [1, 7, 14, 30, 90];
 pub struct CurvePoint {
     pub day: usize,
     pub survival: f64,
-    /// The 95% band. `None` with too few authors and weeks.
+    /// The 95% band. `None` with too few commits, or authors and weeks.
     pub low: Option<f64>,
     pub high: Option<f64>,
     pub lines_at_risk: u64,
@@ -91,14 +92,15 @@ impl Curve {
             }));
         }
         let tidy = |share: f64| (share.clamp(0.0, 1.0) * 1e9).round() / 1e9;
+        let margin = |point: Point| point.margin.filter(|_| commits >= THIN_CELL);
         let points = kaplan_meier::curve(exits, (0..=i64::from(longest)).map(|day| day * DAY))
             .into_iter()
             .enumerate()
             .map(|(day, point)| CurvePoint {
                 day,
                 survival: tidy(point.survival),
-                low: point.margin.map(|margin| tidy(point.survival - margin)),
-                high: point.margin.map(|margin| tidy(point.survival + margin)),
+                low: margin(point).map(|margin| tidy(point.survival - margin)),
+                high: margin(point).map(|margin| tidy(point.survival + margin)),
                 lines_at_risk: point.at_risk,
             });
         (commits > 0).then(|| Self {

@@ -9,6 +9,8 @@ use crate::{Error, Result, limits};
 const SEPARATORS: [u8; 4] = *b",;\t|";
 /// Room for a title and notes above the header.
 const ROWS_ABOVE_HEADER: usize = 100;
+/// A last row of our own, which an unclosed quote swallows.
+const END: &str = "end";
 
 pub(crate) fn read(path: &Path) -> Result<String> {
     read_from(path, File::open(path).map_err(|error| Error::reading(path, error))?)
@@ -63,7 +65,7 @@ pub(crate) struct Record<'a> {
 impl<'a> Sheet<'a> {
     /// The header is the first row that has all `required` columns, spelled as [`keyword`] spells them.
     pub fn parse(path: &'a Path, text: &str, required: &[&str]) -> Result<Self> {
-        let text = text.replace("\r\n", "\n").replace('\r', "\n");
+        let text = text.replace("\r\n", "\n").replace('\r', "\n") + "\n" + END;
         for separator in SEPARATORS {
             let mut reader = csv::ReaderBuilder::new();
             reader.has_headers(false).flexible(true).delimiter(separator).trim(csv::Trim::All);
@@ -84,7 +86,15 @@ impl<'a> Sheet<'a> {
                 let (line, byte) = row.position().map_or((0, 0), |position| (position.line(), position.byte()));
                 (line + text.as_bytes()[byte as usize..].iter().take_while(|&&byte| byte == b'\n').count() as u64, row)
             });
-            return Ok(Self { path, rows: rows.collect(), columns });
+            let mut rows: Vec<_> = rows.collect();
+            if let Some((line, _)) = rows.pop().filter(|(_, last)| !last.iter().eq([END])) {
+                return Err(error_at(path, line, "a quote is never closed".to_owned(), "Close it, or remove it."));
+            }
+            if let Some((line, _)) = rows.iter().find(|(_, row)| row.len() == 1 && is_id_and_more(&row[0])) {
+                let remedy = format!("Put {:?} between its cells.", char::from(separator));
+                return Err(error_at(path, *line, "the row lacks the header's separator".to_owned(), &remedy));
+            }
+            return Ok(Self { path, rows, columns });
         }
         Err(Error::new(
             format!("{} has no header row with the columns {}", path.display(), required.join(", ")),
@@ -95,6 +105,13 @@ impl<'a> Sheet<'a> {
     pub fn records(&self) -> impl Iterator<Item = Record<'_>> {
         self.rows.iter().map(|(line, cells)| Record { sheet: self, cells, line: *line })
     }
+}
+
+/// Whether a cell starts with a commit's id or a change's number, and goes on. A remark does not.
+fn is_id_and_more(cell: &str) -> bool {
+    let Some((first, _)) = cell.split_once([',', ';', '\t', '|', ' ']) else { return false };
+    let digits = first.trim_start_matches(['#', '!']).as_bytes();
+    digits.iter().all(u8::is_ascii_hexdigit) && digits.iter().any(u8::is_ascii_digit)
 }
 
 impl<'a> Record<'a> {

@@ -88,8 +88,8 @@ pub struct ClassifyArgs {
 
 impl ClassifyArgs {
     pub fn run(&self) -> Outcome {
+        let format = self.output.format(self.format)?;
         let workspace = self.site.open()?;
-        let format = self.output.format(self.format);
         if let [first, second] = &self.compare[..] {
             let agreement = audit::agreement(&workspace, [first, second])?;
             return format.write(&self.output, &agreement, || comparison(&agreement));

@@ -5,6 +5,7 @@ use git_rework_lib::internal::words::{age, count, number, percent};
 use git_rework_lib::internal::{Cohort, Dataset, LineCount, saved};
 use git_rework_lib::{Role, Row, Status};
 
+use super::report::parts::stopped_clock;
 use crate::args::Commits;
 use crate::failure::{Failure, Outcome};
 use crate::output::Output;
@@ -63,7 +64,7 @@ enum Order {
 
 impl CommitsArgs {
     pub fn run(&self) -> Outcome {
-        let format = self.output.format(self.format);
+        let format = self.output.format(self.format)?;
         if format == Format::Parquet && self.output.is_terminal() {
             return Err(Failure::usage("Parquet is not text", "Name a file with `-o rows.parquet`."));
         }
@@ -127,18 +128,18 @@ fn document(dataset: &Dataset) -> Document {
         };
         let repository = Style::Foreign.of(if is_pooled { row.repository() } else { "" });
         let start =
-            cells![repository, Style::Code.of(row.commit().short()), row.landed_at().date(), Style::Foreign.of(writer)];
+            cells![repository, Style::Code.of(row.commit().short()), Style::Foreign.of(writer), row.landed_at().date()];
         start.into_iter().chain(figures).chain([Style::Foreign.of(row.subject())]).collect()
     };
     let repository = if is_pooled { "~repository" } else { "" };
-    let titles = [repository, "commit", "?landed", "?~by", ">added", ">kept", ">survival", ">?first loss", "~subject"];
+    let titles = [repository, "commit", "?~by", "?landed", ">added", ">kept", ">survival", ">?first loss", "~subject"];
     document.table(Table::new(&titles, dataset.rows.iter().map(line)));
     let total = LineCount::of(&dataset.rows);
     document.paragraph(if total.commits == 0 {
         Text::from(format!(
             "None of these has been followed for {} yet, or has counted lines.",
             count(origin.run.window, "day")
-        ))
+        )) + stopped_clock(origin.run.as_of)
     } else {
         Text::from(format!(
             "{} kept {} of {} ({}) for {}.",

@@ -24,11 +24,12 @@ pub struct DoctorArgs {
 
 impl DoctorArgs {
     pub fn run(&self) -> Outcome {
+        let format = self.output.format(self.format)?;
         let fleet = self.repositories.fleet()?;
         let diagnosis = output::with_progress("Diffing files", &fleet.progress, || Diagnosis::of(&fleet))?;
         let failures: Vec<_> = diagnosis.findings.iter().filter(|finding| finding.is_failure()).cloned().collect();
         output::warn(&failures);
-        self.output.format(self.format).write(&self.output, &diagnosis, || document(&diagnosis))?;
+        format.write(&self.output, &diagnosis, || document(&diagnosis))?;
         self.repositories.shared.conclude(&diagnosis.findings)
     }
 }

@@ -42,9 +42,10 @@ enum Format {
 
 impl MapArgs {
     pub fn run(&self) -> Outcome {
+        let format = self.output.format(self.format)?;
         let dataset = self.rows.load(false)?;
         let map = Map::of(dataset.rows.iter(), self.by, self.depth.into());
-        match self.output.format(self.format) {
+        match format {
             Format::Text => self.output.text(&self.document(&map)),
             Format::Json => self.output.json(&map),
             Format::Markdown => self.output.markdown(&self.document(&map)),
@@ -69,7 +70,9 @@ impl MapArgs {
         } else {
             ""
         };
-        document.table(table(map.by, &cells)).paragraph(Style::Faint.of(format!("{LEGEND}{more}{areas}")));
+        let is_ranked = !matches!(map.by, Dimension::Month | Dimension::Size | Dimension::Agent);
+        let order = if is_ranked { " The order is by both cohorts' excess together." } else { "" };
+        document.table(table(map.by, &cells)).paragraph(Style::Faint.of(format!("{LEGEND}{order}{more}{areas}")));
         document
     }
 }

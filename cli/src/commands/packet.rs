@@ -35,10 +35,11 @@ enum Format {
 
 impl PacketArgs {
     pub fn run(&self) -> Outcome {
+        let format = self.output.format(self.format)?;
         let workspace = self.site.open()?;
         let audit = site::load(&workspace, None)?;
         let packet = Packet::of(&workspace, &audit, &self.change)?;
-        match self.output.format(self.format) {
+        match format {
             Format::Text => uncut_text(&self.output, &document(&packet)),
             Format::Json => self.output.json(&packet),
             Format::Markdown => self.output.markdown(&document(&packet)),

@@ -32,8 +32,9 @@ enum Format {
 
 impl RevertsArgs {
     pub fn run(&self) -> Outcome {
+        let format = self.output.format(self.format)?;
         let dataset = self.commits.measure(false)?;
-        match self.output.format(self.format) {
+        match format {
             Format::Text => self.output.text(&self.document(&dataset)),
             Format::Jsonl => self.output.jsonl(&dataset.reverts),
             Format::Csv => self.output.write(|out| write_reverts_csv(&dataset.reverts, out)),
@@ -72,7 +73,7 @@ impl RevertsArgs {
             document.heading("Reverted inside the window, of the commits whose window is over").table(shares);
         }
         let listed = dataset.reverts.iter().filter(|revert| self.candidates || revert.evidence != Evidence::Candidate);
-        let titles = ["revert", "of", "?by", ">days", "evidence", "?reason", "~original's subject"];
+        let titles = ["revert", "of", "?whose", ">days", "evidence", "?reason", "~revert's subject"];
         let listed = Table::new(&titles, listed.map(line));
         if !listed.rows.is_empty() {
             document.table(listed);
@@ -104,6 +105,6 @@ fn line(revert: &Revert) -> Vec<Text> {
         format!("{:.1}", revert.days_to_revert),
         evidence,
         revert.reason.to_string(),
-        Style::Foreign.of(&revert.reverted_subject),
+        Style::Foreign.of(&revert.subject),
     ]
 }

@@ -1,9 +1,12 @@
+use std::path::PathBuf;
+
 use clap::Args;
 use git_rework_lib::internal::words::{age, count, number, percent};
 use git_rework_lib::internal::{Cohort, Excerpt, Exchange, Progress, Quoted, Shown};
 use git_rework_lib::{Preset, Status};
 
 use super::TextOrJson;
+use super::report::parts::stopped_clock;
 use crate::args::Shared;
 use crate::failure::{Failure, Outcome};
 use crate::output::{self, Output};
@@ -18,6 +21,8 @@ const RANGES_LISTED: usize = 4;
 pub struct ShowArgs {
     /// Any revision, a merge, or a pull request's number such as 418 or '#418'
     commit: String,
+    /// A work tree or a bare repository [default: .]
+    repo: Option<PathBuf>,
     /// [default: text]
     #[arg(long)]
     format: Option<TextOrJson>,
@@ -26,13 +31,17 @@ pub struct ShowArgs {
     /// Quote every line, also of losses after the window and of what this commit removed. JSON always does
     #[arg(long)]
     all: bool,
+    /// Override roles from a CSV with the columns commit,role
+    #[arg(long, value_name = "FILE")]
+    labels: Option<PathBuf>,
     #[command(flatten)]
     shared: Shared,
 }
 
 impl ShowArgs {
     pub fn run(&self) -> Outcome {
-        let (options, format, progress) = (self.shared.enter()?, self.output.format(self.format), Progress::default());
+        let format = self.output.format(self.format)?;
+        let (options, progress) = (self.shared.enter()?, Progress::default());
         if options.preset != Preset::Standard {
             output::tell(
                 "note",
@@ -40,8 +49,9 @@ impl ShowArgs {
             );
         }
         let limit = if self.all || matches!(format, TextOrJson::Json) { usize::MAX } else { LINES_OF_HUNK };
+        let repo = self.repo.clone().unwrap_or_else(|| self.shared.here());
         let shown = output::with_progress("Diffing files", &progress, || {
-            Shown::of(".".as_ref(), &self.commit, &options, limit, &progress)
+            Shown::of(&repo, &self.commit, &options, self.labels.as_deref(), limit, &progress)
         });
         let shown = shown.map_err(Failure::from)?;
         output::warn(&shown.findings);
@@ -55,6 +65,9 @@ impl ShowArgs {
             .heading(Style::Code.of(shown.commit.short()) + " " + Style::Foreign.of(&shown.subject))
             .paragraph(summary(shown));
         let (inside, after): (Vec<_>, Vec<_>) = shown.lost_to.iter().partition(|exchange| exchange.in_window);
+        if inside.len() > 1 {
+            document.table(overview(&inside));
+        }
         inside.iter().for_each(|exchange| self.quote(&mut document, "Lost to ", exchange));
         self.list(&mut document, "Lost after the window, so not counted", "Later lost to ", &after);
         if !shown.forgiven.is_empty() {
@@ -93,13 +106,7 @@ impl ShowArgs {
         if self.all {
             exchanges.iter().for_each(|exchange| self.quote(document, lead, exchange));
         } else if !exchanges.is_empty() {
-            let line = |exchange: &&Exchange| {
-                let (id, subject) = (Style::Code.of(exchange.commit.short()), Style::Foreign.of(&exchange.subject));
-                cells![id, number(exchange.lines), age(exchange.hours), exchange.cohort.to_string(), subject]
-            };
-            document
-                .heading(title)
-                .table(Table::new(&["commit", ">lines", ">aged", "?by", "~subject"], exchanges.iter().map(line)));
+            document.heading(title).table(overview(exchanges));
         }
     }
 
@@ -118,7 +125,15 @@ impl ShowArgs {
     }
 }
 
-fn summary(shown: &Shown) -> String {
+fn overview(exchanges: &[&Exchange]) -> Table {
+    let line = |exchange: &&Exchange| {
+        let (id, subject) = (Style::Code.of(exchange.commit.short()), Style::Foreign.of(&exchange.subject));
+        cells![id, number(exchange.lines), age(exchange.hours), exchange.cohort.to_string(), subject]
+    };
+    Table::new(&["commit", ">lines", ">aged", "?by", "~subject"], exchanges.iter().map(line))
+}
+
+fn summary(shown: &Shown) -> Text {
     let (date, window, lines) = (shown.landed_at.date(), count(shown.window, "day"), shown.so_far);
     let who = match &shown.rows[..] {
         [row] if !shown.is_merge && row.role().is_agent() => {
@@ -128,15 +143,17 @@ fn summary(shown: &Shown) -> String {
         rows => format!("a merge of {}", count(rows.len(), "commit")),
     };
     let lost = format!("{} of {} ({})", number(lines.lost), count(lines.added, "line"), percent(lines.loss));
+    let is_young = lines.added > 0 && shown.rows.iter().any(|row| row.status() == Status::TooYoung);
     let state = match shown.rows.iter().find_map(|row| row.reason()) {
         Some(reason) => format!("It is unmeasurable: {reason}."),
         None if lines.added == 0 => "It brought no counted lines.".to_owned(),
-        None if shown.rows.iter().any(|row| row.status() == Status::TooYoung) => {
+        None if is_young => {
             format!("It is too young: {lost} lost so far, after {} of {window}.", shown.followed_days)
         }
         None => format!("It lost {lost} within {window}."),
     };
-    format!("Landed {date} · {who}. {state}")
+    Text::from(format!("Landed {date} · {who}. {state}"))
+        + if is_young { stopped_clock(shown.as_of) } else { Text::default() }
 }
 
 /// Lost lines above what replaced them.

@@ -33,13 +33,14 @@ pub struct SurveyArgs {
 
 impl SurveyArgs {
     pub fn run(&self) -> Outcome {
+        let format = self.output.format(self.format)?;
         let fleet = self.repositories.fleet()?;
         let sessions = self.claude_sessions.then(session_store).transpose()?;
         let survey = output::with_progress("Reading commits", &fleet.progress, || {
             Survey::of(&fleet, self.sample.unwrap_or(0), sessions.as_deref())
         })?;
         output::warn(&survey.findings);
-        self.output.format(self.format).write(&self.output, &survey, || document(&survey))?;
+        format.write(&self.output, &survey, || document(&survey))?;
         self.repositories.shared.conclude(&survey.findings)
     }
 }

@@ -37,7 +37,8 @@ enum Format {
 
 impl SurvivalArgs {
     pub fn run(&self) -> Outcome {
-        let (dataset, format) = (self.rows.load(false)?, self.output.format(self.format));
+        let format = self.output.format(self.format)?;
+        let dataset = self.rows.load(false)?;
         let survival = Survival::of(&dataset.rows, format != Format::Svg || self.agents);
         match format {
             Format::Text if survival.curves.is_empty() => {

@@ -16,9 +16,13 @@ fn thousandths(share: f64) -> u16 {
     (share.clamp(0.0, 1.0) * 1000.0).round() as u16
 }
 
-/// A bar of at most `cells` characters for `value`, on a scale that ends at `full`.
+/// A bar of at most `cells` characters for `value`, on a scale that ends at `full`. One that runs off
+/// the scale ends in a point.
 pub fn bar(value: Option<f64>, full: f64, cells: usize, cohort: Cohort) -> Text {
     let length = value.filter(|_| full > 0.0).map_or(0, |value| thousandths(value / full));
+    if full > 0.0 && value > Some(full) {
+        return Style::Bar { length, cohort }.of("█".repeat(cells - 1) + "►");
+    }
     let eighths = (usize::from(length) * 8 * cells).div_ceil(1000);
     Style::Bar { length, cohort }.of("█".repeat(eighths / 8) + ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"][eighths % 8])
 }

@@ -92,7 +92,10 @@ fn a_nearby_fix_counts_only_once_a_person_gives_it_a_reason() {
     user.ok(&format!("classify --item {} --answer correctness", item.as_str().unwrap()));
     assert_eq!(user.column("reverted_by"), json!([[fix]]));
     assert_eq!(user.jsonl("reverts")[0]["reason"], "correctness");
+    let cause = || user.jsonl("commits")[1]["losses"][0]["cause"].clone();
+    assert_eq!(cause(), "revert");
     user.ok(&format!("classify --item {} --answer not-a-revert", item.as_str().unwrap()));
+    assert_eq!(cause(), "fix");
     assert_eq!((user.column("reverted_by"), user.jsonl("reverts").len()), (json!([[]]), 0));
 }
 

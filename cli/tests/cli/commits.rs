@@ -40,6 +40,8 @@ fn output_depends_on_neither_jobs_nor_the_users_git_config() {
 #[test]
 fn a_closed_pipe_ends_quietly() {
     let mut repo = even_team();
+    // More than any buffer holds.
+    (0..50).for_each(|_| drop(repo.commit(170, &"Long subject ".repeat(200)).done()));
     for format in ["text", "jsonl", "csv", "parquet"] {
         let (reader, writer) = std::io::pipe().unwrap();
         drop(reader);
@@ -54,6 +56,7 @@ fn wrong_usage_is_exit_2_and_a_failure_exit_1() {
     rework(&mut repo, "commits --window 0").fails(2, "--window");
     rework(&mut repo, "comits").fails(2, "Did you mean `git rework commits`?");
     rework(&mut repo, "commits --as-of 01/02/2026").fails(2, "year first");
+    rework(&mut repo, "commits -o rows.json").fails(2, "It writes text, jsonl, csv, parquet.");
     rework(&mut repo, "commits").fails(1, "has no commits");
 }
 
@@ -84,5 +87,29 @@ fn labels_override_roles_however_the_file_was_saved() {
     assert_eq!(label(saved).rows(), clean);
     label("commit,role\n0123456,bot".into()).fails(1, "0123456 (line 2)");
     label(format!("commit,role\n{fix},robot")).fails(1, "line 2: \"robot\" is not a role");
+    label(format!("commit,role\n{fix};bot")).fails(1, "line 2: the row lacks the header's separator");
+    label(format!("commit,role\n{fix} bot")).fails(1, "line 2: the row lacks the header's separator");
+    label(format!("commit,role,note\n{fix},bot,\"so\n{written},bot,\n")).fails(1, "line 2: a quote is never closed");
     label("commit,role\n1.23E+11,bot".into()).fails(1, "format the column as text");
+}
+
+#[test]
+fn labels_reach_show_and_saved_rows() {
+    let (mut repo, written, fix) = fixed_once();
+    std::fs::write(repo.home().join("labels.csv"), format!("commit,role\n{written},human\n{fix},bot")).unwrap();
+    let shown = rework(&mut repo, &format!("show {written} . --labels ../labels.csv --format json")).json();
+    assert_eq!([&shown["rows"][0]["role"], &shown["lost_to"][0]["cohort"]], ["human", "bot"]);
+    rework(&mut repo, "commits --role agent -o ../rows.jsonl").text();
+    let (report, told) = rework(&mut repo, "--from ../rows.jsonl --labels ../labels.csv").exits(0);
+    says(&report, "No agent markers");
+    says(&told, &format!("no saved row is {fix} (line 3)"));
+}
+
+#[test]
+fn the_repository_is_the_one_that_git_was_pointed_at() {
+    let (mut repo, ..) = fixed_once();
+    let (git_dir, mut other) = (repo.path().join(".git"), Repo::default());
+    other.idle(0);
+    let pointed = rework(&mut other, "commits --format jsonl").env("GIT_DIR", git_dir).rows();
+    assert_eq!(pointed, rework(&mut repo, "commits --format jsonl").rows());
 }

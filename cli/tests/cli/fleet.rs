@@ -94,3 +94,16 @@ fn a_listed_option_or_command_is_never_run() {
         .fails(1, "no repository could be read");
     assert!(!repo.home().join("ran").exists() && !repo.home().join("cache/clones").exists());
 }
+
+#[test]
+fn a_folder_of_checkouts_inside_a_repository_is_searched() {
+    let (mut dotfiles, mut inner) = (Repo::default(), even_team());
+    dotfiles.commit(0, "Add").file("bin/tool", &["run"]).done();
+    let (home, source) = (dotfiles.path(), inner.path());
+    std::fs::create_dir_all(home.join("bin")).unwrap();
+    for place in ["src/shop", "bin/plugin"] {
+        inner.git(&["clone", "--quiet", source.to_str().unwrap(), home.join(place).to_str().unwrap()]);
+    }
+    assert_eq!(names(&rework(&mut dotfiles, "src --format json").json()), ["shop"]);
+    assert_eq!(rework(&mut dotfiles, "bin --format json").json()["commits"]["total"], 1);
+}

@@ -72,3 +72,13 @@ fn the_page_links_to_the_forge_without_its_password() {
         page.contains(&format!("href=\"https://example.com/shop/pay/commit/{written}\"")) && !page.contains("hunter2")
     );
 }
+
+#[test]
+fn a_quiet_repository_is_told_why_its_commits_are_young() {
+    let mut repo = Repo::default();
+    repo.commit(0, "Add").file("a.py", &lines("a", 9)).done();
+    for command in ["report", "commits", "show HEAD"] {
+        says(&rework(&mut repo, command).text(), "That is as of 2025-01-01; --as-of now counts the days since.");
+    }
+    says(&rework(&mut repo, "--path nowhere").text(), "Check --path");
+}

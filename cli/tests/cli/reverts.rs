@@ -36,6 +36,7 @@ fn a_partial_inverse_is_three_lines_and_a_quarter() {
 #[test]
 fn deleting_without_restoring_is_at_most_a_candidate() {
     assert_eq!(found(6, 0, "Tidy", |changed| changed[6..].to_vec()), json!([]));
+    assert_eq!(found(10, 4, "Tidy", |changed| changed[10..12].to_vec()), json!([]));
     assert_eq!(found(6, 0, "Fix the cache", |changed| changed[6..].to_vec()), json!([["candidate", true]]));
 }
 
@@ -50,4 +51,26 @@ fn a_deletion_can_be_reverted_and_a_revert_re_landed() {
     let text = rework(&mut repo, "reverts").text();
     says(&text, "1 revert, 1 re-land and 0 candidates. Half of the reverts came within 2.0 days.");
     says(&text, "unmarked 4 0 0.0% 1 25.0%");
+}
+
+#[test]
+fn a_silent_revert_is_found_after_a_rename_and_of_a_branch_that_rewrote_itself() {
+    let with = |tag| [lines("kept", 30), lines(tag, 5)].concat();
+    let mut repo = Repo::default();
+    repo.commit(0, "Start").file("a.py", &with("old")).done();
+    let changed = repo.commit(1, "Change").file("a.py", &with("new")).done();
+    repo.commit(2, "Rename").delete("a.py").file("b.py", &with("new")).done();
+    repo.commit(3, "Go back").file("b.py", &with("old")).done();
+    repo.branch("topic", "main");
+    repo.commit(4, "Draft").on("topic").file("b.py", &with("draft")).done();
+    let polished = repo.commit(5, "Polish").on("topic").file("b.py", &with("polished")).done();
+    let merge = repo.commit(6, "Merge").merging("topic").file("b.py", &with("polished")).done();
+    repo.commit(7, "Tidy").file("b.py", &with("old")).done();
+    repo.idle(40);
+    let rows = rework(&mut repo, "reverts --format jsonl").rows();
+    assert_eq!(rows.iter().map(|row| &row["reverts"]).collect::<Vec<_>>(), [&merge, &changed]);
+    assert_eq!(
+        rework(&mut repo, &format!("show {polished} --format json")).json()["rows"][0]["lost_by_cause"]["revert"],
+        5
+    );
 }

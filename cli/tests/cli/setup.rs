@@ -47,3 +47,30 @@ fn doctors_remedies_mend_its_findings() {
     repo.git(&["-C", "../clone", "fetch", "--quiet", "origin", "refs/notes/ai:refs/notes/ai"]);
     assert_eq!(kinds(&mut repo), "date-reversals few-markers");
 }
+
+#[cfg(unix)]
+#[test]
+fn a_linked_config_is_read_only_inside_the_repository() {
+    let (mut repo, ..) = crate::histories::fixed_once();
+    let link = repo.path().join(".git-rework.toml");
+    let mut linking = |target: &str| {
+        std::fs::write(link.with_file_name(target), "window = 9").unwrap();
+        let _ = std::fs::remove_file(&link);
+        std::os::unix::fs::symlink(target, &link).unwrap();
+        rework(&mut repo, "--strict")
+    };
+    says(&linking("rules.toml").text(), "followed for 9 days");
+    linking("../rules.toml").fails(1, ".git-rework.toml");
+}
+
+#[test]
+fn the_cache_removes_no_file_of_the_users() {
+    let (mut repo, ..) = crate::histories::fixed_once();
+    let own = repo.home().join("cache/changes/.gitkeep");
+    std::fs::create_dir_all(own.parent().unwrap()).unwrap();
+    std::fs::File::create(&own).unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
+    rework(&mut repo, "").text();
+    assert_eq!(rework(&mut repo, "cache --format json").json()["repositories"], 1);
+    rework(&mut repo, "cache clear").text();
+    assert_eq!(own.parent().unwrap().read_dir().unwrap().map(|entry| entry.unwrap().path()).collect::<Vec<_>>(), [own]);
+}

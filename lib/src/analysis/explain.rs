@@ -10,7 +10,6 @@ use super::evidence::LostLine;
 use crate::config::FixWords;
 use crate::history::{History, NodeIndex};
 use crate::project::Project;
-use crate::reverts::Evidence;
 use crate::rows::{AuthorKey, Cause, LossKind};
 use crate::{Name, ObjectId, PathClass, Preset, published};
 
@@ -40,7 +39,7 @@ pub(crate) struct Explainer<'a> {
 
 impl<'a> Explainer<'a> {
     pub fn new(project: &'a Project, history: &'a History, replayed: &'a Replayed, preset: Preset) -> Self {
-        let reverts = replayed.reverts.iter().filter(|revert| revert.evidence != Evidence::Candidate);
+        let reverts = replayed.reverts.iter().filter(|revert| revert.is_confirmed());
         let mut dropped_by_merge = FxHashMap::default();
         let removers = replayed.ledger.losses().iter().map(|loss| loss.remover as usize);
         removers

@@ -2,12 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::findings::Finding;
 use crate::rows::Row;
 use crate::typed_file::{self, Sheet};
 use crate::{Error, ObjectId, Result, Role};
 
 const SHORTEST_ID: usize = 4;
 const IDS_NAMED: usize = 5;
+const LOST_ZEROS: &str = "A spreadsheet drops an id's leading zeros unless its column is text.";
 
 #[derive(Debug)]
 struct Label {
@@ -56,6 +58,33 @@ impl Labels {
 
     /// Overrides roles. `other_commits` finds the commits, rows or not, whose id starts with some digits.
     pub fn apply(&self, rows: &mut [Row], other_commits: impl Fn(&str) -> Vec<ObjectId>) -> Result<()> {
+        let unknown = self.relabel(rows, other_commits)?;
+        if unknown.is_empty() {
+            return Ok(());
+        }
+        Err(Error::new(
+            format!("{}: no commit is known as {}", self.path.display(), listed(&unknown)),
+            format!("Correct or remove those lines. {LOST_ZEROS}"),
+        ))
+    }
+
+    /// Saved rows cannot tell a wrong id from a commit outside their lookback, so such labels are only named.
+    pub fn apply_to_saved(&self, rows: &mut [Row]) -> Result<Option<Finding>> {
+        let unknown = self.relabel(rows, |_| Vec::new())?;
+        Ok((!unknown.is_empty()).then(|| {
+            let (file, message) =
+                (self.path.file_name().unwrap_or_default(), format!("no saved row is {}", listed(&unknown)));
+            Finding::advice(
+                &(*file.to_string_lossy()).into(),
+                "unused-labels",
+                message,
+                format!("Check those ids. {LOST_ZEROS}"),
+            )
+        }))
+    }
+
+    /// Returns the labels that name no commit.
+    fn relabel(&self, rows: &mut [Row], other_commits: impl Fn(&str) -> Vec<ObjectId>) -> Result<Vec<&Label>> {
         let mut ids: Vec<_> = rows.iter().enumerate().map(|(index, row)| (row.commit.to_string(), index)).collect();
         ids.sort_unstable();
         let mut labelled: Vec<Option<&Label>> = vec![None; rows.len()];
@@ -84,15 +113,13 @@ impl Labels {
                 }
             }
         }
-        if unknown.is_empty() {
-            return Ok(());
-        }
-        let named: Vec<_> =
-            unknown.iter().take(IDS_NAMED).map(|label| format!("{} (line {})", label.digits, label.line)).collect();
-        let more = unknown.len().checked_sub(IDS_NAMED + 1).map(|more| format!(" and {} more", more + 1));
-        Err(Error::new(
-            format!("{}: no commit is known as {}{}", self.path.display(), named.join(", "), more.unwrap_or_default()),
-            "Correct or remove those lines. A spreadsheet drops an id's leading zeros unless its column is text.",
-        ))
+        Ok(unknown)
     }
+}
+
+fn listed(labels: &[&Label]) -> String {
+    let named: Vec<_> =
+        labels.iter().take(IDS_NAMED).map(|label| format!("{} (line {})", label.digits, label.line)).collect();
+    let more = labels.len().checked_sub(IDS_NAMED + 1).map(|more| format!(" and {} more", more + 1));
+    named.join(", ") + &more.unwrap_or_default()
 }

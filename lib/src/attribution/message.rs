@@ -1,5 +1,9 @@
 //! Markers in a commit message.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
+
 use super::agents::{self, Sign, UNNAMED};
 use super::identity::{Identity, Seat};
 
@@ -33,7 +37,9 @@ pub(super) fn lines(message: &str) -> Vec<Line<'_>> {
 }
 
 fn is_emoji(c: char) -> bool {
-    matches!(u32::from(c), 0x200d | 0x2300..=0x23ff | 0x2600..=0x27bf | 0x2b00..=0x2bff | 0xfe0f | 0x1f000..=0x1faff)
+    static EMOJI: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"[\p{Extended_Pictographic}\p{Emoji_Component}]").expect("the pattern is valid"));
+    !c.is_ascii() && EMOJI.is_match(c.encode_utf8(&mut [0; 4]))
 }
 
 impl Line<'_> {

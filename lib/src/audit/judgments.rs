@@ -181,8 +181,8 @@ mod tests {
 
     #[test]
     fn an_answer_may_be_spelled_loosely_but_not_ambiguously() {
-        assert_eq!(Kind::Defect.answer(" Same Behavior"), Ok("same-behaviour"));
-        assert_eq!(Kind::Round.answer("test"), Ok("test-gap"));
+        assert_eq!(Kind::Defect.answer(" Same Behavior").unwrap(), "same-behaviour");
+        assert_eq!(Kind::Round.answer("test").unwrap(), "test-gap");
         assert!(Kind::Commit.answer("mis").is_err() && Kind::Round.answer("?").is_err());
     }
 }

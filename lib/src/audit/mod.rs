@@ -30,7 +30,7 @@ mod workspace;
 
 pub use self::cohorts::{Cohort, Division, Exclusions, Filter, Grouping, Summary};
 pub use self::defects::Defect;
-pub(crate) use self::enrich::enrich;
+pub(crate) use self::enrich::measure_with_store;
 pub use self::forge::{ForgeKind, Named};
 pub use self::judgments::{Agreement, Judgment, Kind};
 pub use self::load::Audit;

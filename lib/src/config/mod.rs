@@ -36,14 +36,23 @@ pub(crate) struct Config {
 
 impl Config {
     /// The `explicit` file, else the work tree's, else the one committed in `tip_tree`, else the defaults.
-    pub fn load(explicit: Option<&Path>, repo: &Repository, tip_tree: ObjectId) -> Result<Self> {
-        // A link could make an error message quote a file from outside the repository.
-        let is_regular = |path: &Path| path.symlink_metadata().is_ok_and(|metadata| metadata.is_file());
-        let in_work_tree = repo.work_tree().map(|root| root.join(FILE_NAME)).filter(|path| is_regular(path));
-        match (explicit.or(in_work_tree.as_deref()), repo.file(tip_tree, FILE_NAME)) {
-            (Some(path), _) => Self::read(path),
-            (None, Ok(Some(bytes))) => Self::parse(Path::new(FILE_NAME), &typed_file::decode(&bytes)),
-            (None, _) => Ok(Self::default()),
+    /// `None` if there is one that cannot be read.
+    pub fn load(explicit: Option<&Path>, repo: &Repository, tip_tree: ObjectId) -> Result<Option<Self>> {
+        let in_work_tree =
+            repo.work_tree().map(|root| root.join(FILE_NAME)).filter(|path| path.symlink_metadata().is_ok());
+        // A link out of the repository could make an error message quote any file.
+        let is_inside = |path: &Path| {
+            let ends = dunce::canonicalize(path).ok().zip(dunce::canonicalize(repo.root()).ok());
+            ends.is_some_and(|(file, root)| {
+                file.starts_with(&root) && !file.starts_with(root.join(".git")) && file.is_file()
+            })
+        };
+        match (explicit, in_work_tree, repo.file(tip_tree, FILE_NAME)) {
+            (Some(path), ..) => Self::read(path).map(Some),
+            (_, Some(path), _) => is_inside(&path).then(|| Self::read(&path)).transpose(),
+            (.., Ok(Some(bytes))) => Self::parse(Path::new(FILE_NAME), &typed_file::decode(&bytes)).map(Some),
+            (.., Ok(None)) => Ok(Some(Self::default())),
+            (.., Err(_)) => Ok(None),
         }
     }
 

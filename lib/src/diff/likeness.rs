@@ -63,6 +63,8 @@ pub(crate) struct Bag {
     sorted: Vec<u32>,
     /// Equal for lines that differ only in digits and hashes.
     shape: u64,
+    /// Equal for lines with the same tokens in the same order.
+    sequence: u64,
     /// One of 64 bits for each token, which rules out most pairs without comparing them.
     signature: u64,
 }
@@ -73,24 +75,26 @@ impl Bag {
     }
 
     pub fn of_tokens<'a>(tokens: impl Iterator<Item = &'a [u8]>) -> Self {
-        let (mut sorted, mut shape) = (Vec::with_capacity(16), 0);
+        let (mut sorted, mut shape, mut sequence) = (Vec::with_capacity(16), 0, 0);
+        let chain = |so_far: u64, hash: u64| (so_far ^ hash).rotate_left(5).wrapping_mul(31);
         for token in tokens {
             let hash = xxh3_64(token);
             sorted.push(hash as u32);
+            sequence = chain(sequence, hash);
             if !token.iter().any(u8::is_ascii_digit) {
-                shape = (shape ^ hash).rotate_left(5).wrapping_mul(31);
+                shape = chain(shape, hash);
             } else if token.len() < 7 || !token.iter().all(u8::is_ascii_hexdigit) {
                 let letters = token.split(u8::is_ascii_digit).filter(|part| !part.is_empty());
                 shape = letters.fold(shape, |shape, part| xxh3_64_with_seed(part, shape));
             }
         }
         sorted.sort_unstable();
-        Self { signature: sorted.iter().fold(0, |bits, hash| bits | 1 << (hash % 64)), sorted, shape }
+        Self { signature: sorted.iter().fold(0, |bits, hash| bits | 1 << (hash % 64)), sorted, shape, sequence }
     }
 
     /// Whether `other` is this line with other digits or another hash.
     pub fn is_bumped_to(&self, other: &Self) -> bool {
-        self.shape == other.shape && self.sorted != other.sorted
+        self.shape == other.shape && self.sequence != other.sequence
     }
 
     fn may_share(&self, other: &Self, least: f32) -> bool {
@@ -170,6 +174,7 @@ mod tests {
     fn only_digits_and_hashes_make_a_bump() {
         assert!(bag("v = 1.4.9").is_bumped_to(&bag("v = 1.10.0")));
         assert!(bag("uses: a@0a1b2c3d4e # v4").is_bumped_to(&bag("uses: a@ffee00aa11 # v5.1")));
+        assert!(bag("v = 1.0.1").is_bumped_to(&bag("v = 1.1.0")));
         assert!(!bag("v = stable").is_bumped_to(&bag("v = nightly")));
         assert!(!bag("v = [1]").is_bumped_to(&bag("v = (1)")));
     }

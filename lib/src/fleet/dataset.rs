@@ -8,12 +8,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Fleet;
 use super::remote::Need;
-use crate::analysis::{Attributed, Extras, attach_reverts};
+use crate::analysis::{Attributed, Extras, Measured, attach_reverts};
 use crate::attribution::labels::Labels;
 use crate::findings::{self, Finding};
 use crate::git::Repository;
 use crate::reverts::Revert;
-use crate::rows::{AuthorKey, Row, Run, pool, saved};
+use crate::rows::{AuthorKey, Row, Run, pool};
 use crate::{Error, Name, ObjectId, Result};
 
 /// Which commits to take, and what to know of them besides what their repository says.
@@ -57,11 +57,7 @@ impl Dataset {
         let labels = selection.labels.as_deref().map(Labels::read).transpose()?;
         let visited = fleet.visit(Need::Files, |attributed| {
             let is_selected = selection.commits(attributed)?;
-            let mut measured = attributed.measure(&fleet.options, &selection.extras, &fleet.progress)?;
-            #[cfg(feature = "audit")]
-            if let Some(store) = &selection.store {
-                crate::audit::enrich(store, &attributed.project.config, &mut measured, &fleet.progress)?;
-            }
+            let mut measured = selection.measure(attributed, fleet)?;
             measured.rows.retain(|row| is_selected(row.commit));
             measured.reverts.retain(|revert| revert.undone.iter().any(|&original| is_selected(original)));
             if !fleet.options.paths.is_empty() {
@@ -85,10 +81,11 @@ impl Dataset {
         Ok(dataset)
     }
 
+    #[cfg(feature = "internal")]
     pub fn read(paths: &[PathBuf], labels: Option<&Path>) -> Result<Self> {
-        let mut dataset = Self::pool(saved::read(paths)?, &[], Vec::new())?;
+        let mut dataset = Self::pool(crate::rows::saved::read(paths)?, &[], Vec::new())?;
         if let Some(labels) = labels {
-            Labels::read(labels)?.apply(&mut dataset.rows, |_| Vec::new())?;
+            dataset.findings.extend(Labels::read(labels)?.apply_to_saved(&mut dataset.rows)?);
         }
         Ok(dataset)
     }
@@ -139,6 +136,14 @@ impl Origin {
 }
 
 impl Selection {
+    fn measure(&self, attributed: &Attributed<'_>, fleet: &Fleet) -> Result<Measured> {
+        #[cfg(feature = "audit")]
+        if let Some(store) = &self.store {
+            return crate::audit::measure_with_store(store, attributed, &fleet.options, &self.extras, &fleet.progress);
+        }
+        attributed.measure(&fleet.options, &self.extras, &fleet.progress)
+    }
+
     fn commits<'a>(&'a self, attributed: &'a Attributed<'_>) -> Result<impl Fn(ObjectId) -> bool + 'a> {
         let project = attributed.project;
         let me = self.me.then(|| {

@@ -32,11 +32,12 @@ impl Kept {
             name: path.file_name().unwrap_or_default().to_string_lossy().into_owned(),
             bytes: size(&path),
         };
+        let diffs = diff_files(folder);
         Self {
             schema: SCHEMA,
             folder: folder.to_owned(),
-            repositories: entries(&folder.join(cache::FOLDER)).len(),
-            diff_bytes: size(&folder.join(cache::FOLDER)),
+            repositories: diffs.len(),
+            diff_bytes: diffs.iter().map(|file| size(file)).sum(),
             clones: entries(&folder.join(remote::FOLDER)).into_iter().filter(|path| path.is_dir()).map(clone).collect(),
         }
     }
@@ -47,7 +48,7 @@ impl Kept {
 
     /// Removes only what git-rework put there, waiting for any run that is using a clone.
     pub fn clear(&self) -> Result<()> {
-        for file in entries(&self.folder.join(cache::FOLDER)) {
+        for file in diff_files(&self.folder) {
             fs::remove_file(&file).map_err(|error| Error::writing(&file, error))?;
         }
         for clone in self.clones.iter().map(|clone| self.folder.join(remote::FOLDER).join(&clone.name)) {
@@ -56,6 +57,10 @@ impl Kept {
         }
         Ok(())
     }
+}
+
+fn diff_files(folder: &Path) -> Vec<PathBuf> {
+    entries(&folder.join(cache::FOLDER)).into_iter().filter(|file| cache::is_ours(file)).collect()
 }
 
 fn entries(folder: &Path) -> Vec<PathBuf> {

@@ -1,5 +1,6 @@
 //! Runs work on many repositories side by side. One repository's failure never spoils the rest.
 
+pub(crate) mod address;
 pub mod dataset;
 pub mod kept;
 pub mod places;

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
-use super::remote::Address;
+use super::address::Address;
 use crate::git::Repository;
 use crate::{Error, Result, typed_file};
 
@@ -43,7 +43,8 @@ pub(crate) fn expand(target: &Path, depth: usize) -> Vec<Place> {
         return vec![Place::Url(Box::new(address))];
     }
     let mut found = Vec::new();
-    if !is_checkout(target) && Repository::discover(target).is_err() {
+    // A folder of checkouts may itself lie in a repository, such as one of dotfiles.
+    if !is_checkout(target) && !Repository::discover(target).is_ok_and(|repo| repo.may_hold(target)) {
         let mut walk = WalkDir::new(target).min_depth(1).max_depth(depth).sort_by_file_name().into_iter();
         while let Some(entry) = walk.next() {
             let Some(entry) = entry.ok().filter(|entry| entry.path().is_dir()) else { continue };

@@ -160,6 +160,22 @@ impl Repository {
         self.read(|reader| found.iter().map(|id| from_gix(id)).filter(|&id| reader.commit(id).is_ok()).collect())
     }
 
+    /// False if `folder` is in the work tree, and HEAD has nothing in it.
+    pub fn may_hold(&self, folder: &Path) -> bool {
+        let is_absent = || {
+            let (folder, head) = (dunce::canonicalize(folder).ok()?, self.find_commit("HEAD")?);
+            let names = folder.strip_prefix(self.work_tree()?).ok().filter(|inside| !inside.starts_with(".git"))?;
+            self.read(|reader| {
+                let mut tree = Some(reader.commit(head).ok()?.tree);
+                for name in names {
+                    tree = tree.map(|tree| reader.subtree(tree, name.as_encoded_bytes())).transpose().ok()?.flatten();
+                }
+                Some(tree.is_none())
+            })
+        };
+        is_absent() != Some(true)
+    }
+
     /// The content of the file at `path` in a tree.
     pub fn file(&self, mut tree: ObjectId, path: &str) -> Result<Option<BString>, Unreadable> {
         let (folders, name) = path.rsplit_once('/').unwrap_or(("", path));

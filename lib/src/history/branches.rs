@@ -11,6 +11,8 @@ use crate::git::{Commit, Reader, Repository};
 
 /// How far a parent's date may lie after its child's before a walk by date can miss it.
 const SKEW_DAYS: u32 = 7;
+/// Older commits that are opened even when dates say that the walk is over, in case a branch's clock was further off.
+const EXTRA_COMMITS: usize = 500;
 
 /// The commits off the mainline that `inside` descends from and `older` does not.
 pub(super) fn not_yet_landed(
@@ -32,12 +34,15 @@ pub(super) fn not_yet_landed(
     paint.queue.extend(older.iter().map(|commit| (commit.date, true, commit.id)));
     let older: FxHashMap<_, _> = older.iter().map(|commit| (commit.id, commit)).collect();
 
-    let mut earliest_new = None;
+    let (mut earliest_new, mut extra) = (None, 0..EXTRA_COMMITS);
     while let Some((date, is_old, id)) = paint.queue.pop() {
         if !is_old {
             paint.open -= 1;
             earliest_new = Some(earliest_new.map_or(date, |earliest| date.min(earliest)));
-        } else if paint.open == 0 && earliest_new.is_none_or(|earliest| date.plus_days(SKEW_DAYS) < earliest) {
+        } else if paint.open == 0
+            && earliest_new.is_none_or(|earliest| date.plus_days(SKEW_DAYS) < earliest)
+            && extra.next().is_none()
+        {
             break;
         }
         let (commit, is_old) = match paint.seen.get(&id) {

@@ -13,7 +13,7 @@ pub(super) fn landing_times(dates: &[Time], now: Time) -> Vec<Time> {
     for (index, &date) in dates.iter().enumerate() {
         let next = &dates[index + 1..dates.len().min(index + 1 + WITNESSES)];
         let parent = times.last().copied();
-        times.push(if date > horizon || leaps_ahead(date, parent.unwrap_or_default(), next) {
+        times.push(if date > horizon || leaps_ahead(date, parent, next) {
             parent.or(next.iter().copied().min()).unwrap_or(date)
         } else {
             date.max(parent.unwrap_or_default())
@@ -22,10 +22,11 @@ pub(super) fn landing_times(dates: &[Time], now: Time) -> Vec<Time> {
     times
 }
 
-fn leaps_ahead(date: Time, parent: Time, next: &[Time]) -> bool {
+fn leaps_ahead(date: Time, parent: Option<Time>, next: &[Time]) -> bool {
     // Half suffice, or one slightly backdated neighbour would let an absurd date drag all later commits along.
-    let following_on = next.iter().filter(|&&later| later >= parent).count();
-    !next.is_empty()
+    let following_on = next.iter().filter(|&&later| Some(later) >= parent).count();
+    // Against a root, a single commit is as likely to be the one that is wrong.
+    next.len() > usize::from(parent.is_none())
         && 2 * following_on >= next.len()
         && next.iter().all(|later| date > later.plus_days(ABSURD_LEAD_DAYS))
 }
@@ -56,6 +57,7 @@ mod tests {
     #[test]
     fn a_true_date_before_a_backdated_run_stands() {
         assert_eq!(repaired(&[199, 200, 10, 11, 12]), [199, 200, 200, 200, 200]);
+        assert_eq!(repaired(&[500, 1]), [500, 500]);
         assert_eq!(repaired(&[100, 1300]), [100, 1300]);
     }
 }

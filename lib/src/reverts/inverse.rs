@@ -83,6 +83,17 @@ struct Pools {
     deleted: Pool,
 }
 
+/// What became of an original's lines.
+#[derive(Default)]
+struct Undone {
+    /// It inserted them, and they are deleted.
+    deleted: usize,
+    /// It replaced or deleted them, and they are back.
+    restored: usize,
+    /// It replaced others with them, and they are gone, but the others are not back.
+    unrestored: usize,
+}
+
 impl<'a> Later<'a> {
     pub fn new(change: &'a Change) -> Self {
         Self(change.files.iter().map(|file| (file.old_path(), (file, OnceCell::new()))).collect())
@@ -91,16 +102,25 @@ impl<'a> Later<'a> {
     /// Compares hunk by hunk, in the files that both change.
     ///
     /// `size` is the original's [`extent`], and `lines_lost` is how many of its lines this change really took.
-    pub fn inverts(&self, original: &Change, size: usize, lines_lost: usize) -> Inversion {
-        let shared = || original.files.iter().filter_map(|file| Some((file, self.0.get(file.path())?)));
+    /// `renamed` gives the name under which this change met the lines of one of the original's files.
+    pub fn inverts<'b>(
+        &self,
+        original: &'b Change,
+        size: usize,
+        lines_lost: usize,
+        renamed: impl Fn(&'b BString) -> Option<&'a BString>,
+    ) -> Inversion {
+        let counterpart = |path| self.0.get(path).or_else(|| self.0.get(renamed(path)?));
+        let shared = || original.files.iter().filter_map(|file| Some((file, counterpart(file.path())?)));
         let restorable: usize = shared().map(|(file, (later, _))| file.removed.len().min(later.written.len())).sum();
         if size == 0 || 4 * (lines_lost + restorable) < size {
             return Inversion::None;
         }
-        let (mut deleted, mut restored) = (0, 0);
-        for (file, (later, pools)) in shared() {
-            let undone = pools.get_or_init(|| Pools::of(later)).undo(file);
-            (deleted, restored) = (deleted + undone.0, restored + undone.1);
+        let mut undone = Undone::default();
+        shared().for_each(|(file, (later, pools))| pools.get_or_init(|| Pools::of(later)).undo(file, &mut undone));
+        let Undone { deleted, restored, unrestored } = undone;
+        if restored == 0 && unrestored >= deleted {
+            return Inversion::None;
         }
         // Any code shares lines such as `}` with any other, and the ledger knows whose they were.
         match deleted.min(lines_lost) + restored {
@@ -118,19 +138,18 @@ impl Pools {
         Self { written: Pool::of(written(file)), removed: Pool::of(removed(file)), deleted }
     }
 
-    /// How many of the lines that `file` inserted are deleted, and how many that it replaced or deleted are back.
-    fn undo(&self, file: &FileChange) -> (usize, usize) {
+    fn undo(&self, file: &FileChange, undone: &mut Undone) {
         let (mut written, mut removed, mut deleted) = (self.written.draw(), self.removed.draw(), self.deleted.draw());
-        let (mut insertions, mut others) = (0, 0);
         for hunk in &file.hunks {
             let (new, old) = (file.written_in(hunk), file.removed_in(hunk));
             let new_lines = new.iter().map(|line| line.fingerprint);
             if old.is_empty() {
-                insertions += deleted.take(new_lines);
+                undone.deleted += deleted.take(new_lines);
                 continue;
             }
             let (back, gone) = (written.take(old.iter().map(|line| line.fingerprint)), removed.take(new_lines));
-            others += match (back == old.len(), gone == new.len()) {
+            undone.unrestored += if back == 0 { gone } else { 0 };
+            undone.restored += match (back == old.len(), gone == new.len()) {
                 (true, true) => old.len().max(new.len()),
                 // Under half of a deletion coming back is chance.
                 _ if new.is_empty() => back * usize::from(2 * back >= old.len()),
@@ -138,6 +157,5 @@ impl Pools {
                 (false, _) => back.min(gone),
             };
         }
-        (insertions, others)
     }
 }

@@ -1,10 +1,12 @@
 //! One row per commit. Every table, comparison and curve is computed from rows alone, so saved rows give the same.
 
 mod count;
+#[cfg(feature = "internal")]
 mod parquet;
 pub(crate) mod pool;
 mod printed;
 pub(crate) mod run;
+#[cfg(feature = "internal")]
 pub mod saved;
 
 use std::fmt;

@@ -43,3 +43,17 @@ fn a_long_run_of_backdated_commits_does_not_cut_the_history() {
     repo.idle(40);
     Rows::of(&mut repo).counts(&written, 9, 0).has(&imported[299], json!({"landed_at": "2025-01-02T12:00:00Z"}));
 }
+
+#[test]
+fn a_branch_commit_dated_after_its_merge_does_not_land_again() {
+    let mut repo = Repo::default();
+    repo.idle(0);
+    repo.branch("dev", "main");
+    let old = repo.commit(30, "Old").on("dev").file("a.py", &lines("a", 3)).done();
+    repo.commit(2, "Merge").merging("dev").file("a.py", &lines("a", 3)).done();
+    repo.idle(3);
+    let new = repo.commit(300, "New").on("dev").file("b.py", &lines("b", 3)).done();
+    repo.commit(301, "Merge again").merging("dev").file("b.py", &lines("b", 3)).done();
+    repo.idle(360);
+    assert!(Rows::of(&mut repo).counts(&new, 3, 0).find(&old).is_none());
+}

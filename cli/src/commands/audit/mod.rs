@@ -68,6 +68,7 @@ struct Noted<'a> {
 
 impl AuditArgs {
     pub fn run(&self) -> Outcome {
+        let format = self.output.format(self.format)?;
         let workspace = self.site.open()?;
         let note = self.note.as_deref().map(Note::read).transpose()?;
         let audit = site::load(&workspace, self.labels.as_deref())?;
@@ -83,7 +84,7 @@ impl AuditArgs {
             Note::write(path, &audit, &markdown::render(&page(false)))?;
             output::tell("note", &format!("wrote {}. Fill in the rule, its cohort and its date.", path.display()));
         }
-        match self.output.format(self.format) {
+        match format {
             Format::Text => self.output.text(&page(true)),
             Format::Json => self.output.json(&Noted { summary: &summary, note: note.as_ref() }),
             Format::Jsonl => self.output.jsonl(&division.records(&audit)),

@@ -35,9 +35,10 @@ enum Format {
 
 impl CompareArgs {
     pub fn run(&self) -> Outcome {
+        let format = self.output.format(self.format)?;
         let dataset = self.rows.load(false)?;
         let comparison = Comparison::of_dataset(&dataset, self.split_at);
-        match self.output.format(self.format) {
+        match format {
             Format::Text => self.output.text(&document(&comparison)),
             Format::Json => self.output.json(&comparison),
             Format::Markdown => self.output.markdown(&document(&comparison)),
@@ -132,17 +133,19 @@ fn labelled(entry: &Named) -> (Text, &Estimate) {
 fn forest<'a>(comparison: &'a Comparison, headline: Option<&str>, mut lines: Vec<(Text, &'a Estimate)>) -> Table {
     lines.splice(0..0, headline.map(|name| (Style::Strong.of(name), &comparison.conclusion.adjusted)));
     let reach = chart::reach(lines.iter().map(|(_, estimate)| *estimate));
+    let is_thin = |estimate: &Estimate| estimate.verdict == Verdict::TooLittleData && estimate.gap.is_some();
+    let legend = if lines.iter().any(|(_, estimate)| is_thin(estimate)) { "~* too little data" } else { "~" };
     let line = |(name, estimate): (Text, &Estimate)| {
         let style = if estimate.verdict == Verdict::TooLittleData { Style::Faint } else { Style::Plain };
+        let gap = format!("{}{}", if is_thin(estimate) { "*" } else { "" }, points(estimate.gap));
         let commits =
             estimate.gap.map(|_| format!("{}/{}", number(estimate.agent_commits), number(estimate.human_commits)));
         let interval = estimate.low.zip(estimate.high).map(|(low, high)| range([low, high]));
-        let [gap, interval, commits] =
-            [Some(points(estimate.gap)), interval, commits].map(|cell| style.of(cell.unwrap_or_default()));
+        let [gap, interval, commits] = [Some(gap), interval, commits].map(|cell| style.of(cell.unwrap_or_default()));
         cells![name, gap, interval, commits, chart::interval(estimate, reach)]
     };
     let axis = format!("?±{:.0} points", reach * 100.0);
-    Table::new(&["~", ">gap", ">95% interval", ">?commits", &axis], lines.into_iter().map(line))
+    Table::new(&[legend, ">gap", ">95% interval", ">?commits", &axis], lines.into_iter().map(line))
 }
 
 fn range([low, high]: [f64; 2]) -> String {

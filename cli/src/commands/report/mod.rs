@@ -1,6 +1,6 @@
 mod digest;
 mod page;
-mod parts;
+pub mod parts;
 mod screen;
 pub mod trust;
 
@@ -21,7 +21,7 @@ pub struct ReportArgs {
     #[command(flatten)]
     output: Output,
     /// Report on the commits whose window closed in the last DAYS, as of now
-    #[arg(long, value_name = "DAYS", value_parser = clap::value_parser!(u32).range(1..=36500))]
+    #[arg(long, value_name = "DAYS", value_parser = crate::args::days())]
     digest: Option<u32>,
     /// Quote lost lines in the JSON too, as the page does
     #[arg(long)]
@@ -41,7 +41,7 @@ enum Format {
 
 impl ReportArgs {
     pub fn run(mut self) -> Outcome {
-        let format = self.output.format(self.format);
+        let format = self.output.format(self.format)?;
         if self.digest.is_some() {
             self.rows.commits.repositories.shared.as_of.get_or_insert_with(Time::now);
         }

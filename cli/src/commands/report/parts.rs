@@ -1,8 +1,8 @@
 //! The pieces that the report's formats share.
 
-use git_rework_lib::Verdict;
 use git_rework_lib::internal::words::{age, count, number, percent};
 use git_rework_lib::internal::{Cohort, CohortSummary, Fraction, Pick, Remover, Report};
+use git_rework_lib::{Time, Verdict};
 
 use crate::render::{Style, Table, Text, cells};
 
@@ -38,6 +38,14 @@ pub fn scope(report: &Report) -> Text {
     if commits.too_young > 0 { text + format!(" · {} too young", number(commits.too_young)) } else { text }
 }
 
+/// For commits that are too young only because nothing has landed since.
+pub fn stopped_clock(as_of: Time) -> Text {
+    if as_of.date() >= Time::now().date() {
+        return Text::default();
+    }
+    Text::from(format!(" That is as of {}; ", as_of.date())) + Style::Code.of("--as-of now") + " counts the days since."
+}
+
 /// The answer in a few words, and what stands behind it.
 pub fn answer(report: &Report) -> (String, Text) {
     let (title, detail) = report.comparison.wording.clone();
@@ -48,6 +56,7 @@ pub fn answer(report: &Report) -> (String, Text) {
         percent(overall.loss),
         count(overall.added, "line")
     );
+    let run = report.repositories.first().map(|repository| &repository.run);
     let start_marking = || {
         Text::from(" To start the record, commit agents' work with ")
             + Style::Code.of("git commit --trailer \"Agent: NAME\"")
@@ -57,17 +66,20 @@ pub fn answer(report: &Report) -> (String, Text) {
         let lead = if overall.commits == 0 { "No commit's window closed in these days.".to_owned() } else { loss };
         return (lead, format!("Over the whole lookback: {title} {detail}").into());
     } else if report.commits.total == 0 {
-        return (
-            "No commit to measure.".to_owned(),
-            Text::from("None inside the lookback matches. Try a longer ") + Style::Code.of("--lookback") + ".",
-        );
+        let advice = match run {
+            Some(run) if !run.paths.is_empty() => "Check --path, which starts at the repository's top, or try",
+            Some(run) if !run.filters.is_empty() => "Check the filters, or try",
+            _ => "Try",
+        };
+        let detail = format!("None inside the lookback matches. {advice} a longer --lookback.");
+        return ("No commit to measure.".to_owned(), detail.into());
     } else if report.early_window.is_some() {
         (
             "Too early for a verdict.".to_owned(),
             format!("No commit's window is over yet, so these are early figures: {loss}"),
         )
     } else if overall.commits == 0 && report.commits.unmeasurable > 0 {
-        ("Nothing could be measured.".to_owned(), "The history is incomplete; see below.".to_owned())
+        return ("Nothing could be measured.".to_owned(), "The history is incomplete; see below.".into());
     } else if overall.commits == 0 {
         (
             "Nothing is old enough to measure.".to_owned(),
@@ -80,7 +92,10 @@ pub fn answer(report: &Report) -> (String, Text) {
     } else {
         (title, detail)
     };
-    (title, if report.commits.marked == 0 { Text::from(detail) + start_marking() } else { detail.into() })
+    let is_waiting = report.commits.measured == 0 && report.commits.too_young > 0;
+    let detail =
+        Text::from(detail) + run.filter(|_| is_waiting).map(|run| stopped_clock(run.as_of)).unwrap_or_default();
+    (title, if report.commits.marked == 0 { detail + start_marking() } else { detail })
 }
 
 pub fn cohorts(report: &Report) -> Table {
@@ -98,7 +113,7 @@ pub fn cohorts(report: &Report) -> Table {
         ]
     };
     Table::new(
-        &["", ">commits", ">lines", ">?lost", ">loss", ">to fixes", ">?half of losses by"],
+        &["plain counts", ">commits", ">lines", ">?lost", ">loss", ">to fixes", ">?half of losses by"],
         report.cohorts.iter().map(line),
     )
 }

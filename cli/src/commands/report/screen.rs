@@ -1,7 +1,7 @@
 //! The report on one screen.
 
 use git_rework_lib::internal::words::age;
-use git_rework_lib::internal::{Cell, Cohort, Map, Pick, Report};
+use git_rework_lib::internal::{Cell, Cohort, Pick, Report};
 
 use super::parts::{self, List};
 use super::trust;
@@ -56,7 +56,7 @@ pub fn folders(report: &Report, most: usize) -> Document {
         if has_agents { (Cohort::Agent, "Where agent lines go") } else { (Cohort::Human, "Where lines go") };
     let own = |cell: &Cell| if has_agents { cell.agent } else { cell.human };
     let cells: Vec<_> = report.folders.iter().filter(|cell| own(cell).lines.lost > 0).take(most).cloned().collect();
-    let scale = Map::scale(&cells);
+    let scale = cells.iter().filter_map(|cell| own(cell).lines.loss).fold(0.0, f64::max);
     let line = |cell: &Cell| {
         let other = if has_agents { map::loss(&cell.human) } else { Text::default() };
         let bar = chart::bar(own(cell).lines.loss, scale, BAR_CELLS, cohort);
@@ -66,7 +66,8 @@ pub fn folders(report: &Report, most: usize) -> Document {
     if !cells.is_empty() {
         let is_thin = cells.iter().any(|cell| cell.agent.thin || cell.human.thin);
         let titles = ["~", "?", ">loss", ">?lost / added", if has_agents { ">unmarked" } else { "" }];
-        document.heading(Text::from(title) + Style::Faint.of(if is_thin { " (* under 5 commits)" } else { "" }));
+        let legend = format!(" (most beyond like work first{})", if is_thin { "; * under 5 commits" } else { "" });
+        document.heading(Text::from(title) + Style::Faint.of(legend));
         document.table(Table::new(&titles, cells.iter().map(line)));
     }
     document
@@ -86,6 +87,7 @@ fn next(report: &Report) -> Text {
         List::all(report).next().filter(|_| report.repositories.len() == 1).map(|(_, picks)| picks[0].commit.short());
     let second = match report.early_window {
         Some(days) => format!("git rework commits --window {days}"),
+        None if report.commits.measured == 0 => "git rework doctor".to_owned(),
         None if report.commits.marked == 0 => "git rework map".to_owned(),
         None => "git rework compare".to_owned(),
     };

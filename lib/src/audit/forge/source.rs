@@ -7,7 +7,7 @@ use url::Url;
 use super::address::{checked_project, host, is_github_cloud, is_loopback, site};
 use super::credential::{Credential, basic, token};
 use super::{Client, Environment};
-use crate::fleet::remote::Address;
+use crate::fleet::address::Address;
 use crate::{Error, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display, EnumString)]
