@@ -70,7 +70,7 @@ impl MapArgs {
         } else {
             ""
         };
-        let is_ranked = !matches!(map.by, Dimension::Month | Dimension::Size | Dimension::Agent);
+        let is_ranked = !matches!(map.by, Dimension::Month | Dimension::Size);
         let order = if is_ranked { " The order is by both cohorts' excess together." } else { "" };
         document.table(table(map.by, &cells)).paragraph(Style::Faint.of(format!("{LEGEND}{order}{more}{areas}")));
         document
