@@ -3,7 +3,7 @@
 set -euo pipefail
 
 program=${1:?usage: scripts/write_manuals.sh PROGRAM}
-share="$(dirname "$0")/../git_rework.data/data/share"
+share="$(dirname "$0")/../git-rework.data/data/share"
 mkdir -p "$share"/{bash-completion/completions,zsh/site-functions,fish/vendor_completions.d}
 "$program" man --install "$share/man/man1"
 "$program" completions bash >"$share/bash-completion/completions/git-rework"

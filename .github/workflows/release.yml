@@ -17,7 +17,7 @@ jobs:
       - uses: actions/upload-artifact@v4
         with:
           name: manuals
-          path: git_rework.data
+          path: git-rework.data
 
   build:
     needs: manuals
@@ -35,7 +35,7 @@ jobs:
       - uses: actions/download-artifact@v5
         with:
           name: manuals
-          path: git_rework.data
+          path: git-rework.data
       - uses: PyO3/maturin-action@v1
         with:
           target: ${{ matrix.target }}
@@ -48,7 +48,7 @@ jobs:
         run: |
           name="git-rework-$GITHUB_REF_NAME-$TARGET"
           mkdir -p "$name/bin" archives
-          cp -r README.md LICENSE-* git_rework.data/data/share "$name"
+          cp -r README.md LICENSE-* git-rework.data/data/share "$name"
           if [ "$RUNNER_OS" = Windows ]; then
             cp "target/$TARGET/release/git-rework.exe" "$name/bin"
             7z a "archives/$name.zip" "$name"
