@@ -81,3 +81,20 @@ fn survival_steps_down_on_the_day_of_the_loss() {
     let table = rework(&mut fixed_once().0, "survival --format csv").text();
     says(&table, "agent,claude,3,1.0,,,10 agent,claude,4,0.7,,,7");
 }
+
+#[test]
+fn an_interval_that_one_author_widens_says_so() {
+    let mut repo = Repo::default();
+    for n in 0..120 {
+        let (is_agent, is_founder, file) = (n % 2 == 1, n % 8 > 1, format!("{n}.py"));
+        let author =
+            if is_founder { "Ann <ann@example.com>".to_owned() } else { format!("P{0} <{0}@example.com>", n / 8) };
+        let message = format!("Add{}", if is_agent { AGENT } else { "" });
+        repo.commit(n, &message).by(&author).file(&file, &lines(&format!("f{n}"), 10)).done();
+        if is_agent && !is_founder {
+            repo.commit(f64::from(n) + 0.5, "Drop").delete(&file).done();
+        }
+    }
+    repo.idle(160);
+    says(&rework(&mut repo, "compare").text(), "One author holds 75.0% of the weight");
+}

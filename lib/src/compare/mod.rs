@@ -216,7 +216,7 @@ impl Comparison {
                 .map(|(low, high)| high.max(-low)),
             controls_judged: judged.clone().count(),
             controls_agreeing: judged.filter(|&other| other == verdict).count(),
-            warnings: wording::warnings(&gap, &controls, split_at),
+            warnings: wording::warnings(&gap, &observations, &controls, split_at),
             agents: if split_at.is_some() { Vec::new() } else { by_agent(design, &units) },
             sign_reversals: repositories.iter().filter(opposes).count(),
             repositories,

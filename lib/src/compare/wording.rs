@@ -2,8 +2,9 @@
 
 use super::{Comparison, LEAST_COMMITS, LEAST_WEEKS, Named, Verdict};
 use crate::Time;
-use crate::stats::gap::{Gap, LEAST_CLUSTERS, THIN_CELL};
-use crate::words::{count, number, points};
+use crate::stats::gap::{Clustering, Gap, LEAST_CLUSTERS, Observation, THIN_CELL};
+use crate::stats::share;
+use crate::words::{count, number, percent, points};
 
 const CEILING: f64 = 0.9;
 
@@ -73,7 +74,19 @@ fn shortage(comparison: &Comparison, gap: &Gap) -> String {
     }
 }
 
-pub(super) fn warnings(gap: &Gap, controls: &[Named], split_at: Option<Time>) -> Vec<String> {
+fn key_authors_share(gap: &Gap, observations: &[Observation]) -> Option<f64> {
+    let author = *gap.authors.first()?;
+    let weight = |observation: &Observation| u64::from(observation.weight);
+    let own = observations.iter().filter(|observation| observation.clusters[Clustering::Author as usize] == author);
+    share(own.map(weight).sum::<u64>(), observations.iter().map(weight).sum::<u64>())
+}
+
+pub(super) fn warnings(
+    gap: &Gap,
+    observations: &[Observation],
+    controls: &[Named],
+    split_at: Option<Time>,
+) -> Vec<String> {
     let mut warnings = Vec::new();
     if split_at.is_some() {
         warnings.push(
@@ -87,6 +100,13 @@ pub(super) fn warnings(gap: &Gap, controls: &[Named], split_at: Option<Time>) ->
             "one author holds a whole cohort".to_owned()
         };
         warnings.push(format!("The interval is by weeks alone, as {why}. It says nothing of other people's work."));
+    }
+    let is_by_author = matches!(gap.margin, Some((_, Clustering::Author)));
+    if let Some(held) = key_authors_share(gap, observations).filter(|&held| is_by_author && held > 0.5) {
+        warnings.push(format!(
+            "One author holds {} of the weight, so the interval is wide and can hide a real gap. Pool more repositories.",
+            percent(Some(held))
+        ));
     }
     let is_at_ceiling =
         |control: &&Named| control.estimate.agent_loss > Some(CEILING) && control.estimate.human_loss > Some(CEILING);
