@@ -16,6 +16,9 @@ pub struct ObjectId {
 }
 
 impl ObjectId {
+    /// Fewer digits than git abbreviates to are more likely a number or a word.
+    pub(crate) const LEAST_DIGITS: usize = 7;
+
     pub(crate) fn from_bytes(raw: &[u8]) -> Option<Self> {
         let mut bytes = [0; 32];
         matches!(raw.len(), 20 | 32).then(|| {

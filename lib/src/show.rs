@@ -22,9 +22,6 @@ use crate::rows::{Cohort, LineCount, hours};
 use crate::time::DAY;
 use crate::{Error, Name, ObjectId, Options, Preset, Progress, Result, Row, Time, limits};
 
-/// Shorter than this, digits alone are first tried as a pull request's number.
-const SHORTEST_ID: usize = 7;
-
 /// The lines that one commit removed of another.
 #[derive(Clone, Debug, Serialize)]
 pub struct Exchange {
@@ -148,7 +145,8 @@ fn has_not_landed(id: ObjectId) -> Error {
 
 /// The commit, when it landed, and as-of. History is read further back only as long as the commit is not found.
 fn locate(project: &Project, wanted: &str) -> Result<(ObjectId, Time, Time)> {
-    let digits = wanted.strip_prefix(['#', '!']).or(Some(wanted).filter(|digits| digits.len() < SHORTEST_ID));
+    let digits =
+        wanted.strip_prefix(['#', '!']).or(Some(wanted).filter(|digits| digits.len() < ObjectId::LEAST_DIGITS));
     let number = digits.and_then(|digits| digits.parse::<u32>().ok());
     let search = |is_wanted: &dyn Fn(&Commit) -> bool| {
         let mut lookback_days = project.lookback;

@@ -1,8 +1,9 @@
+use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use clap::{Args, ValueEnum};
 use git_rework_lib::internal::words::{count, number, percent, signed};
 use git_rework_lib::internal::{Cell, Cohort, CohortCell, Dimension, Map};
 
+use super::TextJsonOrMarkdown;
 use crate::args::Rows;
 use crate::failure::Outcome;
 use crate::output::Output;
@@ -25,19 +26,11 @@ pub struct MapArgs {
     top: usize,
     /// [default: text]
     #[arg(long)]
-    format: Option<Format>,
+    format: Option<TextJsonOrMarkdown>,
     #[command(flatten)]
     output: Output,
     #[command(flatten)]
     rows: Rows,
-}
-
-#[derive(Clone, Copy, Default, ValueEnum)]
-enum Format {
-    #[default]
-    Text,
-    Json,
-    Markdown,
 }
 
 impl MapArgs {
@@ -45,11 +38,7 @@ impl MapArgs {
         let format = self.output.format(self.format)?;
         let dataset = self.rows.load(false)?;
         let map = Map::of(dataset.rows.iter(), self.by, self.depth.into());
-        match format {
-            Format::Text => self.output.text(&self.document(&map)),
-            Format::Json => self.output.json(&map),
-            Format::Markdown => self.output.markdown(&self.document(&map)),
-        }?;
+        format.write(&self.output, &map, || self.document(&map))?;
         self.rows.commits.conclude(dataset)
     }
 

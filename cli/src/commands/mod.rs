@@ -7,6 +7,7 @@ mod commits;
 mod compare;
 mod completions;
 mod doctor;
+mod formats;
 mod init;
 mod man;
 mod map;
@@ -21,11 +22,9 @@ mod sync;
 use std::path::Path;
 
 use clap::{CommandFactory, Parser, Subcommand};
-use serde::Serialize;
 
+use self::formats::{PageFormat, TextJsonOrMarkdown, TextOrJson};
 use crate::failure::{Failure, Outcome};
-use crate::output::Output;
-use crate::render::Document;
 
 const ABOUT: &str = "Which lines were rewritten after landing, by which commit, and whether agent-written code differs";
 const EXAMPLES: &str = "\
@@ -110,21 +109,5 @@ pub fn refuse_misplaced_command(repo: &Path) -> Outcome {
             format!("Did you mean `git rework {name}`?"),
         )),
         None => Ok(()),
-    }
-}
-
-#[derive(Clone, Copy, Default, clap::ValueEnum)]
-enum TextOrJson {
-    #[default]
-    Text,
-    Json,
-}
-
-impl TextOrJson {
-    fn write(self, output: &Output, value: &impl Serialize, document: impl FnOnce() -> Document) -> Outcome {
-        match self {
-            Self::Text => output.text(&document()),
-            Self::Json => output.json(value),
-        }
     }
 }

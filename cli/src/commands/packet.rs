@@ -1,8 +1,9 @@
-use clap::{Args, ValueEnum};
+use clap::Args;
 use git_rework_lib::ObjectId;
 use git_rework_lib::internal::audit::{Listing, Packet, Record};
 use git_rework_lib::internal::words::{UNKNOWN, count, number};
 
+use super::PageFormat;
 use super::audit::page::{defect_table, issue};
 use super::audit::site::{self, Site};
 use super::audit::{html, uncut_text};
@@ -17,20 +18,11 @@ pub struct PacketArgs {
     change: String,
     /// [default: text]
     #[arg(long)]
-    format: Option<Format>,
+    format: Option<PageFormat>,
     #[command(flatten)]
     output: Output,
     #[command(flatten)]
     site: Site,
-}
-
-#[derive(Clone, Copy, Default, ValueEnum)]
-enum Format {
-    #[default]
-    Text,
-    Json,
-    Markdown,
-    Html,
 }
 
 impl PacketArgs {
@@ -40,10 +32,10 @@ impl PacketArgs {
         let audit = site::load(&workspace, None)?;
         let packet = Packet::of(&workspace, &audit, &self.change)?;
         match format {
-            Format::Text => uncut_text(&self.output, &document(&packet)),
-            Format::Json => self.output.json(&packet),
-            Format::Markdown => self.output.markdown(&document(&packet)),
-            Format::Html => html(&self.output, document(&packet)),
+            PageFormat::Text => uncut_text(&self.output, &document(&packet)),
+            PageFormat::Json => self.output.json(&packet),
+            PageFormat::Markdown => self.output.markdown(&document(&packet)),
+            PageFormat::Html => html(&self.output, document(&packet)),
         }
     }
 }

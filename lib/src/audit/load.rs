@@ -105,8 +105,10 @@ impl Audit {
     pub fn record(&self, typed: &str) -> Result<&Record> {
         let typed = typed.trim().trim_end_matches('/');
         let by_id = |record: &&Record| record.change_id == typed.trim_start_matches(['#', '!']) || record.url == typed;
-        let by_commit =
-            |record: &&Record| typed.len() >= 7 && record.merge_sha.is_some_and(|id| id.to_string().starts_with(typed));
+        let by_commit = |record: &&Record| {
+            typed.len() >= ObjectId::LEAST_DIGITS
+                && record.merge_sha.is_some_and(|id| id.to_string().starts_with(typed))
+        };
         self.records.iter().find(by_id).or_else(|| self.records.iter().find(by_commit)).ok_or_else(|| {
             let cause = format!("the store has no merged change {typed:?} up to {}", self.as_of);
             Error::new(cause, "Give its number, or run `git rework sync` if it was merged since.")

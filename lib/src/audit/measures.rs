@@ -12,7 +12,7 @@ use crate::stats::share;
 use crate::{Status, Time};
 
 /// A cell with fewer changes or defects than this is thin.
-pub const THIN: usize = 5;
+pub const THIN: usize = crate::stats::gap::THIN_CELL;
 
 /// Each `changes` or `issues` lists what stands behind the numerator, the weightiest first.
 #[derive(Debug, Serialize)]
@@ -127,12 +127,11 @@ impl Reverts {
                 let mut reversals = record.details.reversals.iter();
                 reversals.any(|reversal| reversal.counts() && reversal.reason == reason && reversal.landed_at <= end)
             };
-            if has(RevertReason::Correctness) || has(RevertReason::Operational) {
-                faulty.push(record.change_id.clone());
-            } else if has(RevertReason::Unclassified) {
-                unclassified.push(record.change_id.clone());
-            } else if has(RevertReason::Business) {
-                business += 1;
+            match RevertReason::gravest(has) {
+                Some(RevertReason::Correctness | RevertReason::Operational) => faulty.push(record.change_id.clone()),
+                Some(RevertReason::Unclassified) => unclassified.push(record.change_id.clone()),
+                Some(RevertReason::Business) => business += 1,
+                None => {}
             }
         }
         Self {

@@ -81,7 +81,6 @@ pub(super) fn on_mainline(
     let settings = Options { rev: Some(tip.id.to_string()), lookback: Some(lookback), as_of: None, ..options.clone() };
     let project = Project { config: own.config.clone(), ..Project::open(repo, &settings)? };
     let reversals = of(Attributed::of(&project).replay(progress).reverts);
-    project.cache.save();
     // The user's clone may be shallow today and whole tomorrow.
     if options.rev.is_none() {
         store.add_extractions(&[(MAINLINE, &inputs[0], &reversals)])?;

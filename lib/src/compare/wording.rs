@@ -101,8 +101,9 @@ pub(super) fn warnings(
         };
         warnings.push(format!("The interval is by weeks alone, as {why}. It says nothing of other people's work."));
     }
-    let is_by_author = matches!(gap.margin, Some((_, Clustering::Author)));
-    if let Some(held) = key_authors_share(gap, observations).filter(|&held| is_by_author && held > 0.5) {
+    if let Some((_, Clustering::Author)) = gap.margin
+        && let Some(held) = key_authors_share(gap, observations).filter(|&held| held > 0.5)
+    {
         warnings.push(format!(
             "One author holds {} of the weight, so the interval is wide and can hide a real gap. Pool more repositories.",
             percent(Some(held))

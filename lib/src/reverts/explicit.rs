@@ -4,10 +4,9 @@ use std::cell::OnceCell;
 
 use rustc_hash::FxHashMap;
 
+use crate::ObjectId;
 use crate::git::{Commit, Repository};
 use crate::history::{History, NodeIndex};
-
-const SHORTEST_ID: usize = 7;
 
 /// How a message names what it reverts.
 #[derive(Debug, PartialEq, Eq)]
@@ -74,7 +73,9 @@ pub(super) fn quoted_depth(subject: &str) -> usize {
 
 fn hexadecimal_words(text: &str) -> impl Iterator<Item = &str> {
     let words = text.split(|c: char| !c.is_ascii_alphanumeric());
-    words.filter(|word| (SHORTEST_ID..=64).contains(&word.len()) && word.bytes().all(|byte| byte.is_ascii_hexdigit()))
+    words.filter(|word| {
+        (ObjectId::LEAST_DIGITS..=64).contains(&word.len()) && word.bytes().all(|byte| byte.is_ascii_hexdigit())
+    })
 }
 
 /// The numbers written as `#12` or, as on GitLab, `!12`.

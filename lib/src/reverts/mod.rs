@@ -33,6 +33,15 @@ pub enum RevertReason {
     Unclassified,
 }
 
+impl RevertReason {
+    /// The reason under which something that was reverted several times counts.
+    pub(crate) fn gravest(has: impl Fn(Self) -> bool) -> Option<Self> {
+        [Self::Correctness, Self::Operational, Self::Unclassified, Self::Business]
+            .into_iter()
+            .find(|&reason| has(reason))
+    }
+}
+
 #[derive(Clone, Debug, Serialize)]
 pub struct Revert {
     pub repository: Name,

@@ -55,12 +55,11 @@ impl RevertShare {
             commits += 1;
             let has =
                 |reason| row.reverts.iter().any(|revert| revert.reason == reason && revert.seconds <= row.window());
-            if has(RevertReason::Correctness) || has(RevertReason::Operational) {
-                reverted += 1;
-            } else if has(RevertReason::Unclassified) {
-                unclassified += 1;
-            } else if has(RevertReason::Business) {
-                business += 1;
+            match RevertReason::gravest(has) {
+                Some(RevertReason::Correctness | RevertReason::Operational) => reverted += 1,
+                Some(RevertReason::Unclassified) => unclassified += 1,
+                Some(RevertReason::Business) => business += 1,
+                None => {}
             }
         }
         let (share, upper_bound) = (share(reverted, commits), share(reverted + unclassified, commits));

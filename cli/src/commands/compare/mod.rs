@@ -1,10 +1,11 @@
 mod studies;
 
-use clap::{Args, ValueEnum};
+use clap::Args;
 use git_rework_lib::internal::words::{count, number, percent, points};
 use git_rework_lib::internal::{Comparison, Named};
 use git_rework_lib::{Estimate, Time, Verdict};
 
+use super::TextJsonOrMarkdown;
 use crate::args::Rows;
 use crate::failure::Outcome;
 use crate::output::Output;
@@ -15,7 +16,7 @@ use crate::render::{Document, Style, Table, Text, cells, chart};
 pub struct CompareArgs {
     /// [default: text]
     #[arg(long)]
-    format: Option<Format>,
+    format: Option<TextJsonOrMarkdown>,
     #[command(flatten)]
     output: Output,
     /// Compare commits from DATE on with those before it, for a change of workflow that left no markers
@@ -25,24 +26,12 @@ pub struct CompareArgs {
     rows: Rows,
 }
 
-#[derive(Clone, Copy, Default, ValueEnum)]
-enum Format {
-    #[default]
-    Text,
-    Json,
-    Markdown,
-}
-
 impl CompareArgs {
     pub fn run(&self) -> Outcome {
         let format = self.output.format(self.format)?;
         let dataset = self.rows.load(false)?;
         let comparison = Comparison::of_dataset(&dataset, self.split_at);
-        match format {
-            Format::Text => self.output.text(&document(&comparison)),
-            Format::Json => self.output.json(&comparison),
-            Format::Markdown => self.output.markdown(&document(&comparison)),
-        }?;
+        format.write(&self.output, &comparison, || document(&comparison))?;
         self.rows.commits.conclude(dataset)
     }
 }

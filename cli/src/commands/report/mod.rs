@@ -4,10 +4,11 @@ pub mod parts;
 mod screen;
 pub mod trust;
 
-use clap::{Args, ValueEnum};
+use clap::Args;
 use git_rework_lib::Time;
 use git_rework_lib::internal::Report;
 
+use super::PageFormat;
 use crate::args::Rows;
 use crate::failure::Outcome;
 use crate::output::Output;
@@ -17,7 +18,7 @@ use crate::output::Output;
 pub struct ReportArgs {
     /// [default: text]
     #[arg(long)]
-    format: Option<Format>,
+    format: Option<PageFormat>,
     #[command(flatten)]
     output: Output,
     /// Report on the commits whose window closed in the last DAYS, as of now
@@ -30,35 +31,26 @@ pub struct ReportArgs {
     rows: Rows,
 }
 
-#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
-enum Format {
-    #[default]
-    Text,
-    Json,
-    Markdown,
-    Html,
-}
-
 impl ReportArgs {
     pub fn run(mut self) -> Outcome {
         let format = self.output.format(self.format)?;
         if self.digest.is_some() {
             self.rows.commits.repositories.shared.as_of.get_or_insert_with(Time::now);
         }
-        let has_excerpts = format == Format::Html || self.excerpts;
+        let has_excerpts = format == PageFormat::Html || self.excerpts;
         let dataset = self.rows.load(has_excerpts)?;
         let mut report = Report::of(&dataset, self.digest);
         if has_excerpts {
             report.add_excerpts(&dataset);
         }
         match format {
-            Format::Text => {
+            PageFormat::Text => {
                 let (screen, document) = screen::fit(&report, self.output.screen());
                 self.output.text_on(&screen, &document)
             }
-            Format::Json => self.output.json(&report),
-            Format::Markdown => self.output.markdown(&digest::document(&report)),
-            Format::Html => self.output.template(&page::Page::of(&report)),
+            PageFormat::Json => self.output.json(&report),
+            PageFormat::Markdown => self.output.markdown(&digest::document(&report)),
+            PageFormat::Html => self.output.template(&page::Page::of(&report)),
         }?;
         self.rows.commits.conclude(dataset)
     }
