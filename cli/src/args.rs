@@ -2,7 +2,7 @@
 
 use std::num::NonZeroUsize;
 use std::ops::RangeInclusive;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValuesParser, RangedI64ValueParser, TypedValueParser};
 use clap::{Args, value_parser};
@@ -65,20 +65,16 @@ impl Shared {
         Ok(options)
     }
 
-    /// The repository that is meant when none is named.
-    pub fn here(&self) -> PathBuf {
-        git_dir().filter(|_| self.directory.is_none()).unwrap_or(".".into())
+    /// The one that is `named`, else that of `-C`, else that of `git --git-dir`, else the current folder's.
+    pub fn repository(&self, named: Option<&Path>) -> PathBuf {
+        let git_dir = std::env::var_os("GIT_DIR").filter(|dir| !dir.is_empty() && self.directory.is_none());
+        named.map(PathBuf::from).or(git_dir.map(PathBuf::from)).unwrap_or(".".into())
     }
 
     /// Ends a command whose output has been written.
     pub fn conclude(&self, findings: &[Finding]) -> Outcome {
         if self.strict { output::insist(findings) } else { Ok(()) }
     }
-}
-
-/// What `git --git-dir` named.
-pub fn git_dir() -> Option<PathBuf> {
-    std::env::var_os("GIT_DIR").filter(|dir| !dir.is_empty()).map(PathBuf::from)
 }
 
 /// A window, a lookback or the like.
@@ -130,7 +126,7 @@ impl Repositories {
         let mut targets = self.repos.clone();
         targets.extend(self.repos_from.as_deref().map(read_list).transpose()?.unwrap_or_default());
         Ok(Fleet {
-            targets: if targets.is_empty() { vec![self.shared.here()] } else { targets },
+            targets: if targets.is_empty() { vec![self.shared.repository(None)] } else { targets },
             depth: self.search_depth,
             options,
             cache_root: cache_dir().ok(),

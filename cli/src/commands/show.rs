@@ -49,7 +49,7 @@ impl ShowArgs {
             );
         }
         let limit = if self.all || matches!(format, TextOrJson::Json) { usize::MAX } else { LINES_OF_HUNK };
-        let repo = self.repo.clone().unwrap_or_else(|| self.shared.here());
+        let repo = self.shared.repository(self.repo.as_deref());
         let shown = output::with_progress("Diffing files", &progress, || {
             Shown::of(&repo, &self.commit, &options, self.labels.as_deref(), limit, &progress)
         });

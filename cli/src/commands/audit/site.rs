@@ -30,11 +30,7 @@ impl Site {
         let location = self.store.clone().map(Location::Given).or_else(|| usual().map(Location::Under));
         let location =
             location.ok_or_else(|| Failure::new("there is no home folder for the store", "Give --store."))?;
-        Ok(Workspace::open(
-            &self.repo.clone().or_else(crate::args::git_dir).unwrap_or(".".into()),
-            &options,
-            &location,
-        )?)
+        Ok(Workspace::open(&self.shared.repository(self.repo.as_deref()), &options, &location)?)
     }
 }
 
