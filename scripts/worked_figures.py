@@ -1,4 +1,4 @@
-"""Prints the figures that lib/src/stats/tests.rs expects, from statsmodels, SciPy and lifelines.
+"""Prints the figures that core/src/figures/stats/tests.rs expects, from statsmodels, SciPy and lifelines.
 
 Least squares with one dummy per stratum weighs each stratum by A*H/(A+H), as Mantel-Haenszel does.
 """

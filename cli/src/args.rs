@@ -4,16 +4,22 @@ use std::num::NonZeroUsize;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
+use crate::fleet::places::read_list;
+use crate::fleet::{Fleet, use_threads};
 use clap::builder::{PossibleValuesParser, RangedI64ValueParser, TypedValueParser};
-use clap::{Args, value_parser};
+use clap::{Args, ValueEnum, value_parser};
 use etcetera::BaseStrategy;
-use git_rework_lib::internal::{
-    Dataset, Extras, Finding, Fleet, MOST_DAYS, Sample, Selection, read_list, use_threads, words,
-};
-use git_rework_lib::{Options, Preset, Time};
+use git_rework_core::model::limits::DAYS as MOST_DAYS;
+use git_rework_core::model::{Finding, Options, Preset, Time};
+use git_rework_core::pipeline::{Dataset, Sample, Selection};
 
 use crate::failure::{Failure, Outcome};
 use crate::output;
+use crate::saved;
+use git_rework_audit::StoreAnnotator;
+use git_rework_core::model::Role;
+use git_rework_core::pipeline::Request;
+use git_rework_core::pipeline::labels::Labels;
 
 /// The options of every analysing command.
 #[derive(Args)]
@@ -28,7 +34,7 @@ pub struct Shared {
     /// Days that each commit is followed [default: 30]
     #[arg(long, value_name = "DAYS", value_parser = days())]
     window: Option<u32>,
-    /// Days of history that are taken [default: 180]
+    /// Days of history that are taken [default: the window and 150, at least 180]
     #[arg(long, value_name = "DAYS", value_parser = days())]
     lookback: Option<u32>,
     /// Stand at this moment, such as 2026-03-01 (its start, in UTC) [default: the tip's landing]
@@ -49,31 +55,48 @@ pub struct Shared {
     /// Exit 1 if a repository fails or data is missing. No rate ever fails a run
     #[arg(long)]
     strict: bool,
+    /// Tell each stage's time, and each request to a forge, on stderr
+    #[arg(short, long)]
+    verbose: bool,
 }
 
 impl Shared {
     /// Applies `-C` and `--jobs`, so call it once, before any path is used.
     pub fn enter(&self) -> Outcome<Options> {
         enter(self.directory.as_ref())?;
+        if self.verbose {
+            output::tell_stages();
+        }
         self.jobs.map(|jobs| use_threads(jobs.get())).transpose()?;
-        let mut options = Options::default();
-        options.rev.clone_from(&self.rev);
-        options.config.clone_from(&self.config);
-        (options.window, options.lookback, options.as_of) = (self.window, self.lookback, self.as_of);
-        options.preset = self.preset.unwrap_or_default();
-        options.cache_dir = cache_dir().ok().filter(|_| !self.no_cache);
-        Ok(options)
+        Ok(Options {
+            rev: self.rev.clone(),
+            window: self.window,
+            lookback: self.lookback,
+            as_of: self.as_of,
+            preset: self.preset.unwrap_or_default(),
+            config: self.config.clone(),
+            paths: Vec::new(),
+            cache_dir: cache_dir().ok().filter(|_| !self.no_cache),
+        })
     }
 
     /// The one that is `named`, else that of `-C`, else that of `git --git-dir`, else the current folder's.
     pub fn repository(&self, named: Option<&Path>) -> PathBuf {
-        let git_dir = std::env::var_os("GIT_DIR").filter(|dir| !dir.is_empty() && self.directory.is_none());
-        named.map(PathBuf::from).or(git_dir.map(PathBuf::from)).unwrap_or(".".into())
+        let git_dir =
+            std::env::var_os("GIT_DIR").filter(|dir| !dir.is_empty() && self.directory.is_none());
+        named
+            .map(PathBuf::from)
+            .or(git_dir.map(PathBuf::from))
+            .unwrap_or(".".into())
     }
 
     /// Ends a command whose output has been written.
     pub fn conclude(&self, findings: &[Finding]) -> Outcome {
-        if self.strict { output::insist(findings) } else { Ok(()) }
+        if self.strict {
+            output::insist(findings)
+        } else {
+            Ok(())
+        }
     }
 }
 
@@ -83,18 +106,32 @@ pub fn days() -> RangedI64ValueParser<u32> {
 }
 
 pub fn enter(directory: Option<&PathBuf>) -> Outcome {
-    let Some(directory) = directory else { return Ok(()) };
+    let Some(directory) = directory else {
+        return Ok(());
+    };
     std::env::set_current_dir(directory).map_err(|error| {
-        Failure::new(format!("cannot enter {}: {error}", directory.display()), "Check the path given to -C.")
+        Failure::new(
+            format!("cannot enter {}: {error}", directory.display()),
+            "Check the path given to -C.",
+        )
     })
 }
 
 pub fn cache_dir() -> Outcome<PathBuf> {
-    let chosen = std::env::var_os("GIT_REWORK_CACHE_DIR").filter(|dir| !dir.is_empty()).map(PathBuf::from);
-    let usual = || etcetera::choose_base_strategy().ok().map(|folders| folders.cache_dir().join("git-rework"));
-    chosen
-        .or_else(usual)
-        .ok_or_else(|| Failure::new("there is no home folder for the cache", "Set GIT_REWORK_CACHE_DIR."))
+    let chosen = std::env::var_os("GIT_REWORK_CACHE_DIR")
+        .filter(|dir| !dir.is_empty())
+        .map(PathBuf::from);
+    let usual = || {
+        etcetera::choose_base_strategy()
+            .ok()
+            .map(|folders| folders.cache_dir().join("git-rework"))
+    };
+    chosen.or_else(usual).ok_or_else(|| {
+        Failure::new(
+            "there is no home folder for the cache",
+            "Set GIT_REWORK_CACHE_DIR.",
+        )
+    })
 }
 
 /// One repository or many, with the shared options.
@@ -109,7 +146,12 @@ pub struct Repositories {
     #[arg(long, value_name = "FILE", help_heading = "Many repositories")]
     repos_from: Option<PathBuf>,
     /// Levels of a folder to search for checkouts
-    #[arg(long, value_name = "N", default_value_t = 3, help_heading = "Many repositories")]
+    #[arg(
+        long,
+        value_name = "N",
+        default_value_t = 3,
+        help_heading = "Many repositories"
+    )]
     search_depth: usize,
     /// Take only repositories with at least N commits in the lookback
     #[arg(long, value_name = "N", help_heading = "Many repositories")]
@@ -122,16 +164,29 @@ pub struct Repositories {
 impl Repositories {
     pub fn fleet(&self) -> Outcome<Fleet> {
         let options = self.shared.enter()?;
-        self.repos.iter().try_for_each(|repo| crate::commands::refuse_misplaced_command(repo))?;
+        self.repos
+            .iter()
+            .try_for_each(|repo| crate::commands::refuse_misplaced_command(repo))?;
         let mut targets = self.repos.clone();
-        targets.extend(self.repos_from.as_deref().map(read_list).transpose()?.unwrap_or_default());
+        targets.extend(
+            self.repos_from
+                .as_deref()
+                .map(read_list)
+                .transpose()?
+                .unwrap_or_default(),
+        );
         Ok(Fleet {
-            targets: if targets.is_empty() { vec![self.shared.repository(None)] } else { targets },
+            targets: if targets.is_empty() {
+                vec![self.shared.repository(None)]
+            } else {
+                targets
+            },
             depth: self.search_depth,
             options,
             cache_root: cache_dir().ok(),
             min_commits: self.min_commits.unwrap_or(0),
             agent_share: self.agent_share.clone(),
+            sources: Default::default(),
             progress: Default::default(),
         })
     }
@@ -139,9 +194,17 @@ impl Repositories {
 
 fn band(text: &str) -> Result<RangeInclusive<f64>, &'static str> {
     let fraction = |percent: &str| {
-        percent.trim().trim_end_matches('%').parse::<f64>().ok().filter(|percent| (0.0..=100.0).contains(percent))
+        percent
+            .trim()
+            .trim_end_matches('%')
+            .parse::<f64>()
+            .ok()
+            .filter(|percent| (0.0..=100.0).contains(percent))
     };
-    let ends = text.split_once("..").or(text.split_once('-')).and_then(|(low, high)| fraction(low).zip(fraction(high)));
+    let ends = text
+        .split_once("..")
+        .or(text.split_once('-'))
+        .and_then(|(low, high)| fraction(low).zip(fraction(high)));
     ends.filter(|(low, high)| low <= high)
         .map(|(low, high)| low / 100.0..=high / 100.0)
         .ok_or("give two percentages, the lower first, such as 5-95")
@@ -164,6 +227,9 @@ pub struct Commits {
     /// Take only commits whose message matches this regular expression
     #[arg(long, value_name = "PATTERN", value_parser = message_pattern, help_heading = "Commits")]
     grep: Option<regex::Regex>,
+    /// Take only commits of these roles; repeatable
+    #[arg(long, value_delimiter = ',', help_heading = "Commits")]
+    role: Vec<RoleFilter>,
     /// Override roles from a CSV with the columns commit,role
     #[arg(long, value_name = "FILE", help_heading = "Commits")]
     labels: Option<PathBuf>,
@@ -174,42 +240,78 @@ pub struct Commits {
     #[arg(long, value_name = "N", help_heading = "Commits")]
     newest: Option<usize>,
     /// Sample as the studies did: the newest N agent and N other commits (they took 100)
-    #[arg(long, value_name = "N", conflicts_with = "newest", help_heading = "Commits")]
+    #[arg(
+        long,
+        value_name = "N",
+        conflicts_with = "newest",
+        help_heading = "Commits"
+    )]
     per_class: Option<usize>,
 }
 
 fn message_pattern(text: &str) -> Result<regex::Regex, regex::Error> {
-    regex::RegexBuilder::new(text).multi_line(true).crlf(true).build()
+    regex::RegexBuilder::new(text)
+        .multi_line(true)
+        .crlf(true)
+        .build()
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum RoleFilter {
+    Agent,
+    AgentAuthored,
+    AgentAssisted,
+    #[value(alias = "unmarked")]
+    Human,
+    Bot,
+}
+
+impl RoleFilter {
+    fn roles(self) -> &'static [Role] {
+        match self {
+            Self::Agent => &[Role::AgentAuthored, Role::AgentAssisted],
+            Self::AgentAuthored => &[Role::AgentAuthored],
+            Self::AgentAssisted => &[Role::AgentAssisted],
+            Self::Human => &[Role::Human],
+            Self::Bot => &[Role::Bot],
+        }
+    }
 }
 
 impl Commits {
     pub fn measure(&self, point_to_lines: bool) -> Outcome<Dataset> {
         let mut fleet = self.repositories.fleet()?;
         fleet.options.paths.clone_from(&self.path);
-        let sample = self.newest.map(Sample::Newest).or(self.per_class.map(Sample::PerClass));
-        let selection = Selection {
-            extras: Extras { sample, filters: self.filters(), point_to_lines },
-            labels: self.labels.clone(),
-            store: self.store.clone(),
-            authors: self.author.clone(),
-            me: self.me,
-            grep: self.grep.clone(),
+        fleet.sources.labels = self.labels.as_deref().map(Labels::read).transpose()?;
+        if let Some(folder) = self.store.clone() {
+            let progress = fleet.progress.clone();
+            fleet
+                .sources
+                .annotators
+                .push(Box::new(StoreAnnotator { folder, progress }));
+        }
+        let request = Request {
+            selection: Selection {
+                authors: self.author.clone(),
+                me: self.me,
+                grep: self.grep.clone(),
+                roles: self
+                    .role
+                    .iter()
+                    .flat_map(|filter| filter.roles())
+                    .copied()
+                    .collect(),
+            },
+            sample: self
+                .newest
+                .map(Sample::Newest)
+                .or(self.per_class.map(Sample::PerClass)),
+            point_to_lines,
         };
-        let dataset = output::with_progress("Diffing files", &fleet.progress, || Dataset::measure(&fleet, &selection))?;
+        let dataset =
+            output::with_progress("Diffing files", &fleet.progress, || fleet.measure(&request))?;
         output::warn(&dataset.findings);
         Ok(dataset)
-    }
-
-    /// These flags as a report may quote them. It names no person and no file of the user's.
-    fn filters(&self) -> Vec<String> {
-        let flags = [
-            (!self.author.is_empty(), "--author NAME"),
-            (self.me, "--me"),
-            (self.labels.is_some(), "--labels FILE"),
-            (self.store.is_some(), "--store DIR"),
-        ];
-        let grep = self.grep.as_ref().map(|pattern| format!("--grep {}", words::shell_word(pattern.as_str())));
-        flags.iter().filter(|(is_given, _)| *is_given).map(|(_, flag)| (*flag).to_owned()).chain(grep).collect()
     }
 
     pub fn conclude(&self, dataset: Dataset) -> Outcome {
@@ -228,7 +330,7 @@ pub struct Rows {
     /// Read rows saved by `commits` (jsonl or parquet files, or folders of them) in place of repositories
     #[arg(long, value_name = "PATH", num_args = 1.., help_heading = "Many repositories", conflicts_with_all = [
         "repos", "repos_from", "rev", "window", "lookback", "as_of", "preset", "config", "min_commits", "agent_share",
-        "path", "author", "me", "grep", "newest", "per_class", "store",
+        "path", "author", "me", "grep", "role", "newest", "per_class", "store",
     ])]
     pub from: Vec<PathBuf>,
 }
@@ -239,7 +341,12 @@ impl Rows {
             return self.commits.measure(point_to_lines);
         }
         self.commits.repositories.shared.enter()?;
-        let dataset = Dataset::read(&self.from, self.commits.labels.as_deref())?;
+        let mut dataset = Dataset::of_rows(saved::read(&self.from)?, Vec::new())?;
+        if let Some(path) = &self.commits.labels {
+            dataset
+                .findings
+                .extend(Labels::read(path)?.apply_to_saved(&mut dataset.rows)?);
+        }
         output::warn(&dataset.findings);
         Ok(dataset)
     }

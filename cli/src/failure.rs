@@ -3,9 +3,10 @@
 use std::io;
 use std::process::ExitCode;
 
-use git_rework_lib::Error;
+use git_rework_core::model::Error;
 
 use crate::output;
+use git_rework_core::model::ErrorKind;
 
 pub type Outcome<T = ()> = Result<T, Failure>;
 
@@ -20,21 +21,22 @@ pub enum Failure {
 
 impl Failure {
     pub fn new(cause: impl Into<String>, remedy: impl Into<String>) -> Self {
-        Self::Error(Error::new(cause, remedy))
+        Self::Error(Error::input(cause, remedy))
     }
 
     pub fn usage(cause: impl Into<String>, remedy: impl Into<String>) -> Self {
-        Self::Usage(Error::new(cause, remedy))
+        Self::Usage(Error::input(cause, remedy))
     }
 
     pub fn writing(target: impl std::fmt::Display, error: &io::Error) -> Self {
         if error.kind() == io::ErrorKind::BrokenPipe {
             return Self::ClosedPipe;
         }
-        Self::new(
+        Self::Error(Error::new(
+            ErrorKind::Io,
             format!("cannot write {target}: {error}"),
             "Check that the folder exists and is writable, and that the disk has room.",
-        )
+        ))
     }
 
     pub fn report(self) -> ExitCode {

@@ -3,8 +3,10 @@
 mod args;
 mod commands;
 mod failure;
+mod fleet;
 mod output;
 mod render;
+mod saved;
 
 use std::process::ExitCode;
 
@@ -15,5 +17,7 @@ use clap::Parser;
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
-    commands::Cli::parse().run().map_or_else(failure::Failure::report, |()| ExitCode::SUCCESS)
+    commands::Cli::parse()
+        .run()
+        .map_or_else(failure::Failure::report, |()| ExitCode::SUCCESS)
 }

@@ -8,21 +8,24 @@ use std::time::Duration;
 
 use anstream::{AutoStream, ColorChoice};
 use clap::ValueEnum;
-use git_rework_lib::internal::{Finding, Progress, words};
+use git_rework_core::model::Progress;
+use git_rework_core::model::{Finding, words};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
+use tracing_subscriber::fmt::format::FmtSpan;
 
 use crate::failure::{Failure, Outcome};
 use crate::render::terminal::{self, Screen};
 use crate::render::{Document, html, markdown};
+use git_rework_core::model::finding::Gravity;
 
 const QUIET_START: Duration = Duration::from_millis(700);
 const REDRAW: Duration = Duration::from_millis(100);
-/// Advice that concerns what was taken, and so belongs beside any output.
-const TOLD_ADVICE: [&str; 4] = ["duplicate", "not-selected", "overruled-config", "unused-labels"];
 /// A file named for one of these must not get plain text by default.
-const FILE_FORMATS: [&str; 12] =
-    ["json", "jsonl", "csv", "tsv", "parquet", "markdown", "html", "svg", "png", "pdf", "xlsx", "xls"];
+const FILE_FORMATS: [&str; 12] = [
+    "json", "jsonl", "csv", "tsv", "parquet", "markdown", "html", "svg", "png", "pdf", "xlsx",
+    "xls",
+];
 
 #[derive(clap::Args, Default)]
 pub struct Output {
@@ -34,7 +37,11 @@ pub struct Output {
 impl Output {
     /// The format asked for, else the one that the file's name suggests, else the command's usual one.
     pub fn format<F: ValueEnum + Default>(&self, asked: Option<F>) -> Outcome<F> {
-        let extension = self.output.as_ref().and_then(|path| path.extension()?.to_str()).map(str::to_lowercase);
+        let extension = self
+            .output
+            .as_ref()
+            .and_then(|path| path.extension()?.to_str())
+            .map(str::to_lowercase);
         let suggested = match extension.as_deref() {
             Some("md") => "markdown",
             Some("htm") => "html",
@@ -47,7 +54,10 @@ impl Output {
                 let names: Vec<_> = values.map(|value| value.get_name().to_owned()).collect();
                 Err(Failure::usage(
                     format!("this command does not write {suggested}"),
-                    format!("Change the file's extension, or give --format. It writes {}.", names.join(", ")),
+                    format!(
+                        "Change the file's extension, or give --format. It writes {}.",
+                        names.join(", ")
+                    ),
                 ))
             }
             format => Ok(format.unwrap_or_default()),
@@ -69,7 +79,8 @@ impl Output {
             Some(path) => File::create(path)
                 .and_then(|file| finish(Box::new(file)))
                 .map_err(|error| Failure::writing(path.display(), &error)),
-            None => finish(Box::new(io::stdout().lock())).map_err(|error| Failure::writing("the output", &error)),
+            None => finish(Box::new(io::stdout().lock()))
+                .map_err(|error| Failure::writing("the output", &error)),
         }
     }
 
@@ -94,7 +105,10 @@ impl Output {
     }
 
     pub fn html(&self, title: &str, document: &Document) -> Outcome {
-        self.template(&html::Page { title, body: html::Blocks(document) })
+        self.template(&html::Page {
+            title,
+            body: html::Blocks(document),
+        })
     }
 
     pub fn template(&self, template: &impl askama::Template) -> Outcome {
@@ -117,13 +131,19 @@ impl Output {
     }
 
     pub fn screen(&self) -> Screen {
-        let declared =
-            std::env::var("COLUMNS").ok().and_then(|columns| columns.parse().ok()).filter(|&columns| columns > 0);
-        let measured =
-            || terminal_size::terminal_size().filter(|_| self.is_terminal()).map(|(width, _)| usize::from(width.0));
+        let declared = std::env::var("COLUMNS")
+            .ok()
+            .and_then(|columns| columns.parse().ok())
+            .filter(|&columns| columns > 0);
+        let measured = || {
+            terminal_size::terminal_size()
+                .filter(|_| self.is_terminal())
+                .map(|(width, _)| usize::from(width.0))
+        };
         Screen {
             columns: declared.or_else(measured),
-            has_colour: self.output.is_none() && AutoStream::choice(&io::stdout()) != ColorChoice::Never,
+            has_colour: self.output.is_none()
+                && AutoStream::choice(&io::stdout()) != ColorChoice::Never,
         }
     }
 }
@@ -133,9 +153,28 @@ pub fn tell(label: &str, message: &str) {
     let _ = writeln!(io::stderr(), "{label}: {}", terminal::inert(message));
 }
 
+/// From here on, tells each stage's time when it ends, and each request.
+pub fn tell_stages() {
+    tracing_subscriber::fmt()
+        .with_writer(io::stderr)
+        .with_span_events(FmtSpan::CLOSE)
+        .with_timer(tracing_subscriber::fmt::time::uptime())
+        .with_target(false)
+        .with_level(false)
+        // With stderr closed there is nobody to tell.
+        .log_internal_errors(false)
+        .init();
+}
+
 pub fn warn(findings: &[Finding]) {
-    for finding in findings.iter().filter(|finding| finding.is_doubt || TOLD_ADVICE.contains(&finding.kind)) {
-        tell(if finding.is_doubt { "warning" } else { "note" }, &finding.to_string());
+    for finding in findings
+        .iter()
+        .filter(|finding| finding.kind.gravity() != Gravity::Advice)
+    {
+        tell(
+            if finding.is_doubt { "warning" } else { "note" },
+            &finding.to_string(),
+        );
     }
 }
 
@@ -144,7 +183,10 @@ pub fn insist(findings: &[Finding]) -> Outcome {
     match findings.iter().filter(|finding| finding.is_doubt).count() {
         0 => Ok(()),
         doubts => Err(Failure::new(
-            format!("--strict found {} about the data", words::count(doubts, "doubt")),
+            format!(
+                "--strict found {} about the data",
+                words::count(doubts, "doubt")
+            ),
             "Each one above names its remedy.",
         )),
     }
@@ -158,9 +200,12 @@ pub fn with_progress<T>(label: &str, progress: &Progress, work: impl FnOnce() ->
     let (working, finished) = mpsc::channel::<()>();
     std::thread::scope(|scope| {
         scope.spawn(move || {
-            let style = ProgressStyle::with_template("{spinner} {msg} {bar:30} {human_pos}/{human_len} {elapsed}");
-            let bar =
-                ProgressBar::hidden().with_style(style.expect("the template is valid")).with_message(label.to_owned());
+            let style = ProgressStyle::with_template(
+                "{spinner} {msg} {bar:30} {human_pos}/{human_len} {elapsed}",
+            );
+            let bar = ProgressBar::hidden()
+                .with_style(style.expect("the template is valid"))
+                .with_message(label.to_owned());
             let mut pause = QUIET_START;
             while finished.recv_timeout(pause) == Err(RecvTimeoutError::Timeout) {
                 if std::mem::replace(&mut pause, REDRAW) == QUIET_START {

@@ -1,3 +1,3 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| git_rework_lib::fuzzing::messages(bytes));
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| git_rework_core::fuzzing::messages(bytes));

@@ -8,10 +8,16 @@ fn main() -> git_rework_lib::Result<()> {
     let mut analysis = analyze(std::env::args_os().nth(1).unwrap_or(".".into()), &options)?;
     println!("{}", compare(&analysis.rows).summary);
 
-    analysis.rows.sort_by_key(|row| std::cmp::Reverse(row.lost()));
+    analysis
+        .rows
+        .sort_by_key(|row| std::cmp::Reverse(row.lost()));
     for row in analysis.rows.iter().take(5) {
         if let (Some(lost), Some(added)) = (row.lost(), row.added()) {
-            println!("{} lost {lost} of {added} lines: {:?}", row.commit().short(), row.subject());
+            println!(
+                "{} lost {lost} of {added} lines: {:?}",
+                row.commit().short(),
+                row.subject()
+            );
         }
     }
     Ok(())

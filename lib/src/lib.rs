@@ -9,103 +9,79 @@
 //! ```
 //!
 //! The library is synchronous, works on rayon's global threads, prints nothing and only reads the repository.
-//! What is documented here stays compatible in every later release. The features `internal` and `audit` serve the
-//! `git-rework` binary, and carry no such promise.
+//! What is documented here stays compatible in every later release.
 
-#![cfg_attr(not(feature = "internal"), warn(missing_docs))]
-// Reports, fleets and saved rows are reached only through `internal`.
-#![cfg_attr(not(feature = "audit"), allow(dead_code, unused_imports))]
+#![warn(missing_docs)]
 
-mod analysis;
-mod attribution;
-#[cfg(feature = "audit")]
-mod audit;
-mod cache;
-mod changes;
-mod compare;
-mod config;
-mod diff;
-mod doctor;
-mod error;
-mod findings;
-mod fleet;
-#[cfg(any(test, fuzzing))]
-#[doc(hidden)]
-pub mod fuzzing;
-mod git;
-mod history;
-mod id;
-mod ledger;
-mod limits;
-mod map;
-mod name;
-mod options;
-mod paths;
-mod progress;
-mod project;
-mod published;
-mod report;
-mod reverts;
-mod rows;
-mod show;
-mod stats;
-mod survey;
-mod survival;
-#[cfg(test)]
-mod testing;
-mod time;
-mod typed_file;
-mod words;
+use std::path::{Path, PathBuf};
 
-pub use self::analysis::{Analysis, analyze};
-pub use self::attribution::Role;
-pub use self::compare::{Conclusion, Estimate, Verdict, compare};
-pub use self::error::{Error, Result};
-pub use self::id::ObjectId;
-use self::name::Name;
-pub use self::options::{Options, Preset};
-pub use self::paths::PathClass;
-use self::progress::Progress;
-pub use self::rows::{Row, Status};
-pub use self::time::Time;
+pub use git_rework_core::figures::compare::{Conclusion, Estimate, Verdict, compare};
+pub use git_rework_core::model::{
+    Error, ErrorKind, ObjectId, PathClass, Preset, Result, Role, Row, Status, Time,
+};
+use git_rework_core::model::{Finding, Progress};
+use git_rework_core::pipeline;
+use git_rework_core::repo::project::Project;
 
-/// What the `git-rework` binary of the same version needs. It is no part of the API, and changes in any release.
-#[cfg(feature = "internal")]
-#[doc(hidden)]
-pub mod internal {
-    pub use crate::analysis::excerpt::{Excerpt, Quoted};
-    pub use crate::analysis::{Extras, Sample};
-    pub use crate::attribution::sessions::SessionCheck;
-    pub use crate::attribution::{Hint, Marker};
-    pub use crate::compare::studies::{Cells, Contrast, Studies};
-    pub use crate::compare::{Comparison, Named};
-    pub use crate::config::write_starter_config;
-    pub use crate::doctor::Diagnosis;
-    pub use crate::findings::Finding;
-    pub use crate::fleet::dataset::{Dataset, Origin, Selection};
-    pub use crate::fleet::kept::Kept;
-    pub use crate::fleet::places::read_list;
-    pub use crate::fleet::{Fleet, Visited, use_threads};
-    pub use crate::limits::DAYS as MOST_DAYS;
-    pub use crate::map::{Cell, CohortCell, Dimension, Map};
-    pub use crate::name::Name;
-    pub use crate::progress::Progress;
-    pub use crate::report::cohort::CohortSummary;
-    pub use crate::report::reading::{Pick, Reading, Remover};
-    pub use crate::report::{Report, TableRow};
-    pub use crate::reverts::{Evidence, Revert, RevertSummary, write_csv as write_reverts_csv};
-    pub use crate::rows::{Cause, Cohort, LineCount, Rule, Run, saved};
-    pub use crate::show::{Exchange, Shown};
-    pub use crate::stats::proportions::Fraction;
-    pub use crate::survey::{RepositorySurvey, Survey};
-    pub use crate::survival::{Curve, CurvePoint, MILESTONES, Survival};
+/// The settings of an analysis. Those left unset come from `.git-rework.toml`, and then from the defaults.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Options {
+    /// The tip whose first-parent chain is the mainline. Defaults to `HEAD`.
+    pub rev: Option<String>,
+    /// Days that each commit is followed. Defaults to 30.
+    pub window: Option<u32>,
+    /// Days before `as_of` in which commits are taken. Defaults to the window and 150, at least 180.
+    pub lookback: Option<u32>,
+    /// The moment that the analysis stands at. Defaults to the tip's landing time.
+    pub as_of: Option<Time>,
+    /// The definitions to use.
+    pub preset: Preset,
+    /// A config file to read in place of the repository's own.
+    pub config: Option<PathBuf>,
+    /// Counts only lines written under these paths or patterns, and only commits that change one.
+    pub paths: Vec<String>,
+    /// A folder in which to keep work between runs. Without one, nothing is written anywhere.
+    pub cache_dir: Option<PathBuf>,
+}
 
-    #[cfg(feature = "audit")]
-    pub mod audit {
-        pub use crate::audit::*;
+impl Options {
+    fn to_core(&self) -> git_rework_core::model::Options {
+        git_rework_core::model::Options {
+            rev: self.rev.clone(),
+            window: self.window,
+            lookback: self.lookback,
+            as_of: self.as_of,
+            preset: self.preset,
+            config: self.config.clone(),
+            paths: self.paths.clone(),
+            cache_dir: self.cache_dir.clone(),
+        }
     }
+}
 
-    pub mod words {
-        pub use crate::words::*;
-    }
+/// What [`analyze`] found.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Analysis {
+    /// One row for each commit that landed inside the lookback and is no merge, newest first.
+    pub rows: Vec<Row>,
+    /// Doubts about the data, such as a shallow clone, each with its remedy.
+    pub warnings: Vec<String>,
+}
+
+/// Measures every commit of the repository at or above `path`, on all cores.
+///
+/// # Errors
+///
+/// If there is no repository or no such revision, or the config is invalid. A missing object is no
+/// error: it makes the commits that depend on it [unmeasurable](Status::Unmeasurable).
+pub fn analyze(path: impl AsRef<Path>, options: &Options) -> Result<Analysis> {
+    let project = Project::discover(path.as_ref(), &options.to_core())?;
+    let dataset = pipeline::run(&project, &Progress::default())?;
+    let doubts = dataset.findings.iter().filter(|finding| finding.is_doubt);
+    Ok(Analysis {
+        rows: dataset.rows,
+        warnings: doubts.map(Finding::to_string).collect(),
+    })
 }

@@ -1,6 +1,6 @@
+use crate::fleet::kept::Kept;
 use clap::{Args, Subcommand};
-use git_rework_lib::internal::Kept;
-use git_rework_lib::internal::words::count;
+use git_rework_core::model::words::count;
 use indicatif::HumanBytes;
 
 use super::TextOrJson;
@@ -29,7 +29,14 @@ impl CacheArgs {
         let kept = Kept::at(&cache_dir()?);
         if let Some(Action::Clear) = self.action {
             kept.clear()?;
-            output::tell("cleared", &format!("{} from {}", HumanBytes(kept.bytes()), kept.folder.display()));
+            output::tell(
+                "cleared",
+                &format!(
+                    "{} from {}",
+                    HumanBytes(kept.bytes()),
+                    kept.folder.display()
+                ),
+            );
             return Ok(());
         }
         let diffs = cells![
@@ -37,12 +44,18 @@ impl CacheArgs {
             HumanBytes(kept.diff_bytes).to_string()
         ];
         let clones = kept.clones.iter().map(|clone| {
-            cells![Style::Foreign.of(format!("clone {}", clone.name)), HumanBytes(clone.bytes).to_string()]
+            cells![
+                Style::Foreign.of(format!("clone {}", clone.name)),
+                HumanBytes(clone.bytes).to_string()
+            ]
         });
         let mut document = Document::default();
         document
             .heading(Style::Foreign.of(kept.folder.display()))
-            .table(Table::new(&["~", ">"], std::iter::once(diffs).chain(clones)));
+            .table(Table::new(
+                &["~", ">"],
+                std::iter::once(diffs).chain(clones),
+            ));
         self.format.write(&Output::default(), &kept, || document)
     }
 }

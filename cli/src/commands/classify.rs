@@ -3,9 +3,9 @@ use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{ArgGroup, Args};
-use git_rework_lib::internal::Progress;
-use git_rework_lib::internal::audit::{self, Agreement, Choice, Judgment, Kind, Question, Queue, Workspace};
-use git_rework_lib::internal::words::{UNKNOWN, count, number, percent, shell_word};
+use git_rework_audit::{self, Agreement, Choice, Judgment, Kind, Question, Queue, Workspace};
+use git_rework_core::model::Progress;
+use git_rework_core::model::words::{UNKNOWN, count, number, percent, shell_word};
 
 use super::TextOrJson;
 use super::audit::site::Site;
@@ -91,29 +91,53 @@ impl ClassifyArgs {
         let format = self.output.format(self.format)?;
         let workspace = self.site.open()?;
         if let [first, second] = &self.compare[..] {
-            let agreement = audit::agreement(&workspace, [first, second])?;
+            let agreement = git_rework_audit::agreement(&workspace, [first, second])?;
             return format.write(&self.output, &agreement, || comparison(&agreement));
         } else if self.history {
-            let judgments = audit::history(&workspace)?;
+            let judgments = git_rework_audit::history(&workspace)?;
             return format.write(&self.output, &judgments, || history(&judgments));
         }
-        let judge = self.by.clone().or_else(|| workspace.user()).unwrap_or_default();
-        let (answer, note) = (self.answer.as_deref().unwrap_or_default(), self.note.as_deref().unwrap_or_default());
-        let confirm = |judgment: Judgment| done(&workspace, &format!("{} is {}", judgment.item, judgment.answer));
+        let judge = self
+            .by
+            .clone()
+            .or_else(|| workspace.user())
+            .unwrap_or_default();
+        let (answer, note) = (
+            self.answer.as_deref().unwrap_or_default(),
+            self.note.as_deref().unwrap_or_default(),
+        );
+        let confirm = |judgment: Judgment| {
+            done(
+                &workspace,
+                &format!("{} is {}", judgment.item, judgment.answer),
+            )
+        };
         if let Some(revision) = &self.commit {
-            return confirm(Queue::empty(&workspace, &judge)?.answer_for_commit(revision, answer, note)?);
+            return confirm(
+                Queue::empty(&workspace, &judge)?.answer_for_commit(revision, answer, note)?,
+            );
         }
         let progress = Progress::default();
         let queue = output::with_progress("Diffing files", &progress, || {
             Queue::load(&workspace, &judge, &self.kind, &progress)
         })?;
-        let questions = queue.questions(&Choice { kinds: self.kind.clone(), all: self.all, sample: self.sample });
-        let is_at_prompt =
-            io::stdin().is_terminal() && self.output.is_terminal() && !self.list && self.format.is_none();
+        let questions = queue.questions(&Choice {
+            kinds: self.kind.clone(),
+            all: self.all,
+            sample: self.sample,
+        });
+        let is_at_prompt = io::stdin().is_terminal()
+            && self.output.is_terminal()
+            && !self.list
+            && self.format.is_none();
         if let Some(item) = &self.item {
             confirm(queue.answer(item, answer, note)?)
         } else if let Some(change) = &self.exclude {
-            confirm(queue.answer(&format!("change-{}", change.trim_start_matches(['#', '!'])), "exclude", note)?)
+            confirm(queue.answer(
+                &format!("change-{}", change.trim_start_matches(['#', '!'])),
+                "exclude",
+                note,
+            )?)
         } else if let Some(path) = &self.import {
             done(&workspace, &count(queue.import(path)?, "new answer"))
         } else if let Some(path) = &self.export {
@@ -129,19 +153,26 @@ impl ClassifyArgs {
 }
 
 fn done(workspace: &Workspace, what: &str) -> Outcome {
-    let store = Style::Code.of(format!("--store {}", shell_word(&workspace.store_folder().to_string_lossy())));
-    let lines =
-        vec![format!("Recorded: {what}.").into(), Text::from("To use judgments in report and reverts, add ") + store];
+    let store = Style::Code.of(format!(
+        "--store {}",
+        shell_word(&workspace.store_folder().to_string_lossy())
+    ));
+    let lines = vec![
+        format!("Recorded: {what}.").into(),
+        Text::from("To use judgments in report and reverts, add ") + store,
+    ];
     uncut_text(&Output::default(), Document::default().lines(lines))
 }
 
 /// A file that is there may hold answers that were never imported.
 fn export(path: &Path, questions: &[&Question]) -> Outcome {
-    let written = std::fs::File::create_new(path).and_then(|file| audit::write_sheet(questions, file));
+    let written = std::fs::File::create_new(path)
+        .and_then(|file| git_rework_audit::write_sheet(questions, file));
     written.map_err(|error| match error.kind() {
-        io::ErrorKind::AlreadyExists => {
-            Failure::new(format!("{} exists already", path.display()), "Import it, or name a new file.")
-        }
+        io::ErrorKind::AlreadyExists => Failure::new(
+            format!("{} exists already", path.display()),
+            "Import it, or name a new file.",
+        ),
         _ => Failure::writing(path.display(), &error),
     })?;
     output::tell(
@@ -160,13 +191,22 @@ fn ask(queue: &Queue<'_>, questions: &[&Question]) -> Outcome<usize> {
     let mut answered = 0;
     for (question, position) in questions.iter().zip(1..) {
         let mut document = Document::default();
-        describe(&mut document, question, &format!("[{position}/{}] ", questions.len()));
+        describe(
+            &mut document,
+            question,
+            &format!("[{position}/{}] ", questions.len()),
+        );
         uncut_text(&Output::default(), document.lines(Vec::new()))?;
         let answer = loop {
-            let Some(typed) = read_line("Answer (Enter skips, q quits): ")?.filter(|typed| typed != "q") else {
+            let Some(typed) =
+                read_line("Answer (Enter skips, q quits): ")?.filter(|typed| typed != "q")
+            else {
                 return Ok(answered);
             };
-            let numbered = typed.parse::<usize>().ok().and_then(|number| question.answers.get(number.checked_sub(1)?));
+            let numbered = typed
+                .parse::<usize>()
+                .ok()
+                .and_then(|number| question.answers.get(number.checked_sub(1)?));
             match numbered.map_or_else(|| question.kind.answer(&typed), |answer| Ok(answer)) {
                 _ if typed.is_empty() => break None,
                 Ok(answer) => break Some(answer),
@@ -174,7 +214,11 @@ fn ask(queue: &Queue<'_>, questions: &[&Question]) -> Outcome<usize> {
             }
         };
         if let Some(answer) = answer {
-            queue.answer(&question.item, answer, &read_line("Note (optional): ")?.unwrap_or_default())?;
+            queue.answer(
+                &question.item,
+                answer,
+                &read_line("Note (optional): ")?.unwrap_or_default(),
+            )?;
             answered += 1;
         }
         let _ = writeln!(io::stderr());
@@ -186,25 +230,48 @@ fn ask(queue: &Queue<'_>, questions: &[&Question]) -> Outcome<usize> {
 fn read_line(prompt: &str) -> Outcome<Option<String>> {
     let _ = write!(io::stderr(), "{prompt}");
     let line = io::stdin().lines().next().transpose();
-    let line =
-        line.map_err(|error| Failure::new(format!("cannot read the answer: {error}"), "Use --item and --answer."))?;
+    let line = line.map_err(|error| {
+        Failure::new(
+            format!("cannot read the answer: {error}"),
+            "Use --item and --answer.",
+        )
+    })?;
     Ok(line.map(|line| line.trim().to_owned()))
 }
 
 fn describe(document: &mut Document, question: &Question, position: &str) {
-    document.heading(Text::from(position) + Style::Code.of(&question.item) + "  " + Style::Foreign.of(&question.about));
-    let evidence =
-        question.evidence.iter().map(|line| Style::Foreign.of(format!("  {}", line.replace(['\r', '\n'], " "))));
-    let answers: Vec<_> =
-        question.answers.iter().zip(1..).map(|(answer, number)| format!("{number} {answer}")).collect();
-    let own = question.answer.as_ref().map(|answer| Text::from(format!("You said: {answer}")));
-    let asked = [Text::from(&*question.question), Style::Code.of(answers.join("  "))];
+    document.heading(
+        Text::from(position)
+            + Style::Code.of(&question.item)
+            + "  "
+            + Style::Foreign.of(&question.about),
+    );
+    let evidence = question
+        .evidence
+        .iter()
+        .map(|line| Style::Foreign.of(format!("  {}", line.replace(['\r', '\n'], " "))));
+    let answers: Vec<_> = question
+        .answers
+        .iter()
+        .zip(1..)
+        .map(|(answer, number)| format!("{number} {answer}"))
+        .collect();
+    let own = question
+        .answer
+        .as_ref()
+        .map(|answer| Text::from(format!("You said: {answer}")));
+    let asked = [
+        Text::from(&*question.question),
+        Style::Code.of(answers.join("  ")),
+    ];
     document.lines(evidence.chain(asked).chain(own).collect());
 }
 
 fn listing(questions: &[&Question]) -> Document {
     let mut document = Document::default();
-    questions.iter().for_each(|question| describe(&mut document, question, ""));
+    questions
+        .iter()
+        .for_each(|question| describe(&mut document, question, ""));
     document.paragraph(match questions.len() {
         0 => "Nothing waits for a judgment.".into(),
         items => {
@@ -222,15 +289,30 @@ fn comparison(agreement: &Agreement) -> Document {
         return document;
     }
     let kinds = agreement.kinds.iter().map(|kind| {
-        let kappa = kind.kappa.map_or(UNKNOWN.to_owned(), |kappa| format!("{kappa:.2}"));
-        cells![kind.kind.to_string(), number(kind.items), number(kind.agreed), percent(kind.share), kappa]
+        let kappa = kind
+            .kappa
+            .map_or(UNKNOWN.to_owned(), |kappa| format!("{kappa:.2}"));
+        cells![
+            kind.kind.to_string(),
+            number(kind.items),
+            number(kind.agreed),
+            percent(kind.share),
+            kappa
+        ]
     });
     document.heading("Of the items that both have judged");
-    document.table(Table::new(&["", ">items", ">agreed", ">share", ">kappa"], kinds));
+    document.table(Table::new(
+        &["", ">items", ">agreed", ">share", ">kappa"],
+        kinds,
+    ));
     if !agreement.disagreements.is_empty() {
-        let rows =
-            agreement.disagreements.iter().map(|it| cells![Style::Code.of(&it.item), &*it.answers[0], &*it.answers[1]]);
-        document.heading("To talk about").table(Table::new(&["item", "first", "second"], rows));
+        let rows = agreement
+            .disagreements
+            .iter()
+            .map(|it| cells![Style::Code.of(&it.item), &*it.answers[0], &*it.answers[1]]);
+        document
+            .heading("To talk about")
+            .table(Table::new(&["item", "first", "second"], rows));
     }
     document
 }
@@ -246,6 +328,9 @@ fn history(judgments: &[Judgment]) -> Document {
         ]
     };
     let mut document = Document::default();
-    document.table(Table::new(&["time", "item", "answer", "?by", "~note"], judgments.iter().map(row)));
+    document.table(Table::new(
+        &["time", "item", "answer", "?by", "~note"],
+        judgments.iter().map(row),
+    ));
     document
 }

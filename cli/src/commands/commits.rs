@@ -1,9 +1,10 @@
 use std::cmp::Reverse;
 
+use crate::saved;
 use clap::{Args, ValueEnum};
-use git_rework_lib::internal::words::{age, count, number, percent};
-use git_rework_lib::internal::{Cohort, Dataset, LineCount, saved};
-use git_rework_lib::{Role, Row, Status};
+use git_rework_core::model::words::{age, count, number, percent};
+use git_rework_core::model::{Cohort, LineCount, Row, Status};
+use git_rework_core::pipeline::Dataset;
 
 use super::report::parts::stopped_clock;
 use crate::args::Commits;
@@ -19,9 +20,6 @@ pub struct CommitsArgs {
     format: Option<Format>,
     #[command(flatten)]
     output: Output,
-    /// Take only these roles; repeatable
-    #[arg(long, value_delimiter = ',')]
-    role: Vec<RoleFilter>,
     /// The order of the rows
     #[arg(long, default_value = "date")]
     sort: Order,
@@ -36,16 +34,6 @@ enum Format {
     Jsonl,
     Csv,
     Parquet,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum RoleFilter {
-    Agent,
-    AgentAuthored,
-    AgentAssisted,
-    #[value(alias = "unmarked")]
-    Human,
-    Bot,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -66,30 +54,26 @@ impl CommitsArgs {
     pub fn run(&self) -> Outcome {
         let format = self.output.format(self.format)?;
         if format == Format::Parquet && self.output.is_terminal() {
-            return Err(Failure::usage("Parquet is not text", "Name a file with `-o rows.parquet`."));
+            return Err(Failure::usage(
+                "Parquet is not text",
+                "Name a file with `-o rows.parquet`.",
+            ));
         }
         let mut dataset = self.commits.measure(false)?;
-        dataset.rows.retain(|row| self.role.is_empty() || self.role.iter().any(|filter| filter.takes(row.role())));
         sort(&mut dataset.rows, self.sort);
         match format {
             Format::Text => self.output.text(&document(&dataset)),
-            Format::Jsonl => self.output.write(|out| saved::write_jsonl(&dataset.rows, out)),
-            Format::Csv => self.output.write(|out| saved::write_csv(&dataset.rows, out)),
-            Format::Parquet => self.output.write(|out| saved::write_parquet(&dataset.rows, out)),
+            Format::Jsonl => self
+                .output
+                .write(|out| saved::write_jsonl(&dataset.rows, out)),
+            Format::Csv => self
+                .output
+                .write(|out| saved::write_csv(&dataset.rows, out)),
+            Format::Parquet => self
+                .output
+                .write(|out| saved::write_parquet(&dataset.rows, out)),
         }?;
         self.commits.conclude(dataset)
-    }
-}
-
-impl RoleFilter {
-    fn takes(self, role: Role) -> bool {
-        match self {
-            Self::Agent => role.is_agent(),
-            Self::AgentAuthored => role == Role::AgentAuthored,
-            Self::AgentAssisted => role == Role::AgentAssisted,
-            Self::Human => role == Role::Human,
-            Self::Bot => role == Role::Bot,
-        }
     }
 }
 
@@ -100,7 +84,12 @@ fn sort(rows: &mut [Row], order: Order) {
         Order::Date => {}
         Order::Added => rows.sort_by_key(|row| Reverse(row.added())),
         Order::Lost => rows.sort_by_key(|row| Reverse(row.lost())),
-        Order::Survival => rows.sort_by_key(|row| (rising(LineCount::of([row]).survival()), Reverse(row.added()))),
+        Order::Survival => rows.sort_by_key(|row| {
+            (
+                rising(LineCount::of([row]).survival()),
+                Reverse(row.added()),
+            )
+        }),
         Order::Hours => rows.sort_by_cached_key(|row| rising(row.hours_to_first_rework())),
     }
 }
@@ -117,9 +106,19 @@ fn document(dataset: &Dataset) -> Document {
         let figures = match row.status() {
             Status::Measured => {
                 let first = row.hours_to_first_rework().map(age).unwrap_or_default();
-                cells![number(lines.added), number(lines.kept()), percent(lines.survival()), first]
+                cells![
+                    number(lines.added),
+                    number(lines.kept()),
+                    percent(lines.survival()),
+                    first
+                ]
             }
-            status => cells!["", "", Style::Faint.of(status.to_string().replace('-', " ")), ""],
+            status => cells![
+                "",
+                "",
+                Style::Faint.of(status.to_string().replace('-', " ")),
+                ""
+            ],
         };
         let writer = if row.role().is_agent() {
             row.agents().collect::<Vec<_>>().join(",")
@@ -127,12 +126,30 @@ fn document(dataset: &Dataset) -> Document {
             Cohort::of(row.role()).to_string()
         };
         let repository = Style::Foreign.of(if is_pooled { row.repository() } else { "" });
-        let start =
-            cells![repository, Style::Code.of(row.commit().short()), Style::Foreign.of(writer), row.landed_at().date()];
-        start.into_iter().chain(figures).chain([Style::Foreign.of(row.subject())]).collect()
+        let start = cells![
+            repository,
+            Style::Code.of(row.commit().short()),
+            Style::Foreign.of(writer),
+            row.landed_at().date()
+        ];
+        start
+            .into_iter()
+            .chain(figures)
+            .chain([Style::Foreign.of(row.subject())])
+            .collect()
     };
     let repository = if is_pooled { "~repository" } else { "" };
-    let titles = [repository, "commit", "?~by", "?landed", ">added", ">kept", ">survival", ">?first loss", "~subject"];
+    let titles = [
+        repository,
+        "commit",
+        "?~by",
+        "?landed",
+        ">added",
+        ">kept",
+        ">survival",
+        ">?first loss",
+        "~subject",
+    ];
     document.table(Table::new(&titles, dataset.rows.iter().map(line)));
     let total = LineCount::of(&dataset.rows);
     document.paragraph(if total.commits == 0 {

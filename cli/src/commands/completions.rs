@@ -26,7 +26,11 @@ impl CompletionsArgs {
         let mut script = Vec::new();
         clap_complete::generate(self.shell, &mut Cli::command(), "git-rework", &mut script);
         if self.shell == Shell::Bash {
-            let function = String::from_utf8_lossy(&script).split('(').next().unwrap_or_default().to_owned();
+            let function = String::from_utf8_lossy(&script)
+                .split('(')
+                .next()
+                .unwrap_or_default()
+                .to_owned();
             script.extend(BASH_FOR_GIT.replace("FUNCTION", &function).bytes());
         }
         Output::default().write(|out| out.write_all(&script))

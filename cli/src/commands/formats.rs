@@ -15,7 +15,12 @@ pub enum TextOrJson {
 }
 
 impl TextOrJson {
-    pub fn write(self, output: &Output, value: &impl Serialize, document: impl FnOnce() -> Document) -> Outcome {
+    pub fn write(
+        self,
+        output: &Output,
+        value: &impl Serialize,
+        document: impl FnOnce() -> Document,
+    ) -> Outcome {
         match self {
             Self::Text => output.text(&document()),
             Self::Json => output.json(value),
@@ -32,7 +37,12 @@ pub enum TextJsonOrMarkdown {
 }
 
 impl TextJsonOrMarkdown {
-    pub fn write(self, output: &Output, value: &impl Serialize, document: impl FnOnce() -> Document) -> Outcome {
+    pub fn write(
+        self,
+        output: &Output,
+        value: &impl Serialize,
+        document: impl FnOnce() -> Document,
+    ) -> Outcome {
         match self {
             Self::Text => output.text(&document()),
             Self::Json => output.json(value),

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use git_rework_lib::internal::write_starter_config;
+use git_rework_core::repo::config::write_starter_config;
 
 use crate::failure::Outcome;
 use crate::{args, output};
@@ -20,7 +20,10 @@ pub struct InitArgs {
 impl InitArgs {
     pub fn run(&self) -> Outcome {
         args::enter(self.directory.as_ref())?;
-        output::tell("wrote", &write_starter_config(&self.repo)?.display().to_string());
+        output::tell(
+            "wrote",
+            &write_starter_config(&self.repo)?.display().to_string(),
+        );
         Ok(())
     }
 }

@@ -18,10 +18,13 @@ pub struct ManArgs {
 impl ManArgs {
     pub fn run(&self) -> Outcome {
         let Some(chosen) = &self.install else {
-            return Output::default().write(|out| clap_mangen::Man::new(Cli::command()).render(out));
+            return Output::default()
+                .write(|out| clap_mangen::Man::new(Cli::command()).render(out));
         };
-        let folder =
-            chosen.clone().map_or_else(beside_program, Ok).map_err(|error| Failure::writing("the manual", &error))?;
+        let folder = chosen
+            .clone()
+            .map_or_else(beside_program, Ok)
+            .map_err(|error| Failure::writing("the manual", &error))?;
         fs::create_dir_all(&folder)
             .and_then(|()| clap_mangen::generate_to(Cli::command(), &folder))
             .map_err(|error| Failure::writing(folder.display(), &error))?;
@@ -33,5 +36,9 @@ impl ManArgs {
 /// For each folder on PATH, `man` also searches `../share/man`.
 fn beside_program() -> io::Result<PathBuf> {
     let program = std::env::current_exe()?;
-    Ok(program.ancestors().nth(2).unwrap_or(&program).join("share/man/man1"))
+    Ok(program
+        .ancestors()
+        .nth(2)
+        .unwrap_or(&program)
+        .join("share/man/man1"))
 }

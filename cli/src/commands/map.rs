@@ -1,7 +1,8 @@
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use git_rework_lib::internal::words::{count, number, percent, signed};
-use git_rework_lib::internal::{Cell, Cohort, CohortCell, Dimension, Map};
+use git_rework_core::figures::map::{Cell, CohortCell, Dimension, Map};
+use git_rework_core::model::Cohort;
+use git_rework_core::model::words::{count, number, percent, signed};
 
 use super::TextJsonOrMarkdown;
 use crate::args::Rows;
@@ -10,7 +11,8 @@ use crate::output::Output;
 use crate::render::{Document, Style, Table, Text, cells, chart};
 
 const BAR_CELLS: usize = 6;
-pub const LEGEND: &str = "Excess is lines lost beyond what like work lost. * marks under 5 commits.";
+pub const LEGEND: &str =
+    "Excess is lines lost beyond what like work lost. * marks under 5 commits.";
 
 /// Where rework concentrates, ranked by lines lost beyond what like work lost
 #[derive(Args)]
@@ -44,8 +46,12 @@ impl MapArgs {
 
     fn document(&self, map: &Map) -> Document {
         let mut document = Document::default();
-        let mut cells: Vec<_> =
-            map.cells.iter().filter(|cell| cell.agent.lines.commits + cell.human.lines.commits > 0).cloned().collect();
+        let mut cells: Vec<_> = map
+            .cells
+            .iter()
+            .filter(|cell| cell.agent.lines.commits + cell.human.lines.commits > 0)
+            .cloned()
+            .collect();
         if cells.is_empty() {
             document.paragraph(
                 "No agent or unmarked commit is measured, so there is nothing to map. Try a shorter --window.",
@@ -53,15 +59,25 @@ impl MapArgs {
             return document;
         }
         let hidden = cells.split_off(self.top.min(cells.len())).len();
-        let more = if hidden > 0 { format!(" --top shows the other {}.", count(hidden, "row")) } else { String::new() };
+        let more = if hidden > 0 {
+            format!(" --top shows the other {}.", count(hidden, "row"))
+        } else {
+            String::new()
+        };
         let areas = if map.by == Dimension::Area && cells.len() == 1 {
             " Name areas under [areas] in .git-rework.toml."
         } else {
             ""
         };
         let is_ranked = !matches!(map.by, Dimension::Month | Dimension::Size);
-        let order = if is_ranked { " The order is by both cohorts' excess together." } else { "" };
-        document.table(table(map.by, &cells)).paragraph(Style::Faint.of(format!("{LEGEND}{order}{more}{areas}")));
+        let order = if is_ranked {
+            " The order is by both cohorts' excess together."
+        } else {
+            ""
+        };
+        document
+            .table(table(map.by, &cells))
+            .paragraph(Style::Faint.of(format!("{LEGEND}{order}{more}{areas}")));
         document
     }
 }
@@ -75,7 +91,11 @@ pub fn table(by: Dimension, cells: &[Cell]) -> Table {
             .filter(|(_, part)| part.lines.commits > 0);
         cohorts.enumerate().map(move |(position, (cohort, part))| {
             cells![
-                Style::Foreign.of(if position == 0 { cell.name.as_str() } else { "" }),
+                Style::Foreign.of(if position == 0 {
+                    cell.name.as_str()
+                } else {
+                    ""
+                }),
                 cohort.to_string(),
                 loss(&part),
                 chart::bar(part.lines.loss, scale, BAR_CELLS, cohort),
@@ -85,11 +105,26 @@ pub fn table(by: Dimension, cells: &[Cell]) -> Table {
             ]
         })
     });
-    Table::new(&[&format!("~{by}"), "", ">lost", "", ">?lost / added", ">excess", ">?commits"], lines)
+    Table::new(
+        &[
+            &format!("~{by}"),
+            "",
+            ">lost",
+            "",
+            ">?lost / added",
+            ">excess",
+            ">?commits",
+        ],
+        lines,
+    )
 }
 
 pub fn loss(cell: &CohortCell) -> Text {
-    if cell.thin { Style::Faint.of(format!("*{}", percent(cell.lines.loss))) } else { percent(cell.lines.loss).into() }
+    if cell.thin {
+        Style::Faint.of(format!("*{}", percent(cell.lines.loss)))
+    } else {
+        percent(cell.lines.loss).into()
+    }
 }
 
 pub fn lost_of_added(cell: &CohortCell) -> String {

@@ -39,7 +39,12 @@ Git sends `git rework --help` to the manual. `git rework help [COMMAND]` always 
 and `git rework man --install` puts the manual where git finds it.";
 
 #[derive(Parser)]
-#[command(name = "git-rework", bin_name = "git rework", version, args_conflicts_with_subcommands = true)]
+#[command(
+    name = "git-rework",
+    bin_name = "git rework",
+    version,
+    args_conflicts_with_subcommands = true
+)]
 #[command(about = ABOUT, long_about = None, after_help = EXAMPLES, max_term_width = 100)]
 pub struct Cli {
     #[command(subcommand)]
@@ -95,11 +100,20 @@ impl Cli {
 
 /// A mistyped command, or one that follows an option, is parsed as a repository.
 pub fn refuse_misplaced_command(repo: &Path) -> Outcome {
-    let Some(word) = repo.to_str().filter(|_| !repo.exists()) else { return Ok(()) };
+    let Some(word) = repo.to_str().filter(|_| !repo.exists()) else {
+        return Ok(());
+    };
     let cli = Cli::command();
-    let distances =
-        cli.get_subcommands().map(|command| (strsim::osa_distance(word, command.get_name()), command.get_name()));
-    match distances.min().filter(|&(distance, name)| distance <= name.len() / 4) {
+    let distances = cli.get_subcommands().map(|command| {
+        (
+            strsim::osa_distance(word, command.get_name()),
+            command.get_name(),
+        )
+    });
+    match distances
+        .min()
+        .filter(|&(distance, name)| distance <= name.len() / 4)
+    {
         Some((0, name)) => Err(Failure::usage(
             format!("`{name}` is a command, but it does not come first"),
             format!("Put options after it: `git rework {name} ...`."),

@@ -1,6 +1,8 @@
 use clap::{Args, ValueEnum};
-use git_rework_lib::internal::words::{count, number, percent};
-use git_rework_lib::internal::{Cohort, Dataset, Evidence, Revert, RevertSummary, write_reverts_csv};
+use git_rework_core::figures::reverts::{RevertSummary, write_csv as write_reverts_csv};
+use git_rework_core::model::words::{count, number, percent};
+use git_rework_core::model::{Cohort, Evidence, Revert};
+use git_rework_core::pipeline::Dataset;
 
 use crate::args::Commits;
 use crate::failure::Outcome;
@@ -37,7 +39,9 @@ impl RevertsArgs {
         match format {
             Format::Text => self.output.text(&self.document(&dataset)),
             Format::Jsonl => self.output.jsonl(&dataset.reverts),
-            Format::Csv => self.output.write(|out| write_reverts_csv(&dataset.reverts, out)),
+            Format::Csv => self
+                .output
+                .write(|out| write_reverts_csv(&dataset.reverts, out)),
         }?;
         self.commits.conclude(dataset)
     }
@@ -45,8 +49,9 @@ impl RevertsArgs {
     fn document(&self, dataset: &Dataset) -> Document {
         let summary = RevertSummary::of(&dataset.reverts, &dataset.rows);
         let mut document = Document::default();
-        let median =
-            summary.median_days_to_revert.map(|days| format!(" Half of the reverts came within {days:.1} days."));
+        let median = summary
+            .median_days_to_revert
+            .map(|days| format!(" Half of the reverts came within {days:.1} days."));
         document.paragraph(format!(
             "{}, {} and {}.{}",
             count(summary.reverts, "revert"),
@@ -54,26 +59,59 @@ impl RevertsArgs {
             count(summary.candidates, "candidate"),
             median.unwrap_or_default(),
         ));
-        let shares = summary.cohorts.iter().filter(|share| share.commits > 0).map(|share| {
-            let counts = [share.commits, share.reverted, share.unclassified, share.business].map(number);
-            let [commits, reverted, unclassified, business] = counts;
-            cells![
-                share.cohort.to_string(),
-                commits,
-                reverted,
-                percent(share.share),
-                unclassified,
-                percent(share.upper_bound),
-                business
-            ]
-        });
-        let shares =
-            Table::new(&["", ">commits", ">faulty", ">share", ">unclassified", ">at most", ">?business"], shares);
+        let shares = summary
+            .cohorts
+            .iter()
+            .filter(|share| share.commits > 0)
+            .map(|share| {
+                let counts = [
+                    share.commits,
+                    share.reverted,
+                    share.unclassified,
+                    share.business,
+                ]
+                .map(number);
+                let [commits, reverted, unclassified, business] = counts;
+                cells![
+                    share.cohort.to_string(),
+                    commits,
+                    reverted,
+                    percent(share.share),
+                    unclassified,
+                    percent(share.upper_bound),
+                    business
+                ]
+            });
+        let shares = Table::new(
+            &[
+                "",
+                ">commits",
+                ">faulty",
+                ">share",
+                ">unclassified",
+                ">at most",
+                ">?business",
+            ],
+            shares,
+        );
         if !shares.rows.is_empty() {
-            document.heading("Reverted inside the window, of the commits whose window is over").table(shares);
+            document
+                .heading("Reverted inside the window, of the commits whose window is over")
+                .table(shares);
         }
-        let listed = dataset.reverts.iter().filter(|revert| self.candidates || revert.evidence != Evidence::Candidate);
-        let titles = ["revert", "of", "?whose", ">days", "evidence", "?reason", "~revert's subject"];
+        let listed = dataset
+            .reverts
+            .iter()
+            .filter(|revert| self.candidates || revert.evidence != Evidence::Candidate);
+        let titles = [
+            "revert",
+            "of",
+            "?whose",
+            ">days",
+            "evidence",
+            "?reason",
+            "~revert's subject",
+        ];
         let listed = Table::new(&titles, listed.map(line));
         if !listed.rows.is_empty() {
             document.table(listed);
@@ -101,7 +139,10 @@ fn line(revert: &Revert) -> Vec<Text> {
     cells![
         Style::Code.of(revert.commit.short()),
         Style::Code.of(revert.reverts.short()),
-        revert.reverted_role.map(|role| Cohort::of(role).to_string()).unwrap_or_default(),
+        revert
+            .reverted_role
+            .map(|role| Cohort::of(role).to_string())
+            .unwrap_or_default(),
         format!("{:.1}", revert.days_to_revert),
         evidence,
         revert.reason.to_string(),

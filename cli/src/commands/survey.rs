@@ -1,12 +1,16 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use git_rework_lib::internal::words::{count, number, percent};
-use git_rework_lib::internal::{Fraction, Hint, Marker, RepositorySurvey, SessionCheck, Survey};
+use git_rework_core::engine::attribution::sessions::SessionCheck;
+use git_rework_core::engine::attribution::{Hint, Marker};
+use git_rework_core::figures::stats::proportions::Fraction;
+use git_rework_core::inspect::survey::{RepositorySurvey, Survey};
+use git_rework_core::model::words::{count, number, percent};
 
 use super::TextOrJson;
 use crate::args::Repositories;
 use crate::failure::{Failure, Outcome};
+use crate::fleet::remote::Need;
 use crate::output::{self, Output};
 use crate::render::{Document, Style, Table, Text, cells};
 
@@ -36,9 +40,13 @@ impl SurveyArgs {
         let format = self.output.format(self.format)?;
         let fleet = self.repositories.fleet()?;
         let sessions = self.claude_sessions.then(session_store).transpose()?;
-        let survey = output::with_progress("Reading commits", &fleet.progress, || {
-            Survey::of(&fleet, self.sample.unwrap_or(0), sessions.as_deref())
+        let sample = self.sample.unwrap_or(0);
+        let visited = output::with_progress("Reading commits", &fleet.progress, || {
+            fleet.visit(Need::Commits, |annotated| {
+                Ok(RepositorySurvey::of(annotated, sample, sessions.as_deref()))
+            })
         })?;
+        let survey = Survey::of(visited.results, visited.findings);
         output::warn(&survey.findings);
         format.write(&self.output, &survey, || document(&survey))?;
         self.repositories.shared.conclude(&survey.findings)
@@ -56,7 +64,12 @@ fn document(survey: &Survey) -> Document {
     let mut document = Document::default();
     if survey.repositories.len() != 1 {
         let line = |survey: &RepositorySurvey| {
-            let agents: Vec<_> = survey.agents.iter().take(3).map(|agent| &*agent.name).collect();
+            let agents: Vec<_> = survey
+                .agents
+                .iter()
+                .take(3)
+                .map(|agent| &*agent.name)
+                .collect();
             cells![
                 Style::Foreign.of(&survey.repository),
                 number(survey.commits),
@@ -87,51 +100,97 @@ fn describe(document: &mut Document, survey: &RepositorySurvey) {
         document.paragraph("Nothing landed inside the lookback.");
         return;
     }
-    let roles =
-        survey.roles.iter().map(|role| format!("{} {}", number(role.commits), role.name).replace("human", "unmarked"));
+    let roles = survey
+        .roles
+        .iter()
+        .map(|role| format!("{} {}", number(role.commits), role.name).replace("human", "unmarked"));
     let roles = roles.collect::<Vec<_>>().join(", ");
-    document.paragraph(format!("Agents took part in at least {}: {roles}.", percent(survey.agent_share.share)));
+    document.paragraph(format!(
+        "Agents took part in at least {}: {roles}.",
+        percent(survey.agent_share.share)
+    ));
 
     let mut add = |titles: &[&str], rows: Vec<Vec<Text>>| {
         if !rows.is_empty() {
             document.table(Table::new(titles, rows));
         }
     };
-    let markers = survey
-        .markers
-        .iter()
-        .map(|used| cells![names(std::slice::from_ref(&used.marker)), number(used.commits), number(used.alone)]);
-    add(&["~marker", ">commits", ">with no other"], markers.collect());
+    let markers = survey.markers.iter().map(|used| {
+        cells![
+            names(std::slice::from_ref(&used.marker)),
+            number(used.commits),
+            number(used.alone)
+        ]
+    });
+    add(
+        &["~marker", ">commits", ">with no other"],
+        markers.collect(),
+    );
     add(
         &["~markers that come together", ">commits"],
-        survey.overlaps.iter().take(LISTED).map(|set| cells![names(&set.name), number(set.commits)]).collect(),
+        survey
+            .overlaps
+            .iter()
+            .take(LISTED)
+            .map(|set| cells![names(&set.name), number(set.commits)])
+            .collect(),
     );
     add(
         &["~bot", ">commits"],
-        survey.bots.iter().take(LISTED).map(|bot| cells![Style::Foreign.of(&bot.name), number(bot.commits)]).collect(),
+        survey
+            .bots
+            .iter()
+            .take(LISTED)
+            .map(|bot| cells![Style::Foreign.of(&bot.name), number(bot.commits)])
+            .collect(),
     );
     let unknown = survey.unknown_markers.iter().take(LISTED).map(|hint| {
         let (kind, text) = match &hint.name {
             Hint::Trailer(key) => ("trailer ", key),
             Hint::Identity(name) => ("identity ", name),
         };
-        cells![Text::from(kind) + Style::Foreign.of(text), number(hint.commits)]
+        cells![
+            Text::from(kind) + Style::Foreign.of(text),
+            number(hint.commits)
+        ]
     });
-    add(&["~looks like an agent, but matches no rule", ">commits"], unknown.collect());
-    let landings = survey
-        .landings
-        .iter()
-        .map(|path| cells![path.cohort.to_string(), part(path.merged), part(path.direct), part(path.squashed)]);
-    add(&["landings", ">by merge", ">direct", ">squashes naming a PR"], landings.collect());
+    add(
+        &["~looks like an agent, but matches no rule", ">commits"],
+        unknown.collect(),
+    );
+    let landings = survey.landings.iter().map(|path| {
+        cells![
+            path.cohort.to_string(),
+            part(path.merged),
+            part(path.direct),
+            part(path.squashed)
+        ]
+    });
+    add(
+        &["landings", ">by merge", ">direct", ">squashes naming a PR"],
+        landings.collect(),
+    );
     let drawn = survey.sample.iter().map(|specimen| {
-        let marker = if specimen.markers.is_empty() { Style::Faint.of("none") } else { names(&specimen.markers) };
-        cells![Style::Code.of(specimen.commit.short()), marker, Style::Foreign.of(&specimen.subject)]
+        let marker = if specimen.markers.is_empty() {
+            Style::Faint.of("none")
+        } else {
+            names(&specimen.markers)
+        };
+        cells![
+            Style::Code.of(specimen.commit.short()),
+            marker,
+            Style::Foreign.of(&specimen.subject)
+        ]
     });
     add(&["sample", "~marker", "~subject"], drawn.collect());
 
-    let mut notes = vec!["A squash or a rebase looks direct, so direct does not mean unreviewed.".to_owned()];
+    let mut notes =
+        vec!["A squash or a rebase looks direct, so direct does not mean unreviewed.".to_owned()];
     if !survey.unknown_markers.is_empty() {
-        notes.push("To count an unknown marker, add a rule to .git-rework.toml (git rework init).".to_owned());
+        notes.push(
+            "To count an unknown marker, add a rule to .git-rework.toml (git rework init)."
+                .to_owned(),
+        );
     }
     if survey.git_ai_notes + survey.skipped_notes > 0 {
         notes.push(format!(
@@ -157,7 +216,10 @@ fn names(markers: &[Marker]) -> Text {
 }
 
 fn sessions(check: &SessionCheck) -> String {
-    match (check.first.zip(check.last), check.marked_inside.zip(check.unmarked_inside)) {
+    match (
+        check.first.zip(check.last),
+        check.marked_inside.zip(check.unmarked_inside),
+    ) {
         (Some((first, last)), Some((marked, unmarked))) => format!(
             "Claude Code ran {} here from {} to {}. {marked} marked and {unmarked} unmarked commits fall inside one.",
             count(check.sessions, "session"),

@@ -1,6 +1,6 @@
 use clap::{Args, ValueEnum};
-use git_rework_lib::internal::words::{UNKNOWN, number, percent};
-use git_rework_lib::internal::{Curve, MILESTONES, Survival};
+use git_rework_core::figures::survival::{Curve, MILESTONES, Survival};
+use git_rework_core::model::words::{UNKNOWN, number, percent};
 
 use crate::args::Rows;
 use crate::failure::Outcome;
@@ -41,15 +41,19 @@ impl SurvivalArgs {
         let dataset = self.rows.load(false)?;
         let survival = Survival::of(&dataset.rows, format != Format::Svg || self.agents);
         match format {
-            Format::Text if survival.curves.is_empty() => {
-                self.output.text(Document::default().paragraph("No commit inside the lookback has counted lines."))
-            }
-            Format::Text => self
-                .output
-                .text(Document::default().table(table(&survival.curves)).paragraph(Style::Faint.of(EXPLANATION))),
+            Format::Text if survival.curves.is_empty() => self.output.text(
+                Document::default().paragraph("No commit inside the lookback has counted lines."),
+            ),
+            Format::Text => self.output.text(
+                Document::default()
+                    .table(table(&survival.curves))
+                    .paragraph(Style::Faint.of(EXPLANATION)),
+            ),
             Format::Json => self.output.json(&survival),
             Format::Csv => self.output.write(|out| survival.write_csv(out)),
-            Format::Svg => self.output.template(&SurvivalChart::of(&survival.curves, true)),
+            Format::Svg => self
+                .output
+                .template(&SurvivalChart::of(&survival.curves, true)),
         }?;
         self.rows.commits.conclude(dataset)
     }
@@ -67,14 +71,31 @@ pub fn table(curves: &[Curve]) -> Table {
             curve.name().into()
         };
         let mut shares = cells![name, number(curve.lines)];
-        shares
-            .extend(points.map(|point| Text::from(point.map_or(UNKNOWN.to_owned(), |point| percent(point.survival)))));
-        let band = |(low, high): (f64, f64)| Style::Faint.of(format!("{:.1}-{:.1}", low * 100.0, high * 100.0));
-        let bands = points.map(|point| point.and_then(|point| point.low.zip(point.high)).map(band).unwrap_or_default());
-        let bands =
-            bands.iter().any(|band| !band.is_empty()).then(|| cells!["", ""].into_iter().chain(bands).collect());
+        shares.extend(points.map(|point| {
+            Text::from(point.map_or(UNKNOWN.to_owned(), |point| percent(point.survival)))
+        }));
+        let band = |(low, high): (f64, f64)| {
+            Style::Faint.of(format!("{:.1}-{:.1}", low * 100.0, high * 100.0))
+        };
+        let bands = points.map(|point| {
+            point
+                .and_then(|point| point.low.zip(point.high))
+                .map(band)
+                .unwrap_or_default()
+        });
+        let bands = bands
+            .iter()
+            .any(|band| !band.is_empty())
+            .then(|| cells!["", ""].into_iter().chain(bands).collect());
         std::iter::once(shares).chain(bands)
     });
-    let days = MILESTONES.map(|day| format!(">{}day {day}", if day == 1 || day == 14 { "?" } else { "" }));
-    Table::new(&["~", ">?lines"].into_iter().chain(days.iter().map(String::as_str)).collect::<Vec<_>>(), lines)
+    let days =
+        MILESTONES.map(|day| format!(">{}day {day}", if day == 1 || day == 14 { "?" } else { "" }));
+    Table::new(
+        &["~", ">?lines"]
+            .into_iter()
+            .chain(days.iter().map(String::as_str))
+            .collect::<Vec<_>>(),
+        lines,
+    )
 }

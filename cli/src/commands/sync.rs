@@ -2,10 +2,10 @@ use std::path::Path;
 
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use git_rework_lib::Time;
-use git_rework_lib::internal::Progress;
-use git_rework_lib::internal::audit::{ForgeKind, Named, SyncRequest, Synced};
-use git_rework_lib::internal::words::{count, number};
+use git_rework_audit::{ForgeKind, Named, SyncRequest, Synced};
+use git_rework_core::model::Progress;
+use git_rework_core::model::Time;
+use git_rework_core::model::words::{count, number};
 
 use super::audit::site::Site;
 use super::audit::uncut_text;
@@ -47,12 +47,19 @@ pub struct SyncArgs {
 impl SyncArgs {
     pub fn run(&self) -> Outcome {
         if self.site.shared.as_of.is_some() {
-            return Err(Failure::usage("a sync always reaches to the present", "Give --as-of to `git rework audit`."));
+            return Err(Failure::usage(
+                "a sync always reaches to the present",
+                "Give --as-of to `git rework audit`.",
+            ));
         }
         let (workspace, progress) = (self.site.open()?, Progress::default());
         let environment = |name: &str| std::env::var(name).ok().filter(|value| !value.is_empty());
         let request = SyncRequest {
-            named: Named { forge: self.forge, url: self.url.clone(), project: self.project.clone() },
+            named: Named {
+                forge: self.forge,
+                url: self.url.clone(),
+                project: self.project.clone(),
+            },
             jira_url: self.jira_url.clone().or_else(|| environment("JIRA_URL")),
             since: self.since,
             environment: &environment,
@@ -61,18 +68,27 @@ impl SyncArgs {
         };
         let synced = output::with_progress("Syncing", &progress, || request.run(&workspace))?;
         output::warn(&synced.findings);
-        uncut_text(&Output::default(), &document(&synced, workspace.store_folder()))?;
+        uncut_text(
+            &Output::default(),
+            &document(&synced, workspace.store_folder()),
+        )?;
         self.site.shared.conclude(&synced.findings)
     }
 }
 
 fn document(synced: &Synced, store: &Path) -> Document {
-    let (changes, issues) = (count(synced.new_changes, "change"), count(synced.new_issues, "issue"));
+    let (changes, issues) = (
+        count(synced.new_changes, "change"),
+        count(synced.new_issues, "issue"),
+    );
     let unmeasurable = match synced.unmeasurable_changes {
         0 => String::new(),
         changes => format!(", {} of them unmeasurable,", number(changes)),
     };
-    let held = format!("The store holds {}{unmeasurable} in ", count(synced.merged_changes, "merged change"));
+    let held = format!(
+        "The store holds {}{unmeasurable} in ",
+        count(synced.merged_changes, "merged change")
+    );
     let mut document = Document::default();
     document.lines(vec![
         Style::Foreign.of(&synced.project) + format!(": {changes} and {issues} new or updated."),

@@ -43,14 +43,25 @@ impl Span {
     }
 
     fn href(&self) -> Option<&str> {
-        self.link.as_deref().filter(|link| link.starts_with("https://") || link.starts_with("http://"))
+        self.link
+            .as_deref()
+            .filter(|link| link.starts_with("https://") || link.starts_with("http://"))
     }
 }
 
 impl Column {
     fn class(&self) -> String {
-        let classes = [(self.is_right_aligned, "figure"), (self.is_elastic, "prose"), (self.is_optional, "optional")];
-        classes.iter().filter(|(applies, _)| *applies).map(|(_, class)| *class).collect::<Vec<_>>().join(" ")
+        let classes = [
+            (self.is_right_aligned, "figure"),
+            (self.is_elastic, "prose"),
+            (self.is_optional, "optional"),
+        ];
+        classes
+            .iter()
+            .filter(|(applies, _)| *applies)
+            .map(|(_, class)| *class)
+            .collect::<Vec<_>>()
+            .join(" ")
     }
 }
 

@@ -10,7 +10,7 @@ pub mod terminal;
 
 use std::ops::Add;
 
-use git_rework_lib::internal::Cohort;
+use git_rework_core::model::Cohort;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Style {
@@ -51,13 +51,19 @@ pub struct Text(pub Vec<Span>);
 
 impl Style {
     pub fn of(self, text: impl ToString) -> Text {
-        Text(vec![Span { text: text.to_string(), style: self, link: None }])
+        Text(vec![Span {
+            text: text.to_string(),
+            style: self,
+            link: None,
+        }])
     }
 }
 
 impl Text {
     pub fn linked(mut self, link: Option<String>) -> Self {
-        self.0.iter_mut().for_each(|span| span.link.clone_from(&link));
+        self.0
+            .iter_mut()
+            .for_each(|span| span.link.clone_from(&link));
         self
     }
 
@@ -115,9 +121,17 @@ impl Table {
         let column = |marked: &&str| {
             let title = marked.trim_start_matches(['>', '~', '?']);
             let has = |mark| marked[..marked.len() - title.len()].contains(mark);
-            Column { title: title.to_owned(), is_right_aligned: has('>'), is_elastic: has('~'), is_optional: has('?') }
+            Column {
+                title: title.to_owned(),
+                is_right_aligned: has('>'),
+                is_elastic: has('~'),
+                is_optional: has('?'),
+            }
         };
-        Self { columns: titles.iter().map(column).collect(), rows: rows.into_iter().collect() }
+        Self {
+            columns: titles.iter().map(column).collect(),
+            rows: rows.into_iter().collect(),
+        }
     }
 
     pub fn has_titles(&self) -> bool {
@@ -152,7 +166,11 @@ impl Document {
     /// An empty list is left out.
     pub fn list(&mut self, items: impl IntoIterator<Item: Into<Text>>) -> &mut Self {
         let items: Vec<_> = items.into_iter().map(Into::into).collect();
-        if items.is_empty() { self } else { self.push(Block::List(items)) }
+        if items.is_empty() {
+            self
+        } else {
+            self.push(Block::List(items))
+        }
     }
 
     pub fn table(&mut self, table: Table) -> &mut Self {

@@ -5,7 +5,7 @@ use std::net::TcpListener;
 use std::process::{Child, Command};
 use std::time::Duration;
 
-use git_rework_lib::Time;
+use git_rework_core::model::Time;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 use testkit::{AGENT, DAY_ZERO, Repo, lines, overwrite};
@@ -24,28 +24,57 @@ struct Gitea {
 impl Gitea {
     fn start() -> Self {
         let home = tempfile::tempdir().unwrap();
-        let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
+        let port = TcpListener::bind("127.0.0.1:0")
+            .unwrap()
+            .local_addr()
+            .unwrap()
+            .port();
         let (folder, settings) = (home.path(), home.path().join("app.ini"));
-        fs::write(&settings, SETTINGS.replace("$PORT", &port.to_string()).replace("$HOME", folder.to_str().unwrap()))
-            .unwrap();
+        fs::write(
+            &settings,
+            SETTINGS
+                .replace("$PORT", &port.to_string())
+                .replace("$HOME", folder.to_str().unwrap()),
+        )
+        .unwrap();
         let gitea = |line: &str| {
             let mut command = testkit::isolated("gitea", folder);
-            command.arg("--work-path").arg(folder).arg("--config").arg(&settings).args(line.split(' '));
+            command
+                .arg("--work-path")
+                .arg(folder)
+                .arg("--config")
+                .arg(&settings)
+                .args(line.split(' '));
             command
         };
         succeed(&mut gitea("migrate"));
         let tokens = [ALICE, BOB].map(|name| {
-            let account = format!("--username {name} --email {name}@example.com --password throwaway-1");
-            succeed(&mut gitea(&format!("admin user create {account} --must-change-password=false")));
-            let printed =
-                succeed(&mut gitea(&format!("admin user generate-access-token --username {name} --scopes all --raw")));
+            let account =
+                format!("--username {name} --email {name}@example.com --password throwaway-1");
+            succeed(&mut gitea(&format!(
+                "admin user create {account} --must-change-password=false"
+            )));
+            let printed = succeed(&mut gitea(&format!(
+                "admin user generate-access-token --username {name} --scopes all --raw"
+            )));
             // A warning may come before it.
             printed.lines().last().unwrap().to_owned()
         });
         let log = File::create(folder.join("web.log")).unwrap();
-        let process = gitea("web").stdout(log.try_clone().unwrap()).stderr(log).spawn().unwrap();
-        let server = Self { url: format!("http://127.0.0.1:{port}"), tokens, process, _home: home };
-        wait_for("Gitea to start", || server.try_call(ALICE, "GET /version", json!(null)));
+        let process = gitea("web")
+            .stdout(log.try_clone().unwrap())
+            .stderr(log)
+            .spawn()
+            .unwrap();
+        let server = Self {
+            url: format!("http://127.0.0.1:{port}"),
+            tokens,
+            process,
+            _home: home,
+        };
+        wait_for("Gitea to start", || {
+            server.try_call(ALICE, "GET /version", json!(null))
+        });
         server
     }
 
@@ -54,16 +83,32 @@ impl Gitea {
         let (method, path) = route.split_once(' ').unwrap();
         let request = ureq::http::Request::builder()
             .method(method)
-            .uri(format!("{}/api/v1{}", self.url, path.replace('~', "/repos/alice/payments")))
-            .header("authorization", format!("token {}", self.tokens[usize::from(user == BOB)]))
+            .uri(format!(
+                "{}/api/v1{}",
+                self.url,
+                path.replace('~', "/repos/alice/payments")
+            ))
+            .header(
+                "authorization",
+                format!("token {}", self.tokens[usize::from(user == BOB)]),
+            )
             .header("content-type", "application/json");
-        let agent = ureq::Agent::config_builder().proxy(None).build().new_agent();
-        let text = agent.run(request.body(body.to_string()).unwrap()).ok()?.into_body().read_to_string().ok()?;
+        let agent = ureq::Agent::config_builder()
+            .proxy(None)
+            .build()
+            .new_agent();
+        let text = agent
+            .run(request.body(body.to_string()).unwrap())
+            .ok()?
+            .into_body()
+            .read_to_string()
+            .ok()?;
         Some(text.parse().unwrap_or_default())
     }
 
     fn call(&self, user: &str, route: &str, body: Value) -> Value {
-        self.try_call(user, route, body).unwrap_or_else(|| panic!("{route} failed"))
+        self.try_call(user, route, body)
+            .unwrap_or_else(|| panic!("{route} failed"))
     }
 }
 
@@ -83,9 +128,14 @@ struct Work {
 
 impl Work {
     fn git(&mut self, command: &str, refspec: &str) {
-        let header = format!("http.extraHeader=Authorization: token {}", self.gitea.tokens[0]);
+        let header = format!(
+            "http.extraHeader=Authorization: token {}",
+            self.gitea.tokens[0]
+        );
         let mut git = testkit::isolated("git", &self.repo.path());
-        git.env("GIT_ALLOW_PROTOCOL", "http").args(["-c", &header, "-c", "http.proxy="]).args(command.split(' '));
+        git.env("GIT_ALLOW_PROTOCOL", "http")
+            .args(["-c", &header, "-c", "http.proxy="])
+            .args(command.split(' '));
         succeed(git.args([&format!("{}/alice/payments.git", self.gitea.url), refspec]));
     }
 
@@ -95,11 +145,25 @@ impl Work {
     }
 
     /// Makes `branch` a new commit on `parent`, and returns that.
-    fn push(&mut self, branch: &str, parent: &str, message: &str, (path, content): (&str, &[String])) -> String {
+    fn push(
+        &mut self,
+        branch: &str,
+        parent: &str,
+        message: &str,
+        (path, content): (&str, &[String]),
+    ) -> String {
         next_second();
         self.repo.branch("work", parent);
-        let commit = self.repo.commit((Time::now().seconds() - DAY_ZERO) as f64 / 86400.0, message).on("work");
-        let head = if content.is_empty() { commit.delete(path) } else { commit.file(path, content) }.done();
+        let commit = self
+            .repo
+            .commit((Time::now().seconds() - DAY_ZERO) as f64 / 86400.0, message)
+            .on("work");
+        let head = if content.is_empty() {
+            commit.delete(path)
+        } else {
+            commit.file(path, content)
+        }
+        .done();
         self.git("push", &format!("+{head}:refs/heads/{branch}"));
         head
     }
@@ -107,8 +171,11 @@ impl Work {
     fn open(&mut self, title: &str, body: &str, message: &str, file: (&str, &[String])) -> String {
         let (main, branch) = (self.main(), format!("topic{}", self.number + 1));
         let head = self.push(&branch, &main, message, file);
-        let pull =
-            self.step(ALICE, "POST ~/pulls", json!({ "title": title, "body": body, "head": branch, "base": "main" }));
+        let pull = self.step(
+            ALICE,
+            "POST ~/pulls",
+            json!({ "title": title, "body": body, "head": branch, "base": "main" }),
+        );
         self.number = pull["number"].as_u64().unwrap();
         self.await_event(&head)
     }
@@ -121,25 +188,44 @@ impl Work {
     /// Pushes are processed in a queue.
     fn await_event(&self, head: &str) -> String {
         wait_for("the push to be noted", || {
-            let timeline = self.gitea.call(ALICE, &format!("GET ~/issues/{}/timeline", self.number), json!(null));
-            let is_noted = |event: &Value| event["type"] == "pull_push" && event["body"].to_string().contains(head);
-            timeline.as_array()?.iter().any(is_noted).then(|| head.to_owned())
+            let timeline = self.gitea.call(
+                ALICE,
+                &format!("GET ~/issues/{}/timeline", self.number),
+                json!(null),
+            );
+            let is_noted = |event: &Value| {
+                event["type"] == "pull_push" && event["body"].to_string().contains(head)
+            };
+            timeline
+                .as_array()?
+                .iter()
+                .any(is_noted)
+                .then(|| head.to_owned())
         })
     }
 
     fn review(&self, user: &str, event: &str, threads: &[(&str, u32, &str)]) {
-        let thread = |&(path, line, text)| json!({ "path": path, "new_position": line, "body": text });
+        let thread =
+            |&(path, line, text)| json!({ "path": path, "new_position": line, "body": text });
         let comments: Vec<_> = threads.iter().map(thread).collect();
         let review = json!({ "event": event, "body": "Reviewed.", "comments": comments });
-        self.step(user, &format!("POST ~/pulls/{}/reviews", self.number), review);
+        self.step(
+            user,
+            &format!("POST ~/pulls/{}/reviews", self.number),
+            review,
+        );
     }
 
     fn merge(&mut self, style: &str) -> String {
         next_second();
-        let (route, body) =
-            (format!("POST ~/pulls/{}/merge", self.number), json!({ "Do": style, "delete_branch_after_merge": true }));
+        let (route, body) = (
+            format!("POST ~/pulls/{}/merge", self.number),
+            json!({ "Do": style, "delete_branch_after_merge": true }),
+        );
         // It refuses until it has looked for conflicts.
-        wait_for("the merge", || self.gitea.try_call(ALICE, &route, body.clone()));
+        wait_for("the merge", || {
+            self.gitea.try_call(ALICE, &route, body.clone())
+        });
         self.main()
     }
 
@@ -150,8 +236,14 @@ impl Work {
 }
 
 fn succeed(command: &mut Command) -> String {
-    let output = command.output().unwrap_or_else(|error| panic!("cannot run {:?}: {error}", command.get_program()));
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    let output = command
+        .output()
+        .unwrap_or_else(|error| panic!("cannot run {:?}: {error}", command.get_program()));
+    assert!(
+        output.status.success(),
+        "{}",
+        String::from_utf8_lossy(&output.stderr)
+    );
     String::from_utf8(output.stdout).unwrap()
 }
 
@@ -179,20 +271,50 @@ fn a_project_on_a_real_gitea() {
         "POST /user/repos",
         json!({ "name": "payments", "private": true, "auto_init": true, "default_branch": "main" }),
     );
-    gitea.call(ALICE, "PUT ~/collaborators/bob", json!({ "permission": "write" }));
-    let label = gitea.call(ALICE, "POST ~/labels", json!({ "name": "bug", "color": "#808080" }));
-    gitea.call(BOB, "POST ~/issues", json!({ "title": "Wrong total", "labels": [label["id"]] }));
-    let mut work = Work { gitea, repo: Repo::default(), number: 1 };
+    gitea.call(
+        ALICE,
+        "PUT ~/collaborators/bob",
+        json!({ "permission": "write" }),
+    );
+    let label = gitea.call(
+        ALICE,
+        "POST ~/labels",
+        json!({ "name": "bug", "color": "#808080" }),
+    );
+    gitea.call(
+        BOB,
+        "POST ~/issues",
+        json!({ "title": "Wrong total", "labels": [label["id"]] }),
+    );
+    let mut work = Work {
+        gitea,
+        repo: Repo::default(),
+        number: 1,
+    };
 
     // A draft, a block, and two force-pushes that erase all earlier pushes. The second is a rebase.
     let (base, total) = (work.main(), lines("total", 20));
-    let sketch = work.open("WIP: Fix the total", "Fixes #1", "Sketch", ("total.py", &lines("sketch", 9)));
+    let sketch = work.open(
+        "WIP: Fix the total",
+        "Fixes #1",
+        "Sketch",
+        ("total.py", &lines("sketch", 9)),
+    );
     let reviewed = work.revise(&sketch, ("total.py", &total));
-    work.step(ALICE, "PATCH ~/pulls/2", json!({ "title": "Fix the total" }));
+    work.step(
+        ALICE,
+        "PATCH ~/pulls/2",
+        json!({ "title": "Fix the total" }),
+    );
     work.review(BOB, "REQUEST_CHANGES", &[("total.py", 2, "Wrong")]);
     let total = overwrite(&total, 4, &redesign("total", 6));
     let amended = work.revise(&base, ("total.py", &total));
-    let moved_on = work.push("main", &base, "Take notes", ("notes.md", &lines("notes", 2)));
+    let moved_on = work.push(
+        "main",
+        &base,
+        "Take notes",
+        ("notes.md", &lines("notes", 2)),
+    );
     let rebased = work.revise(&moved_on, ("total.py", &total));
     work.review(BOB, "APPROVED", &[]);
     let squash = work.merge("squash");
@@ -200,7 +322,11 @@ fn a_project_on_a_real_gitea() {
         (work.gitea.call(BOB, "GET ~/issues/1", json!(null))["state"] == "closed").then_some(())
     });
 
-    let mut user = User::new(&work.repo.path(), &format!("{}/alice/payments.git", work.gitea.url), "gitea");
+    let mut user = User::new(
+        &work.repo.path(),
+        &format!("{}/alice/payments.git", work.gitea.url),
+        "gitea",
+    );
     user.says("sync", 1, "GITEA_TOKEN");
     user.variables = vec![("GITEA_TOKEN", work.gitea.tokens[1].clone())];
     user.ok("sync");
@@ -212,13 +338,22 @@ fn a_project_on_a_real_gitea() {
     assert_has(&user.records()[0], expected);
 
     work.step(BOB, "PATCH ~/issues/1", json!({ "state": "open" }));
-    let revert = work.push("main", &squash, &format!("Back out\n\nThis reverts commit {squash}."), ("total.py", &[]));
+    let revert = work.push(
+        "main",
+        &squash,
+        &format!("Back out\n\nThis reverts commit {squash}."),
+        ("total.py", &[]),
+    );
 
     // A reply to the author's own thread and a nit are no round. A reviewer's thread is one.
     let tax = lines("tax", 8);
     let first = work.open("Add tax", "", &format!("Add tax{AGENT}"), ("tax.py", &tax));
     work.review(ALICE, "COMMENT", &[("tax.py", 1, "Is this clear?")]);
-    work.review(BOB, "COMMENT", &[("tax.py", 1, "Yes."), ("tax.py", 2, "nit: shorter")]);
+    work.review(
+        BOB,
+        "COMMENT",
+        &[("tax.py", 1, "Yes."), ("tax.py", 2, "nit: shorter")],
+    );
     let second = work.revise(&first, ("tax.py", &tax[..7]));
     work.review(BOB, "COMMENT", &[("tax.py", 5, "This charges twice.")]);
     work.revise(&second, ("tax.py", &tax[..4]));
@@ -233,12 +368,20 @@ fn a_project_on_a_real_gitea() {
 
     user.ok("sync");
     drop(work);
-    let [fix, tax, fees] = &user.records()[..] else { panic!("three changes were merged") };
-    assert_has(fix, json!({ "rewritten_lines": 6, "reverted_by": [revert], "reopened_issue_ids": ["1"] }));
+    let [fix, tax, fees] = &user.records()[..] else {
+        panic!("three changes were merged")
+    };
+    assert_has(
+        fix,
+        json!({ "rewritten_lines": 6, "reverted_by": [revert], "reopened_issue_ids": ["1"] }),
+    );
     let expected = json!({
         "first_review_sha": first, "first_review_estimated": false, "rewritten_lines": 4, "review_rounds": 1,
         "assistant_exposure": "declared",
     });
     assert_has(tax, expected);
-    assert_has(fees, json!({ "status": "unmeasurable", "first_review_sha": null, "rewritten_lines": null }));
+    assert_has(
+        fees,
+        json!({ "status": "unmeasurable", "first_review_sha": null, "rewritten_lines": null }),
+    );
 }

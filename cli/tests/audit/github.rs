@@ -24,22 +24,48 @@ fn alter_first_change(project: &Project, alter: impl FnOnce(&mut Value)) {
 #[test]
 #[ignore = "needs `npm install`, or GITHUB_GRAPHQL_SCHEMA set to schema.json in an installed @octokit/graphql-schema"]
 fn queries_and_test_replies_fit_the_published_schema() {
-    let installed = concat!(env!("CARGO_MANIFEST_DIR"), "/../node_modules/@octokit/graphql-schema/schema.json");
+    let installed = concat!(
+        env!("CARGO_MANIFEST_DIR"),
+        "/../node_modules/@octokit/graphql-schema/schema.json"
+    );
     let schema = std::env::var_os("GITHUB_GRAPHQL_SCHEMA").unwrap_or(installed.into());
     let mut project = troubled(Forge::Github);
-    project.open_draft("Draft", &[("src/a.py", &lines("a", 1))]).set_draft(false).set_draft(true).set_draft(false);
+    project
+        .open_draft("Draft", &[("src/a.py", &lines("a", 1))])
+        .set_draft(false)
+        .set_draft(true)
+        .set_draft(false);
     project.synced();
-    let log = project.server.take_log().into_iter().filter(|(request, _)| request.is("/graphql"));
+    let log = project
+        .server
+        .take_log()
+        .into_iter()
+        .filter(|(request, _)| request.is("/graphql"));
     let exchanges: Value = log
         .map(|(request, reply)| json!({ "request": request.json(), "reply": serde_json::from_slice::<Value>(&reply.body).unwrap() }))
         .collect();
 
     let mut node = Command::new("node");
-    node.arg(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/audit/check_schema.js")).arg(schema);
-    let mut node = node.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().expect("node is on PATH");
-    node.stdin.take().unwrap().write_all(exchanges.to_string().as_bytes()).unwrap();
+    node.arg(concat!(
+        env!("CARGO_MANIFEST_DIR"),
+        "/tests/audit/check_schema.js"
+    ))
+    .arg(schema);
+    let mut node = node
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .spawn()
+        .expect("node is on PATH");
+    node.stdin
+        .take()
+        .unwrap()
+        .write_all(exchanges.to_string().as_bytes())
+        .unwrap();
     let checked = String::from_utf8(node.wait_with_output().unwrap().stdout).unwrap();
-    assert_eq!(checked.trim(), "ChangeIndex Changes IssueIndex IssueTypes Issues Project");
+    assert_eq!(
+        checked.trim(),
+        "ChangeIndex Changes IssueIndex IssueTypes Issues Project"
+    );
 }
 
 #[test]
@@ -54,14 +80,32 @@ fn a_token_is_needed() {
 fn errors_that_come_with_status_200_are_read() {
     let mut project = plain(Forge::Github, 1);
     let user = project.user();
-    let missing = error("NOT_FOUND", "Could not resolve to a Repository", json!(["repository"]));
-    project.server.next("Project", [Response::ok(json!({ "data": { "repository": null }, "errors": missing }))]);
+    let missing = error(
+        "NOT_FOUND",
+        "Could not resolve to a Repository",
+        json!(["repository"]),
+    );
+    project.server.next(
+        "Project",
+        [Response::ok(
+            json!({ "data": { "repository": null }, "errors": missing }),
+        )],
+    );
     user.says(&user.sync_line(), 1, "Could not resolve to a Repository");
 
-    let exhausted = Response::ok(json!({ "errors": error("RATE_LIMITED", "API rate limit exceeded", json!(null)) }));
-    let secondary = Response::new(403, json!({ "message": "You have exceeded a secondary rate limit" }));
-    let exhausted = exhausted.with("x-ratelimit-remaining", 0).with("x-ratelimit-reset", 1);
-    project.server.next("Changes", [exhausted, secondary.with("retry-after", 0)]);
+    let exhausted = Response::ok(
+        json!({ "errors": error("RATE_LIMITED", "API rate limit exceeded", json!(null)) }),
+    );
+    let secondary = Response::new(
+        403,
+        json!({ "message": "You have exceeded a secondary rate limit" }),
+    );
+    let exhausted = exhausted
+        .with("x-ratelimit-remaining", 0)
+        .with("x-ratelimit-reset", 1);
+    project
+        .server
+        .next("Changes", [exhausted, secondary.with("retry-after", 0)]);
     user.says(&user.sync_line(), 0, "is limiting requests");
     assert_eq!(user.column("status"), json!(["measured"]));
 }
@@ -69,15 +113,28 @@ fn errors_that_come_with_status_200_are_read() {
 #[test]
 fn a_withheld_list_is_unknown_and_not_empty_until_a_later_sync_brings_it() {
     let mut project = Project::on(Forge::Github);
-    project.open("Add it", &[("src/a.py", &lines("a", 3))]).request_changes().merge();
+    project
+        .open("Add it", &[("src/a.py", &lines("a", 3))])
+        .request_changes()
+        .merge();
     alter_first_change(&project, |reply| {
         reply["data"]["nodes"][0]["reviews"] = Value::Null;
-        reply["errors"] = error("FORBIDDEN", "Resource not accessible", json!(["nodes", 0, "reviews"]));
+        reply["errors"] = error(
+            "FORBIDDEN",
+            "Resource not accessible",
+            json!(["nodes", 0, "reviews"]),
+        );
     });
     let user = project.synced();
-    assert_has(&user.records()[0], json!({ "status": "unmeasurable", "review_rounds": null }));
+    assert_has(
+        &user.records()[0],
+        json!({ "status": "unmeasurable", "review_rounds": null }),
+    );
     project.sync(&user);
-    assert_has(&user.records()[0], json!({ "status": "measured", "review_rounds": 1 }));
+    assert_has(
+        &user.records()[0],
+        json!({ "status": "measured", "review_rounds": 1 }),
+    );
 }
 
 #[test]
@@ -91,12 +148,15 @@ fn a_pull_request_that_was_deleted_meanwhile_is_left_out() {
 #[test]
 fn a_query_that_is_too_heavy_is_halved() {
     let mut project = plain(Forge::Github, 4);
-    let too_much =
-        json!({ "data": null, "errors": error("RESOURCE_LIMITS_EXCEEDED", "Too much", json!(["nodes", 1])) });
-    project.server.next("Changes", [Response::new(502, ""), Response::ok(too_much)]);
+    let too_much = json!({ "data": null, "errors": error("RESOURCE_LIMITS_EXCEEDED", "Too much", json!(["nodes", 1])) });
+    project
+        .server
+        .next("Changes", [Response::new(502, ""), Response::ok(too_much)]);
     assert_eq!(project.synced().records().len(), 4);
     let sizes = project.server.take_requests("Changes").into_iter();
-    let sizes: Vec<_> = sizes.map(|request| request.json()["variables"]["ids"].as_array().unwrap().len()).collect();
+    let sizes: Vec<_> = sizes
+        .map(|request| request.json()["variables"]["ids"].as_array().unwrap().len())
+        .collect();
     assert_eq!(sizes, [4, 2, 1, 1, 2]);
 }
 
@@ -104,7 +164,8 @@ fn a_query_that_is_too_heavy_is_halved() {
 fn a_change_that_always_times_out_is_unmeasurable_until_it_can_be_read() {
     let mut project = plain(Forge::Github, 1);
     project.server.intercept(|request| {
-        (request.is("Changes") && request.json()["variables"]["light"] != true).then(|| Response::new(504, ""))
+        (request.is("Changes") && request.json()["variables"]["light"] != true)
+            .then(|| Response::new(504, ""))
     });
     assert_eq!(project.synced().column("status"), json!(["unmeasurable"]));
     project.server.behave();
@@ -115,13 +176,20 @@ fn a_change_that_always_times_out_is_unmeasurable_until_it_can_be_read() {
 fn a_dismissed_request_for_changes_is_still_a_round_and_a_pending_one_is_not() {
     for (state, rounds) in [("DISMISSED", 1), ("PENDING", 0)] {
         let mut project = Project::on(Forge::Github);
-        project.open("Add it", &[("src/a.py", &lines("a", 3))]).request_changes().merge();
+        project
+            .open("Add it", &[("src/a.py", &lines("a", 3))])
+            .request_changes()
+            .merge();
         alter_first_change(&project, |reply| {
             let pull = &mut reply["data"]["nodes"][0];
             pull["reviews"]["nodes"][0]["state"] = state.into();
             let review = json!({ "id": pull["reviews"]["nodes"][0]["id"] });
             let dismissal = json!({ "__typename": "ReviewDismissedEvent", "review": review, "previousReviewState": "CHANGES_REQUESTED" });
-            pull["events"]["nodes"] = if state == "DISMISSED" { json!([dismissal]) } else { json!([null]) };
+            pull["events"]["nodes"] = if state == "DISMISSED" {
+                json!([dismissal])
+            } else {
+                json!([null])
+            };
         });
         assert_eq!(project.synced().column("review_rounds"), json!([rounds]));
     }
@@ -130,9 +198,17 @@ fn a_dismissed_request_for_changes_is_still_a_round_and_a_pending_one_is_not() {
 #[test]
 fn a_force_push_whose_commit_was_collected_loses_the_first_revision() {
     let mut project = Project::on(Forge::Github);
-    project.open("Add it", &[("src/a.py", &lines("a", 3))]).force_push(&[]).merge();
-    alter_first_change(&project, |reply| reply["data"]["nodes"][0]["events"]["nodes"][0]["beforeCommit"] = Value::Null);
-    assert_has(&project.synced().records()[0], json!({ "status": "unmeasurable", "first_review_sha": null }));
+    project
+        .open("Add it", &[("src/a.py", &lines("a", 3))])
+        .force_push(&[])
+        .merge();
+    alter_first_change(&project, |reply| {
+        reply["data"]["nodes"][0]["events"]["nodes"][0]["beforeCommit"] = Value::Null
+    });
+    assert_has(
+        &project.synced().records()[0],
+        json!({ "status": "unmeasurable", "first_review_sha": null }),
+    );
 }
 
 #[test]
@@ -148,9 +224,15 @@ fn a_stacked_change_does_not_own_the_lines_beneath_it() {
     project.rebase(&[]).merge();
     let request = json!({ "operationName": "Changes", "variables": { "ids": ["N_2", "N_1"] } });
     let mut data = github::data(&request, &project.history());
-    let retargeted = json!({ "__typename": "AutomaticBaseChangeSucceededEvent", "formerTarget": "topic1" });
-    data["nodes"][0]["events"]["nodes"].as_array_mut().unwrap().push(retargeted);
-    project.server.next("Changes", [Response::ok(json!({ "data": data }))]);
+    let retargeted =
+        json!({ "__typename": "AutomaticBaseChangeSucceededEvent", "formerTarget": "topic1" });
+    data["nodes"][0]["events"]["nodes"]
+        .as_array_mut()
+        .unwrap()
+        .push(retargeted);
+    project
+        .server
+        .next("Changes", [Response::ok(json!({ "data": data }))]);
     assert_eq!(project.synced().column("meaningful_lines"), json!([9, 4]));
 }
 
@@ -158,10 +240,17 @@ fn a_stacked_change_does_not_own_the_lines_beneath_it() {
 fn the_issue_type_makes_a_defect_where_the_server_has_types() {
     let mut project = Project::on(Forge::Github);
     let bug = project.issue("Wrong", "type Bug");
-    project.open("Round", &[("src/a.py", &lines("a", 3))]).fixes(bug).merge();
+    project
+        .open("Round", &[("src/a.py", &lines("a", 3))])
+        .fixes(bug)
+        .merge();
     project.reopen(bug);
-    assert_eq!(project.synced().column("reopened_issue_ids"), json!([["1"]]));
-    let unknown = json!({ "errors": [{ "message": "Field 'issueType' doesn't exist on type 'Issue'" }] });
+    assert_eq!(
+        project.synced().column("reopened_issue_ids"),
+        json!([["1"]])
+    );
+    let unknown =
+        json!({ "errors": [{ "message": "Field 'issueType' doesn't exist on type 'Issue'" }] });
     project.server.always("IssueTypes", Response::ok(unknown));
     assert_eq!(project.synced().column("reopened_issue_ids"), json!([[]]));
 }
@@ -170,6 +259,11 @@ fn the_issue_type_makes_a_defect_where_the_server_has_types() {
 fn a_cursor_that_repeats_ends_the_sync() {
     let mut project = plain(Forge::Github, 0);
     let index = json!({ "nodes": [], "pageInfo": { "hasNextPage": true, "endCursor": "same" } });
-    project.server.always("ChangeIndex", Response::ok(json!({ "data": { "repository": { "index": index } } })));
-    project.user().says("sync --forge github", 1, "lacks a new cursor");
+    project.server.always(
+        "ChangeIndex",
+        Response::ok(json!({ "data": { "repository": { "index": index } } })),
+    );
+    project
+        .user()
+        .says("sync --forge github", 1, "lacks a new cursor");
 }

@@ -13,18 +13,33 @@ fn system_note(text: &str, at: impl ToString) -> Value {
 #[test]
 fn the_service_is_recognised_from_the_origin() {
     let mut project = plain(Forge::Gitlab, 1);
-    project.server.always("/api/v1/", Response::new(404, "<html>Not found</html>"));
+    project
+        .server
+        .always("/api/v1/", Response::new(404, "<html>Not found</html>"));
     let user = project.user();
     user.ok("sync");
-    assert_eq!(user.column("url"), json!([format!("{}/shop/payments/-/merge_requests/1", project.server.url)]));
+    assert_eq!(
+        user.column("url"),
+        json!([format!(
+            "{}/shop/payments/-/merge_requests/1",
+            project.server.url
+        )])
+    );
 }
 
 #[test]
 fn a_hidden_project_and_an_error_with_status_200_are_named() {
     let mut project = plain(Forge::Gitlab, 1);
     let user = project.user();
-    user.says("sync --forge gitlab --project shop/other", 1, "shop%2Fother was not found, or is private");
-    project.server.next("/discussions", [Response::ok(json!({ "message": "Something went wrong" }))]);
+    user.says(
+        "sync --forge gitlab --project shop/other",
+        1,
+        "shop%2Fother was not found, or is private",
+    );
+    project.server.next(
+        "/discussions",
+        [Response::ok(json!({ "message": "Something went wrong" }))],
+    );
     user.says(&user.sync_line(), 1, "reply lacks a list");
 }
 
@@ -32,35 +47,65 @@ fn a_hidden_project_and_an_error_with_status_200_are_named() {
 fn an_empty_first_version_is_not_the_first_revision() {
     let mut project = Project::on(Forge::Gitlab);
     let main = project.main.clone();
-    project.open("Add it", &[("src/a.py", &lines("a", 3))]).merge();
+    project
+        .open("Add it", &[("src/a.py", &lines("a", 3))])
+        .merge();
     let version = |id, head: &str, state| json!({ "id": id, "head_commit_sha": head, "start_commit_sha": main, "state": state, "created_at": project.now() });
-    let versions = json!([version(2, &project.heads[0], "collected"), version(1, &main, "empty")]);
+    let versions = json!([
+        version(2, &project.heads[0], "collected"),
+        version(1, &main, "empty")
+    ]);
     project.server.next("/versions", [Response::ok(versions)]);
-    assert_has(&project.synced().records()[0], json!({ "revision_shas": project.heads, "meaningful_lines": 3 }));
+    assert_has(
+        &project.synced().records()[0],
+        json!({ "revision_shas": project.heads, "meaningful_lines": 3 }),
+    );
 }
 
 #[test]
 fn an_old_servers_notes_are_understood() {
     let mut project = Project::on(Forge::Gitlab);
     let bug = project.issue("Wrong", "bug");
-    project.open("Round", &[("src/a.py", &lines("a", 9))]).push(&[("src/a.py", &lines("a", 4))]).fixes(bug).merge();
+    project
+        .open("Round", &[("src/a.py", &lines("a", 9))])
+        .push(&[("src/a.py", &lines("a", 4))])
+        .fixes(bug)
+        .merge();
     let merged_at = project.now();
     let ready = system_note("unmarked as a **Work In Progress**", merged_at);
-    project.server.next("/discussions", [Response::ok(json!([{ "notes": [ready] }]))]);
-    project.server.next("/resource_state_events", [Response::ok(json!([]))]);
-    let notes =
-        json!([system_note("reopened", project.wait(1).now()), system_note("closed via merge request !2", merged_at)]);
-    project.server.next("/issues/1/notes", [Response::ok(notes)]);
-    assert_has(&project.synced().records()[0], json!({ "meaningful_lines": 4, "reopened_issue_ids": ["1"] }));
+    project.server.next(
+        "/discussions",
+        [Response::ok(json!([{ "notes": [ready] }]))],
+    );
+    project
+        .server
+        .next("/resource_state_events", [Response::ok(json!([]))]);
+    let notes = json!([
+        system_note("reopened", project.wait(1).now()),
+        system_note("closed via merge request !2", merged_at)
+    ]);
+    project
+        .server
+        .next("/issues/1/notes", [Response::ok(notes)]);
+    assert_has(
+        &project.synced().records()[0],
+        json!({ "meaningful_lines": 4, "reopened_issue_ids": ["1"] }),
+    );
 }
 
 #[test]
 fn an_outside_trackers_key_is_a_linked_issue() {
     let mut project = plain(Forge::Gitlab, 1);
-    project
-        .server
-        .next("/closes_issues", [Response::ok(json!([{ "id": "PAY-12", "title": "External Issue PAY-12" }]))]);
-    assert_eq!(project.synced().column("linked_issue_ids"), json!([["PAY-12"]]));
+    project.server.next(
+        "/closes_issues",
+        [Response::ok(
+            json!([{ "id": "PAY-12", "title": "External Issue PAY-12" }]),
+        )],
+    );
+    assert_eq!(
+        project.synced().column("linked_issue_ids"),
+        json!([["PAY-12"]])
+    );
 }
 
 #[test]
@@ -68,7 +113,9 @@ fn a_long_index_goes_on_by_date_before_the_offset_limit() {
     let mut project = plain(Forge::Gitlab, 1);
     project.history().page_size = 1;
     for _ in 0..60 {
-        project.open("Abandoned", &[]).edit(|pull| pull.is_abandoned = true);
+        project
+            .open("Abandoned", &[])
+            .edit(|pull| pull.is_abandoned = true);
     }
     project.server.intercept(|request| {
         let page: u32 = request.parameter("page")?.parse().unwrap();

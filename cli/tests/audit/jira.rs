@@ -18,8 +18,7 @@ fn day(number: u32) -> String {
 
 /// Each move is a day and the status that it led to. Its author's account has been deleted.
 fn issue(id: u32, resolution: &str, moves: &[(u32, &str)]) -> Value {
-    let entry =
-        |&(at, to): &(u32, &str)| json!({ "id": at, "created": day(at), "items": [{ "field": "status", "to": to }] });
+    let entry = |&(at, to): &(u32, &str)| json!({ "id": at, "created": day(at), "items": [{ "field": "status", "to": to }] });
     json!({
         "id": format!("1000{id}"), "key": format!("PAY-{id}"),
         "fields": {
@@ -38,27 +37,49 @@ fn issues() -> Vec<Value> {
     vec![
         issue(1, "Fixed", &[(5, RESOLVED), (8, TO_DO)]),
         issue(2, "Fixed", &[(5, RESOLVED)]),
-        issue(3, "Fixed", &[(5, RESOLVED), (6, CLOSED), (7, "a status that is gone")]),
+        issue(
+            3,
+            "Fixed",
+            &[(5, RESOLVED), (6, CLOSED), (7, "a status that is gone")],
+        ),
         issue(4, "Won't Fix", &[(5, CLOSED)]),
         recurrence,
     ]
 }
 
 fn answer(request: &Request, is_cloud: bool) -> Response {
-    let expected = if is_cloud { BASIC.to_owned() } else { format!("Bearer {TOKEN}") };
+    let expected = if is_cloud {
+        BASIC.to_owned()
+    } else {
+        format!("Bearer {TOKEN}")
+    };
     if request.header("authorization") != expected {
         return Response::new(401, "Client must be authenticated to access this resource.");
     }
     let status = |id, category| json!({ "id": id, "statusCategory": { "key": category } });
-    let (mut all, start) = (issues(), request.parameter("startAt").map_or(0, |start| start.parse().unwrap()));
+    let (mut all, start) = (
+        issues(),
+        request
+            .parameter("startAt")
+            .map_or(0, |start| start.parse().unwrap()),
+    );
     Response::ok(match request.path().trim_start_matches("/rest/api") {
         "/2/myself" => json!({ "displayName": "Ann" }),
         "/2/serverInfo" => json!({ "deploymentType": if is_cloud { "Cloud" } else { "Server" } }),
-        "/2/status" => json!([status(TO_DO, "new"), status(RESOLVED, "done"), status(CLOSED, "done")]),
-        "/2/search" if !is_cloud => json!({ "startAt": start, "total": 5, "issues": all[start..(start + 2).min(5)] }),
+        "/2/status" => json!([
+            status(TO_DO, "new"),
+            status(RESOLVED, "done"),
+            status(CLOSED, "done")
+        ]),
+        "/2/search" if !is_cloud => {
+            json!({ "startAt": start, "total": 5, "issues": all[start..(start + 2).min(5)] })
+        }
         "/3/search/jql" if is_cloud => {
             // The expansion holds only the newest part of a long history.
-            all[0]["changelog"]["histories"].as_array_mut().unwrap().pop();
+            all[0]["changelog"]["histories"]
+                .as_array_mut()
+                .unwrap()
+                .pop();
             match request.parameter("nextPageToken").as_deref() {
                 None => json!({ "issues": all[..2], "nextPageToken": "empty" }),
                 Some("empty") => json!({ "issues": [], "nextPageToken": "last" }),
@@ -68,19 +89,37 @@ fn answer(request: &Request, is_cloud: bool) -> Response {
         "/3/issue/10001/changelog" => {
             json!({ "total": 2, "isLast": start == 1, "values": [all[0]["changelog"]["histories"][1 - start]] })
         }
-        _ => return Response::new(410, json!({ "errorMessages": ["The requested API has been removed."] })),
+        _ => {
+            return Response::new(
+                410,
+                json!({ "errorMessages": ["The requested API has been removed."] }),
+            );
+        }
     })
 }
 
 /// Changes 1 to 3 name PAY-1 to PAY-3: in the title, in a commit message, and beside another project's key.
 fn set_up(is_cloud: bool) -> (Project, Server, User) {
     let mut project = Project::on(Forge::Github);
-    for (message, tag) in [("PAY-1: round", "a"), ("Round\n\nFor pay-2.", "b"), ("PAY-3, OPS-7: use UTF-8", "c")] {
-        project.open(message, &[(&format!("src/{tag}.py"), &lines(tag, 3))]).merge();
+    for (message, tag) in [
+        ("PAY-1: round", "a"),
+        ("Round\n\nFor pay-2.", "b"),
+        ("PAY-3, OPS-7: use UTF-8", "c"),
+    ] {
+        project
+            .open(message, &[(&format!("src/{tag}.py"), &lines(tag, 3))])
+            .merge();
     }
-    let (jira, mut user) = (Server::start(move |request| answer(request, is_cloud)), project.user());
-    user.variables.extend([("JIRA_URL", jira.url.clone()), ("JIRA_API_TOKEN", TOKEN.to_owned())]);
-    user.variables.extend(is_cloud.then(|| ("JIRA_EMAIL", "ann@example.com".to_owned())));
+    let (jira, mut user) = (
+        Server::start(move |request| answer(request, is_cloud)),
+        project.user(),
+    );
+    user.variables.extend([
+        ("JIRA_URL", jira.url.clone()),
+        ("JIRA_API_TOKEN", TOKEN.to_owned()),
+    ]);
+    user.variables
+        .extend(is_cloud.then(|| ("JIRA_EMAIL", "ann@example.com".to_owned())));
     user.write(".git-rework.toml", "[audit]\njira_projects = ['PAY']");
     (project, jira, user)
 }
@@ -90,11 +129,23 @@ fn cloud_and_data_center_give_the_same_defects() {
     for is_cloud in [true, false] {
         let (mut project, jira, user) = set_up(is_cloud);
         let limited = Response::new(429, "").with("retry-after", 0);
-        jira.next("/search", [limited, Response::new(502, ""), Response::cut()]);
+        jira.next(
+            "/search",
+            [limited, Response::new(502, ""), Response::cut()],
+        );
         project.sync(&user);
-        assert_eq!(user.column("linked_issue_ids"), json!([["PAY-1"], ["PAY-2"], ["PAY-3"]]));
-        assert_eq!(user.column("reopened_issue_ids"), json!([["PAY-1"], ["PAY-2"], []]));
-        assert_has(&user.json("audit")["all"]["reopens"], json!({ "window_over": 3, "reopened": 2 }));
+        assert_eq!(
+            user.column("linked_issue_ids"),
+            json!([["PAY-1"], ["PAY-2"], ["PAY-3"]])
+        );
+        assert_eq!(
+            user.column("reopened_issue_ids"),
+            json!([["PAY-1"], ["PAY-2"], []])
+        );
+        assert_has(
+            &user.json("audit")["all"]["reopens"],
+            json!({ "window_over": 3, "reopened": 2 }),
+        );
     }
 }
 
@@ -105,22 +156,39 @@ fn a_later_search_starts_in_epoch_milliseconds_and_each_token_stays_with_its_ser
     jira.take_log();
     project.sync(&user);
     let jql = jira.take_requests("/search")[0].parameter("jql").unwrap();
-    assert_eq!(jql, "project in (\"PAY\") AND updated >= 1737380392000 ORDER BY created ASC");
-    assert!(project.server.take_requests("/").iter().all(|request| !request.header("authorization").contains(TOKEN)));
+    assert_eq!(
+        jql,
+        "project in (\"PAY\") AND updated >= 1737380392000 ORDER BY created ASC"
+    );
+    assert!(
+        project
+            .server
+            .take_requests("/")
+            .iter()
+            .all(|request| !request.header("authorization").contains(TOKEN))
+    );
 }
 
 #[test]
 fn refusals_are_named() {
     let (_project, jira, user) = set_up(true);
-    let ignored_token = Response::ok(json!({})).with("x-seraph-loginreason", "AUTHENTICATED_FAILED");
-    let no_project = Response::new(400, json!({ "errorMessages": ["The value 'PAY' does not exist."] }));
+    let ignored_token =
+        Response::ok(json!({})).with("x-seraph-loginreason", "AUTHENTICATED_FAILED");
+    let no_project = Response::new(
+        400,
+        json!({ "errorMessages": ["The value 'PAY' does not exist."] }),
+    );
     let endless = Response::ok(json!({ "issues": [], "nextPageToken": "same" }));
     for (path, response, words) in [
         ("/myself", Response::new(401, ""), "Set JIRA_API_TOKEN"),
         ("/myself", ignored_token, "did not accept the token"),
         ("/serverInfo", Response::new(404, ""), "was not found"),
         ("/search", no_project, "The value 'PAY' does not exist"),
-        ("/search", Response::ok(json!({ "errorMessages": ["Try again"] })), "lacks a list of issues"),
+        (
+            "/search",
+            Response::ok(json!({ "errorMessages": ["Try again"] })),
+            "lacks a list of issues",
+        ),
         ("/search", endless, "lacks a new page token"),
     ] {
         jira.always(path, response);

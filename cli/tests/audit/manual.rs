@@ -12,11 +12,18 @@ fn every_command_runs() {
     let mut project = troubled(Forge::Gitlab);
     project.server.always("/api/v1/", Response::new(404, ""));
     let (user, manual) = (project.user(), manual());
-    let lines: Vec<_> = manual.lines().filter_map(|line| line.strip_prefix("git rework ")?.split('#').next()).collect();
+    let lines: Vec<_> = manual
+        .lines()
+        .filter_map(|line| line.strip_prefix("git rework ")?.split('#').next())
+        .collect();
     assert!(lines.len() > 10);
     for line in lines {
         let output = user.bare_command(line).output().unwrap();
-        assert!(output.status.success(), "{line}: {}", String::from_utf8_lossy(&output.stderr));
+        assert!(
+            output.status.success(),
+            "{line}: {}",
+            String::from_utf8_lossy(&output.stderr)
+        );
     }
 }
 
@@ -25,8 +32,18 @@ fn every_field_is_explained() {
     let (user, manual) = (troubled(Forge::Github).synced(), manual());
     let (record, audit) = (user.records().remove(0), user.json("audit"));
     let measures = ["rewriting", "reverts", "rounds", "reopens"].map(|name| &audit["all"][name]);
-    let others = [&record, &audit, &audit["cohorts"][0], &audit["exclusions"], &audit["reopened_defects"][0]];
-    for name in measures.into_iter().chain(others).flat_map(|object| object.as_object().unwrap().keys()) {
+    let others = [
+        &record,
+        &audit,
+        &audit["cohorts"][0],
+        &audit["exclusions"],
+        &audit["reopened_defects"][0],
+    ];
+    for name in measures
+        .into_iter()
+        .chain(others)
+        .flat_map(|object| object.as_object().unwrap().keys())
+    {
         assert!(manual.contains(&format!("`{name}`")), "{name}");
     }
 }

@@ -8,7 +8,11 @@ use crate::support::{BOB, Forge, GHOST, Project, Request, Response, Verdict, ass
 
 /// How the index of changes, and the details of one, are asked for.
 fn requests(forge: Forge) -> (&'static str, &'static str) {
-    if forge == Forge::Github { ("ChangeIndex", "Changes") } else { ("/merge_requests?", "/versions") }
+    if forge == Forge::Github {
+        ("ChangeIndex", "Changes")
+    } else {
+        ("/merge_requests?", "/versions")
+    }
 }
 
 fn on_each_forge(changes: usize) -> [Project; 2] {
@@ -19,9 +23,16 @@ fn on_each_forge(changes: usize) -> [Project; 2] {
 fn every_list_is_read_to_its_end_past_an_empty_page() {
     for mut project in on_each_forge(4) {
         let bugs = [0; 5].map(|_| project.issue("Wrong", "bug"));
-        project.open("Long", &[("src/a.py", &lines("a", 9))]).label("a").label("b").label("ai-assisted");
+        project
+            .open("Long", &[("src/a.py", &lines("a", 9))])
+            .label("a")
+            .label("b")
+            .label("ai-assisted");
         for (round, bug) in bugs.into_iter().enumerate() {
-            project.fixes(bug).thread(BOB, "src/a.py", "Wrong").force_push(&[("src/a.py", &lines("a", 8 - round))]);
+            project
+                .fixes(bug)
+                .thread(BOB, "src/a.py", "Wrong")
+                .force_push(&[("src/a.py", &lines("a", 8 - round))]);
         }
         project.merge();
         bugs.into_iter().for_each(|bug| project.reopen(bug));
@@ -51,9 +62,17 @@ fn a_later_sync_asks_only_for_what_is_new_or_open() {
         let before = user.records();
         add_change(&mut project);
         project.server.take_log();
-        assert!(project.sync(&user).contains("1 change and 0 issues new or updated"));
+        assert!(
+            project
+                .sync(&user)
+                .contains("1 change and 0 issues new or updated")
+        );
         let asked = project.server.take_requests(requests(project.forge).1);
-        let ids = |request: &Request| request.json()["variables"]["ids"].as_array().map_or(1, Vec::len);
+        let ids = |request: &Request| {
+            request.json()["variables"]["ids"]
+                .as_array()
+                .map_or(1, Vec::len)
+        };
         // The newest of the earlier ones lies in the overlap.
         assert_eq!(asked.iter().map(ids).sum::<usize>(), 2);
         assert_eq!(user.records()[..3], before);
@@ -77,11 +96,15 @@ fn since_shortens_the_first_sync_and_lets_a_later_one_reach_back() {
 #[test]
 fn what_a_service_forgets_stays_in_the_store() {
     for mut project in on_each_forge(0) {
-        project.open("Add it", &[("src/a.py", &lines("a", 9))]).request_changes();
+        project
+            .open("Add it", &[("src/a.py", &lines("a", 9))])
+            .request_changes();
         project.force_push(&[("src/a.py", &lines("a", 4))]).merge();
         let user = project.synced();
         let before = user.records();
-        project.wait(1).edit(|pull| (pull.events, pull.author) = (Vec::new(), GHOST));
+        project
+            .wait(1)
+            .edit(|pull| (pull.events, pull.author) = (Vec::new(), GHOST));
         project.sync(&user);
         assert_eq!(user.records(), before);
     }
@@ -90,7 +113,9 @@ fn what_a_service_forgets_stays_in_the_store() {
 #[test]
 fn deleted_users_stop_nothing() {
     for mut project in on_each_forge(0) {
-        project.open("Add it", &[("src/a.py", &lines("a", 9))]).edit(|pull| pull.author = GHOST);
+        project
+            .open("Add it", &[("src/a.py", &lines("a", 9))])
+            .edit(|pull| pull.author = GHOST);
         project.review(GHOST, Verdict::RequestChanges, None).merge();
         assert_has(
             &project.synced().records()[0],
@@ -104,9 +129,14 @@ fn limits_bad_gateways_and_cut_connections_are_waited_out() {
     for mut project in on_each_forge(1) {
         let (index, details) = requests(project.forge);
         let limited = Response::new(429, "Retry later\n").with("retry-after", 0);
-        project.server.next(index, [limited, Response::new(502, "<html>Bad gateway</html>")]);
+        project.server.next(
+            index,
+            [limited, Response::new(502, "<html>Bad gateway</html>")],
+        );
         project.server.next(details, [Response::cut()]);
-        project.server.next("/git-upload-pack", [Response::new(502, "")]);
+        project
+            .server
+            .next("/git-upload-pack", [Response::new(502, "")]);
         let user = project.user();
         user.says(&user.sync_line(), 0, "is limiting requests; waiting 0 s");
         assert_eq!(user.column("status"), json!(["measured"]));
@@ -119,12 +149,27 @@ fn a_refusal_names_its_cause_and_leaves_the_last_audit_as_it_was() {
         let user = project.synced();
         let before = user.ok("audit --format json");
         for (response, words) in [
-            (Response::new(401, json!({ "message": "Bad credentials" })), "wants a valid token: status 401 (Bad"),
+            (
+                Response::new(401, json!({ "message": "Bad credentials" })),
+                "wants a valid token: status 401 (Bad",
+            ),
             (Response::new(403, "Forbidden"), "refused access"),
-            (Response::new(404, "Not Found"), "was not found, or is private"),
-            (Response::new(200, "<html>Sign in</html>"), "did not answer in JSON"),
-            (Response::ok(json!({ "unexpected": true })), "the service's reply lacks"),
-            (Response::new(429, "").with("retry-after", 86400), "asks to wait another 86400 s"),
+            (
+                Response::new(404, "Not Found"),
+                "was not found, or is private",
+            ),
+            (
+                Response::new(200, "<html>Sign in</html>"),
+                "did not answer in JSON",
+            ),
+            (
+                Response::ok(json!({ "unexpected": true })),
+                "the service's reply lacks",
+            ),
+            (
+                Response::new(429, "").with("retry-after", 86400),
+                "asks to wait another 86400 s",
+            ),
         ] {
             project.server.next(requests(project.forge).0, [response]);
             user.says(&user.sync_line(), 1, words);
@@ -136,9 +181,15 @@ fn a_refusal_names_its_cause_and_leaves_the_last_audit_as_it_was() {
 #[test]
 fn a_service_that_stays_down_ends_the_sync_with_advice() {
     let mut project = plain(Forge::Gitlab, 1);
-    project.server.always("/versions", Response::new(502, "").with("retry-after", 0));
+    project
+        .server
+        .always("/versions", Response::new(502, "").with("retry-after", 0));
     let user = project.user();
-    user.says(&user.sync_line(), 1, "failed 5 times, last with: status 502");
+    user.says(
+        &user.sync_line(),
+        1,
+        "failed 5 times, last with: status 502",
+    );
     user.says("audit", 1, "no sync has run to its end");
 }
 
@@ -147,7 +198,9 @@ fn a_failed_fetch_is_not_taken_for_a_lost_commit() {
     let mut project = plain(Forge::Github, 1);
     project.server.intercept(|request| {
         let wanted = String::from_utf8_lossy(&request.body);
-        wanted.contains("command=fetch").then(|| Response::new(502, ""))
+        wanted
+            .contains("command=fetch")
+            .then(|| Response::new(502, ""))
     });
     let user = project.user();
     user.says(&user.sync_line(), 1, "cannot fetch from");

@@ -8,28 +8,51 @@ use crate::support::{ALICE, BOB, CAROL, Forge, Project};
 #[test]
 fn no_format_names_a_person() {
     let user = troubled(Forge::Github).synced();
-    let audits = ["text", "json", "jsonl", "markdown", "html"].map(|format| format!("audit --format {format}"));
-    let packets = ["text", "json", "markdown", "html"].map(|format| format!("packet 2 --format {format}"));
-    for line in audits.iter().chain(&packets).map(String::as_str).chain(["classify"]) {
+    let audits = ["text", "json", "jsonl", "markdown", "html"]
+        .map(|format| format!("audit --format {format}"));
+    let packets =
+        ["text", "json", "markdown", "html"].map(|format| format!("packet 2 --format {format}"));
+    for line in audits
+        .iter()
+        .chain(&packets)
+        .map(String::as_str)
+        .chain(["classify"])
+    {
         let printed = user.ok(line);
-        assert!([ALICE, BOB, CAROL, "Ann"].iter().all(|name| !printed.contains(name)), "{line}: {printed}");
+        assert!(
+            [ALICE, BOB, CAROL, "Ann"]
+                .iter()
+                .all(|name| !printed.contains(name)),
+            "{line}: {printed}"
+        );
     }
 }
 
 #[test]
 fn a_range_diff_leaves_out_the_author() {
     let mut project = Project::on(Forge::Gitlab);
-    project.open("Add it", &[("src/a.py", &lines("a", 30))]).reword("Add the queue").merge();
+    project
+        .open("Add it", &[("src/a.py", &lines("a", 30))])
+        .reword("Add the queue")
+        .merge();
     let packet = project.synced().ok("packet 1");
-    assert!(packet.contains("+    Add the queue") && !packet.contains("Ann"), "{packet}");
+    assert!(
+        packet.contains("+    Add the queue") && !packet.contains("Ann"),
+        "{packet}"
+    );
 }
 
 #[test]
 fn text_from_a_forge_stays_text() {
-    const HOSTILE: &str = "=cmd|<script>alert(1)</script> @all [a](b) \u{1b}[2J'); DROP TABLE facts;--";
+    const HOSTILE: &str =
+        "=cmd|<script>alert(1)</script> @all [a](b) \u{1b}[2J'); DROP TABLE facts;--";
     let (mut project, path) = (Project::on(Forge::Github), "src/--output=<b>$(id).py");
     let bug = project.issue(HOSTILE, "bug");
-    project.open(HOSTILE, &[(path, &[HOSTILE.to_owned()])]).label(HOSTILE).fixes(bug).thread(BOB, path, HOSTILE);
+    project
+        .open(HOSTILE, &[(path, &[HOSTILE.to_owned()])])
+        .label(HOSTILE)
+        .fixes(bug)
+        .thread(BOB, path, HOSTILE);
     project.push(&[(path, &lines("a", 1))]).merge();
     project.reopen(bug);
     let user = project.synced();
@@ -37,10 +60,15 @@ fn text_from_a_forge_stays_text() {
     for line in ["audit --by label", "packet 2"] {
         assert!(!user.ok(line).contains('\u{1b}'));
         let page = user.ok(&format!("{line} --format html"));
-        assert!(page.contains("alert(1)") && !page.contains("<script>alert") && !page.contains("<b>"));
+        assert!(
+            page.contains("alert(1)") && !page.contains("<script>alert") && !page.contains("<b>")
+        );
         let markdown = user.ok(&format!("{line} --format markdown"));
         let outside_code: String = markdown.split('`').step_by(2).collect();
-        assert!(markdown.contains("@all") && !outside_code.contains("@all"), "{markdown}");
+        assert!(
+            markdown.contains("@all") && !outside_code.contains("@all"),
+            "{markdown}"
+        );
     }
     user.ok("classify --export queue.csv");
     assert!(!user.ok("classify").contains('\u{1b}') && !user.read("queue.csv").contains(",=cmd"));
@@ -50,7 +78,11 @@ fn text_from_a_forge_stays_text() {
 fn a_packet_is_found_by_number_url_or_merge_commit() {
     let user = troubled(Forge::Gitlab).synced();
     let record = user.records().remove(0);
-    for name in ["!2", record["url"].as_str().unwrap(), &record["merge_sha"].as_str().unwrap()[..8]] {
+    for name in [
+        "!2",
+        record["url"].as_str().unwrap(),
+        &record["merge_sha"].as_str().unwrap()[..8],
+    ] {
         assert_eq!(user.json(&format!("packet {name}"))["record"], record);
     }
     user.says("packet 1", 1, "no merged change \"1\"");
@@ -60,7 +92,8 @@ fn a_packet_is_found_by_number_url_or_merge_commit() {
 fn shown(line: &str) -> String {
     let mut project = troubled(Forge::Github);
     let user = project.synced();
-    user.ok(&format!("{line} --as-of 2025-03-01")).replace(&project.server.url, "https://github.example.com")
+    user.ok(&format!("{line} --as-of 2025-03-01"))
+        .replace(&project.server.url, "https://github.example.com")
 }
 
 #[test]

@@ -9,8 +9,12 @@ use crate::support::{Forge, Project, Style, assert_has, redesign};
 fn a_record_names_every_commit_that_it_rests_on() {
     for mut project in Project::on_each_forge() {
         let (base, first) = (project.main.clone(), lines("a", 30));
-        project.open("Add the queue", &[("src/a.py", &first)]).request_changes();
-        project.force_push(&[("src/a.py", &overwrite(&first, 8, &redesign("a", 11)))]).merge();
+        project
+            .open("Add the queue", &[("src/a.py", &first)])
+            .request_changes();
+        project
+            .force_push(&[("src/a.py", &overwrite(&first, 8, &redesign("a", 11)))])
+            .merge();
         let expected = json!({
             "change_id": "1", "repository": "shop/payments", "status": "measured", "reason": null, "base_sha": base,
             "first_review_sha": project.heads[0], "revision_shas": project.heads, "merge_sha": project.main,
@@ -27,27 +31,53 @@ fn a_record_names_every_commit_that_it_rests_on() {
 fn a_rebase_or_a_merge_of_main_alone_gives_zero() {
     for mut project in Project::on_each_forge() {
         for (tag, is_rebased) in [("a", true), ("b", false)] {
-            let (path, old, own) = (format!("src/{tag}.py"), lines(tag, 24), lines(&format!("own{tag}"), 10));
+            let (path, old, own) = (
+                format!("src/{tag}.py"),
+                lines(tag, 24),
+                lines(&format!("own{tag}"), 10),
+            );
             let moved_on = [&redesign(tag, 7), &old[9..]].concat();
             project.land("Add the ledger", &[(&path, &old)]);
             project.open("Add balances", &[(&path, &[&old[..], &own].concat())]);
             project.land("Post in batches", &[(&path, &moved_on)]);
             let both = [moved_on, own].concat();
-            if is_rebased { project.rebase(&[(&path, &both)]) } else { project.merge_main(&[(&path, &both)]) }.merge();
+            if is_rebased {
+                project.rebase(&[(&path, &both)])
+            } else {
+                project.merge_main(&[(&path, &both)])
+            }
+            .merge();
         }
         let user = project.synced();
-        assert_eq!((user.column("meaningful_lines"), user.column("rewritten_lines")), (json!([10, 10]), json!([0, 0])));
+        assert_eq!(
+            (
+                user.column("meaningful_lines"),
+                user.column("rewritten_lines")
+            ),
+            (json!([10, 10]), json!([0, 0]))
+        );
     }
 }
 
 #[test]
 fn an_amend_or_a_squash_alone_gives_zero() {
     for mut project in Project::on_each_forge() {
-        project.open("Amended", &[("src/a.py", &lines("a", 5))]).force_push(&[]).merge();
-        project.open("Squashed", &[("src/b.py", &lines("b", 5))]).push(&[("src/c.py", &lines("c", 5))]);
+        project
+            .open("Amended", &[("src/a.py", &lines("a", 5))])
+            .force_push(&[])
+            .merge();
+        project
+            .open("Squashed", &[("src/b.py", &lines("b", 5))])
+            .push(&[("src/c.py", &lines("c", 5))]);
         project.force_push(&[]).merge();
         let user = project.synced();
-        assert_eq!((user.column("meaningful_lines"), user.column("rewritten_lines")), (json!([5, 5]), json!([0, 0])));
+        assert_eq!(
+            (
+                user.column("meaningful_lines"),
+                user.column("rewritten_lines")
+            ),
+            (json!([5, 5]), json!([0, 0]))
+        );
     }
 }
 
@@ -55,14 +85,24 @@ fn an_amend_or_a_squash_alone_gives_zero() {
 fn the_way_of_merging_makes_no_difference() {
     for mut project in Project::on_each_forge() {
         let mut bases = Vec::new();
-        for (style, tag) in [(Style::Squash, "a"), (Style::Merge, "b"), (Style::Rebase, "c"), (Style::FastForward, "d")]
-        {
+        for (style, tag) in [
+            (Style::Squash, "a"),
+            (Style::Merge, "b"),
+            (Style::Rebase, "c"),
+            (Style::FastForward, "d"),
+        ] {
             let (path, first) = (format!("src/{tag}.py"), lines(tag, 9));
             bases.push(project.main.clone());
-            project.open("Add it", &[(&path, &first)]).push(&[(&path, &first[3..])]).merge_by(style);
+            project
+                .open("Add it", &[(&path, &first)])
+                .push(&[(&path, &first[3..])])
+                .merge_by(style);
         }
         let user = project.synced();
-        assert_eq!((user.column("rewritten_lines"), user.column("base_sha")), (json!([3, 3, 3, 3]), json!(bases)));
+        assert_eq!(
+            (user.column("rewritten_lines"), user.column("base_sha")),
+            (json!([3, 3, 3, 3]), json!(bases))
+        );
     }
 }
 
@@ -70,8 +110,13 @@ fn the_way_of_merging_makes_no_difference() {
 fn what_happens_in_a_draft_does_not_count() {
     for mut project in Project::on_each_forge() {
         let ready = redesign("a", 9);
-        project.open_draft("Add payouts", &[("src/a.py", &lines("a", 20))]).request_changes();
-        project.force_push(&[("src/a.py", &lines("b", 15))]).push(&[("src/a.py", &ready)]).set_draft(false);
+        project
+            .open_draft("Add payouts", &[("src/a.py", &lines("a", 20))])
+            .request_changes();
+        project
+            .force_push(&[("src/a.py", &lines("b", 15))])
+            .push(&[("src/a.py", &ready)])
+            .set_draft(false);
         project.push(&[("src/a.py", &ready[2..])]).merge();
         let expected = json!({
             "revision_shas": project.heads[2..], "meaningful_lines": 9, "rewritten_lines": 2, "review_rounds": 0,
@@ -83,8 +128,14 @@ fn what_happens_in_a_draft_does_not_count() {
 #[test]
 fn a_return_to_draft_does_not_move_the_first_revision() {
     for mut project in Project::on_each_forge() {
-        project.open("Add it", &[("src/a.py", &lines("a", 6))]).set_draft(true).request_changes();
-        project.push(&[("src/a.py", &redesign("a", 9))]).set_draft(false).merge();
+        project
+            .open("Add it", &[("src/a.py", &lines("a", 6))])
+            .set_draft(true)
+            .request_changes();
+        project
+            .push(&[("src/a.py", &redesign("a", 9))])
+            .set_draft(false)
+            .merge();
         assert_has(
             &project.synced().records()[0],
             json!({ "meaningful_lines": 6, "rewritten_lines": 6, "review_rounds": 0 }),
@@ -95,14 +146,23 @@ fn a_return_to_draft_does_not_move_the_first_revision() {
 #[test]
 fn a_lost_first_revision_makes_a_change_unmeasurable() {
     for mut project in Project::on_each_forge() {
-        project.open("Lost", &[("src/a.py", &lines("a", 6))]).request_changes().force_push(&[]).merge();
+        project
+            .open("Lost", &[("src/a.py", &lines("a", 6))])
+            .request_changes()
+            .force_push(&[])
+            .merge();
         let lost = project.heads[0].clone();
-        project.open("Whole", &[("src/b.py", &lines("b", 6))]).merge();
+        project
+            .open("Whole", &[("src/b.py", &lines("b", 6))])
+            .merge();
         project.prune();
         let user = project.user();
         user.says(&user.sync_line(), 0, "the forge no longer has 1 commit");
         let records = user.records();
-        assert_has(&records[0], json!({ "status": "unmeasurable", "meaningful_lines": null, "review_rounds": null }));
+        assert_has(
+            &records[0],
+            json!({ "status": "unmeasurable", "meaningful_lines": null, "review_rounds": null }),
+        );
         assert!(records[0]["reason"].as_str().unwrap().contains(&lost));
         assert_eq!(records[1]["status"], "measured");
         user.says("audit --strict", 1, "1 change cannot be measured");
@@ -112,8 +172,16 @@ fn a_lost_first_revision_makes_a_change_unmeasurable() {
 #[test]
 fn a_lost_last_revision_makes_a_change_unmeasurable() {
     let mut project = Project::on(Forge::Gitlab);
-    project.open("Lost", &[("src/a.py", &lines("a", 6))]).edit(|pull| pull.head = "1".repeat(40)).merge();
-    assert!(project.synced().records()[0]["reason"].as_str().unwrap().starts_with("its last revision cannot be had"));
+    project
+        .open("Lost", &[("src/a.py", &lines("a", 6))])
+        .edit(|pull| pull.head = "1".repeat(40))
+        .merge();
+    assert!(
+        project.synced().records()[0]["reason"]
+            .as_str()
+            .unwrap()
+            .starts_with("its last revision cannot be had")
+    );
 }
 
 #[test]
@@ -128,16 +196,23 @@ fn a_lost_revision_in_between_leaves_only_the_side_figure_unknown() {
         let kept = project.heads[0].clone();
         project.repo.git(&["tag", "kept", &kept]);
         project.prune();
-        assert_has(&project.synced().records()[0], json!({ "rewritten_lines": 1, "added_later_and_dropped": null }));
+        assert_has(
+            &project.synced().records()[0],
+            json!({ "rewritten_lines": 1, "added_later_and_dropped": null }),
+        );
     }
 }
 
 #[test]
 fn a_sync_in_time_keeps_what_the_forge_later_prunes() {
     for mut project in Project::on_each_forge() {
-        let user = project.open("Add it", &[("src/a.py", &lines("a", 6))]).synced();
+        let user = project
+            .open("Add it", &[("src/a.py", &lines("a", 6))])
+            .synced();
         assert_eq!(user.records().len(), 0);
-        project.force_push(&[("src/a.py", &redesign("a", 3))]).merge();
+        project
+            .force_push(&[("src/a.py", &redesign("a", 3))])
+            .merge();
         project.prune();
         project.sync(&user);
         assert_eq!(user.column("rewritten_lines"), json!([6]));
@@ -147,9 +222,13 @@ fn a_sync_in_time_keeps_what_the_forge_later_prunes() {
 #[test]
 fn only_merged_changes_have_a_record() {
     for mut project in Project::on_each_forge() {
-        project.open("Abandoned", &[("src/a.py", &lines("a", 6))]).edit(|pull| pull.is_abandoned = true);
+        project
+            .open("Abandoned", &[("src/a.py", &lines("a", 6))])
+            .edit(|pull| pull.is_abandoned = true);
         project.open("Open", &[("src/b.py", &lines("b", 6))]);
-        project.open("Merged", &[("src/c.py", &lines("c", 6))]).merge();
+        project
+            .open("Merged", &[("src/c.py", &lines("c", 6))])
+            .merge();
         assert_eq!(project.synced().column("title"), json!(["Merged"]));
     }
 }

@@ -39,8 +39,14 @@ fn removed_and_replaced_lines_count_and_blank_ones_do_not() {
 
 #[test]
 fn a_dropped_file_is_removed_lines() {
-    let record = revised(&[("src/a.py", &lines("a", 4)), ("src/b.py", &lines("b", 6))], &[("src/b.py", &[])]);
-    assert_has(&record, json!({ "meaningful_lines": 10, "rewritten_lines": 6, "removed_lines": 6 }));
+    let record = revised(
+        &[("src/a.py", &lines("a", 4)), ("src/b.py", &lines("b", 6))],
+        &[("src/b.py", &[])],
+    );
+    assert_has(
+        &record,
+        json!({ "meaningful_lines": 10, "rewritten_lines": 6, "removed_lines": 6 }),
+    );
 }
 
 #[test]
@@ -48,37 +54,66 @@ fn sixty_percent_of_the_tokens_keep_a_line_and_forty_make_it_doubtful() {
     let first = text("a1 a2 a3 a4 a5\nkept\nb1 b2 b3 b4 b5\nkept too\nc1 c2 c3 c4 c5");
     let last = text("a1 a2 a3 x y\nkept\nb1 b2 p q r\nkept too\nc1 s t u v");
     let record = revised(&[("src/a.py", &first)], &[("src/a.py", &last)]);
-    assert_has(&record, json!({ "meaningful_lines": 5, "rewritten_lines": 2, "doubtful_lines": 1 }));
+    assert_has(
+        &record,
+        json!({ "meaningful_lines": 5, "rewritten_lines": 2, "doubtful_lines": 1 }),
+    );
 }
 
 #[test]
 fn tests_added_later_do_not_count() {
-    let record = revised(&[("src/a.py", &lines("a", 14))], &[("tests/test_a.py", &lines("t", 20))]);
-    assert_has(&record, json!({ "meaningful_lines": 14, "rewritten_lines": 0, "added_later_and_dropped": 0 }));
+    let record = revised(
+        &[("src/a.py", &lines("a", 14))],
+        &[("tests/test_a.py", &lines("t", 20))],
+    );
+    assert_has(
+        &record,
+        json!({ "meaningful_lines": 14, "rewritten_lines": 0, "added_later_and_dropped": 0 }),
+    );
 }
 
 #[test]
 fn renamed_variables_do_not_count() {
-    assert_eq!(rewritten(INVOICE, &INVOICE.replace("total", "amount_due")), 0);
+    assert_eq!(
+        rewritten(INVOICE, &INVOICE.replace("total", "amount_due")),
+        0
+    );
     let short = "left = right\nright += left\nprint(left, right)\nreturn left";
-    assert_eq!(rewritten(short, &short.replace("left", "low").replace("right", "high")), 0);
+    assert_eq!(
+        rewritten(
+            short,
+            &short.replace("left", "low").replace("right", "high")
+        ),
+        0
+    );
 }
 
 #[test]
 fn a_rename_hides_no_rewrite_beside_it() {
-    let last = INVOICE.replace("total", "due").replace("due -= rebate", "raise NotImplementedError()");
+    let last = INVOICE
+        .replace("total", "due")
+        .replace("due -= rebate", "raise NotImplementedError()");
     assert_eq!(rewritten(INVOICE, &last), 1);
 }
 
 #[test]
 fn names_that_change_inconsistently_are_no_rename() {
-    assert_eq!(rewritten("send(mail)\nsend(mail)\nsend(mail)", "drop(table)\nwipe(disk)\nhalt(server)"), 3);
+    assert_eq!(
+        rewritten(
+            "send(mail)\nsend(mail)\nsend(mail)",
+            "drop(table)\nwipe(disk)\nhalt(server)"
+        ),
+        3
+    );
 }
 
 #[test]
 fn formatting_does_not_count() {
     let wrapped = INVOICE
-        .replace("append((\"discounted\", customer.account, ", "append(\n(\n'discounted',\ncustomer.account,\n")
+        .replace(
+            "append((\"discounted\", customer.account, ",
+            "append(\n(\n'discounted',\ncustomer.account,\n",
+        )
         .replace("years), order.currency))", "years),\norder.currency,\n)\n)")
         .replace("    ", "\t");
     assert_eq!(rewritten(INVOICE, &wrapped), 0);
@@ -91,16 +126,34 @@ fn moved_code_does_not_count() {
     let mut moved: Vec<_> = goes.iter().map(|line| format!("    {line}")).collect();
     moved[3] += " or fallback";
     let first = [stays.clone(), goes.clone()].concat();
-    let record = revised(&[("src/a.py", &first)], &[("src/a.py", &stays), ("src/b.py", &moved)]);
-    assert_has(&record, json!({ "meaningful_lines": 19, "rewritten_lines": 0 }));
-    assert_eq!(revised(&[("src/a.py", &first)], &[("src/a.py", &[goes, stays].concat())])["rewritten_lines"], 0);
+    let record = revised(
+        &[("src/a.py", &first)],
+        &[("src/a.py", &stays), ("src/b.py", &moved)],
+    );
+    assert_has(
+        &record,
+        json!({ "meaningful_lines": 19, "rewritten_lines": 0 }),
+    );
+    assert_eq!(
+        revised(
+            &[("src/a.py", &first)],
+            &[("src/a.py", &[goes, stays].concat())]
+        )["rewritten_lines"],
+        0
+    );
 }
 
 #[test]
 fn a_renamed_file_keeps_its_lines() {
     let first = lines("a", 12);
     let last = overwrite(&first, 3, &redesign("a", 2));
-    assert_eq!(revised(&[("src/a.py", &first)], &[("src/a.py", &[]), ("lib/b.py", &last)])["rewritten_lines"], 2);
+    assert_eq!(
+        revised(
+            &[("src/a.py", &first)],
+            &[("src/a.py", &[]), ("lib/b.py", &last)]
+        )["rewritten_lines"],
+        2
+    );
 }
 
 #[test]
@@ -109,15 +162,31 @@ fn lockfiles_generated_files_and_mechanical_migrations_are_excluded() {
     let version = |tag: &str| {
         [
             ("Cargo.lock", lines(&format!("lock{tag}"), 5)),
-            ("app/migrations/0002_auto.py", with_header("# Generated by Django 5.1", &format!("auto{tag}"))),
+            (
+                "app/migrations/0002_auto.py",
+                with_header("# Generated by Django 5.1", &format!("auto{tag}")),
+            ),
             ("db/schema.rb", lines(&format!("schema{tag}"), 5)),
-            ("src/api.go", with_header("// Code generated by protoc. DO NOT EDIT.", &format!("api{tag}"))),
+            (
+                "src/api.go",
+                with_header(
+                    "// Code generated by protoc. DO NOT EDIT.",
+                    &format!("api{tag}"),
+                ),
+            ),
             ("db/migrate/001_by_hand.rb", lines("hand", 3)),
         ]
     };
     let versions = [version("a"), version("b")];
-    let [first, last] = versions.each_ref().map(|files| files.each_ref().map(|(path, lines)| (*path, &lines[..])));
-    let excluded = ["Cargo.lock", "app/migrations/0002_auto.py", "db/schema.rb", "src/api.go"];
+    let [first, last] = versions
+        .each_ref()
+        .map(|files| files.each_ref().map(|(path, lines)| (*path, &lines[..])));
+    let excluded = [
+        "Cargo.lock",
+        "app/migrations/0002_auto.py",
+        "db/schema.rb",
+        "src/api.go",
+    ];
     assert_has(
         &revised(&first, &last),
         json!({ "meaningful_lines": 3, "rewritten_lines": 0, "excluded_paths": excluded }),
@@ -126,7 +195,10 @@ fn lockfiles_generated_files_and_mechanical_migrations_are_excluded() {
 
 #[test]
 fn a_change_with_no_meaningful_line_has_no_counts() {
-    let record = revised(&[("Cargo.lock", &lines("a", 5))], &[("Cargo.lock", &lines("b", 5))]);
+    let record = revised(
+        &[("Cargo.lock", &lines("a", 5))],
+        &[("Cargo.lock", &lines("b", 5))],
+    );
     assert_has(
         &record,
         json!({ "status": "no-lines", "meaningful_lines": null, "rewritten_lines": null, "review_rounds": null }),
@@ -140,21 +212,38 @@ fn only_the_first_revisions_own_lines_enter_the_share() {
     project.land("Add the ledger", &[("src/a.py", &old)]);
     project.open("Add balances", &[("src/a.py", &[&old[..], &own].concat())]);
     project.push(&[("src/a.py", &[&old[..], &own, &lines("later", 7)].concat())]);
-    project.push(&[("src/a.py", &[&old[4..], &own, &lines("later", 2)].concat())]).merge();
-    let expected = json!({ "meaningful_lines": 6, "rewritten_lines": 0, "added_later_and_dropped": 5 });
+    project
+        .push(&[("src/a.py", &[&old[4..], &own, &lines("later", 2)].concat())])
+        .merge();
+    let expected =
+        json!({ "meaningful_lines": 6, "rewritten_lines": 0, "added_later_and_dropped": 5 });
     assert_has(&project.synced().records()[0], expected);
 }
 
 #[test]
 fn another_config_takes_effect_without_the_forge() {
     let mut project = Project::on(Forge::Github);
-    project.open("Add it", &[("src/a.py", &lines("a", 4)), ("db/migrate/1.rb", &lines("b", 6))]).merge();
+    project
+        .open(
+            "Add it",
+            &[
+                ("src/a.py", &lines("a", 4)),
+                ("db/migrate/1.rb", &lines("b", 6)),
+            ],
+        )
+        .merge();
     let user = project.synced();
     drop(project);
     let extraction = || user.json("packet 1")["extraction"].clone();
     let first = extraction();
-    user.write(".git-rework.toml", "window = 7 # days\n[audit]\nnit_words = ['meh']");
-    assert_eq!((user.column("meaningful_lines"), extraction()), (json!([10]), first));
+    user.write(
+        ".git-rework.toml",
+        "window = 7 # days\n[audit]\nnit_words = ['meh']",
+    );
+    assert_eq!(
+        (user.column("meaningful_lines"), extraction()),
+        (json!([10]), first)
+    );
     user.write(".git-rework.toml", "[audit]\nmigrations = ['db/migrate/']");
     assert_eq!(user.column("meaningful_lines"), json!([4]));
 }

@@ -17,14 +17,21 @@ const VERSION_OFFSET: usize = 60;
 
 fn files(path: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
     match fs::read_dir(path) {
-        Ok(entries) => entries.flat_map(|entry| files(&entry.unwrap().path())).collect(),
+        Ok(entries) => entries
+            .flat_map(|entry| files(&entry.unwrap().path()))
+            .collect(),
         Err(_) => [(path.to_owned(), fs::read(path).unwrap())].into(),
     }
 }
 
 /// Starts a sync, and returns once it waits for the answer to its request at `position`. That answer is held back
 /// until the sender is dropped.
-fn stalled_sync(project: &Project, user: &User, position: usize, then: Option<Response>) -> (Child, mpsc::Sender<()>) {
+fn stalled_sync(
+    project: &Project,
+    user: &User,
+    position: usize,
+    then: Option<Response>,
+) -> (Child, mpsc::Sender<()>) {
     let ((arrived, arrival), (release, released)) = (mpsc::channel(), mpsc::channel::<()>());
     let (seen, released) = (AtomicUsize::new(0), Mutex::new(released));
     project.server.intercept(move |_| {
@@ -35,7 +42,9 @@ fn stalled_sync(project: &Project, user: &User, position: usize, then: Option<Re
         })?
     });
     let child = user.command(&user.sync_line()).spawn().unwrap();
-    arrival.recv_timeout(std::time::Duration::from_secs(120)).unwrap();
+    arrival
+        .recv_timeout(std::time::Duration::from_secs(120))
+        .unwrap();
     project.server.behave();
     (child, release)
 }
@@ -60,11 +69,19 @@ fn a_sync_that_is_killed_at_any_request_is_resumed_to_the_same_records() {
 fn a_resumed_sync_does_not_ask_again_for_what_it_has() {
     let mut project = plain(Forge::Gitlab, 3);
     let user = project.user();
-    project.server.next("/merge_requests/1/versions", [Response::new(401, "")]);
+    project
+        .server
+        .next("/merge_requests/1/versions", [Response::new(401, "")]);
     user.says(&user.sync_line(), 1, "401");
     project.server.take_log();
     project.sync(&user);
-    assert_eq!((project.server.take_requests("/versions").len(), user.records().len()), (1, 3));
+    assert_eq!(
+        (
+            project.server.take_requests("/versions").len(),
+            user.records().len()
+        ),
+        (1, 3)
+    );
 }
 
 #[test]
@@ -101,11 +118,19 @@ fn a_newer_store_and_a_foreign_file_are_refused_untouched() {
     let database = user.store().join("store.sqlite");
     let mut newer = fs::read(&database).unwrap();
     newer[VERSION_OFFSET..][..4].copy_from_slice(&2u32.to_be_bytes());
-    for (content, words) in [(newer, "has format 2, from a newer git-rework"), (vec![b'x'; 4096], "not a database")] {
+    for (content, words) in [
+        (newer, "has format 2, from a newer git-rework"),
+        (vec![b'x'; 4096], "not a database"),
+    ] {
         fs::write(&database, content).unwrap();
         let before = files(&user.store());
-        for line in ["sync --forge github", "audit", "packet 1", "classify --commit HEAD --answer test-gap", "commits"]
-        {
+        for line in [
+            "sync --forge github",
+            "audit",
+            "packet 1",
+            "classify --commit HEAD --answer test-gap",
+            "commits",
+        ] {
             user.says(line, 1, words);
         }
         assert!(files(&user.store()) == before);
@@ -116,7 +141,8 @@ fn a_newer_store_and_a_foreign_file_are_refused_untouched() {
 fn a_store_holds_one_project() {
     let mut project = plain(Forge::Github, 1);
     let user = project.synced();
-    let made_again = json!({ "data": { "repository": { "id": "R_2", "nameWithOwner": "shop/payments" } } });
+    let made_again =
+        json!({ "data": { "repository": { "id": "R_2", "nameWithOwner": "shop/payments" } } });
     project.server.next("Project", [Response::ok(made_again)]);
     user.says(&user.sync_line(), 1, "belongs to another project");
 }
@@ -127,8 +153,16 @@ fn the_repository_is_only_read_and_the_store_has_a_usual_place() {
     let user = project.user();
     let before = files(&user.path(""));
     user.says("audit", 1, "Run `git rework sync` first");
-    for line in ["sync --forge github", "audit", "classify --exclude 2 --note Split", "packet 2"] {
-        assert!(user.bare_command(line).output().unwrap().status.success(), "{line}");
+    for line in [
+        "sync --forge github",
+        "audit",
+        "classify --exclude 2 --note Split",
+        "packet 2",
+    ] {
+        assert!(
+            user.bare_command(line).output().unwrap().status.success(),
+            "{line}"
+        );
     }
     assert!(files(&user.path("")) == before && !user.store().exists());
 }
@@ -147,9 +181,24 @@ fn what_was_written_in_format_1_still_opens() {
     let expected = fs::read_to_string(fixtures.join("records.jsonl")).unwrap();
     let records = user.jsonl("audit");
     assert_eq!((records.len(), expected.lines().count()), (2, 2));
-    records.iter().zip(expected.lines()).for_each(|(record, line)| assert_has(record, line.parse().unwrap()));
-    assert_has(&user.json("classify --history")[0], json!({ "item": "rewrite-2", "answer": "kept", "judge": "Ann" }));
-    assert!(user.ok("packet 2").contains("+    tax = int(cents * order.rate)"));
-    assert!(user.ok("classify --import ../queue.csv").contains("3 new answers"));
-    assert_eq!(user.json("audit --note ../note.md")["note"]["rule"], "Write the failing test first");
+    records
+        .iter()
+        .zip(expected.lines())
+        .for_each(|(record, line)| assert_has(record, line.parse().unwrap()));
+    assert_has(
+        &user.json("classify --history")[0],
+        json!({ "item": "rewrite-2", "answer": "kept", "judge": "Ann" }),
+    );
+    assert!(
+        user.ok("packet 2")
+            .contains("+    tax = int(cents * order.rate)")
+    );
+    assert!(
+        user.ok("classify --import ../queue.csv")
+            .contains("3 new answers")
+    );
+    assert_eq!(
+        user.json("audit --note ../note.md")["note"]["rule"],
+        "Write the failing test first"
+    );
 }

@@ -8,18 +8,27 @@ use crate::{Run, rework, says};
 #[test]
 fn the_solo_habit_is_one_command() {
     let mut repo = Repo::default();
-    repo.commit(0, "Add a\n\nAgent: codex").file("a.py", &lines("a", 10)).done();
+    repo.commit(0, "Add a\n\nAgent: codex")
+        .file("a.py", &lines("a", 10))
+        .done();
     repo.commit(3, "Trim a").file("a.py", &lines("a", 6)).done();
-    repo.commit(20, "Add b\n\nAgent: codex").file("b.py", &lines("b", 10)).done();
+    repo.commit(20, "Add b\n\nAgent: codex")
+        .file("b.py", &lines("b", 10))
+        .done();
     insta::assert_snapshot!(rework(&mut repo, "commits --window 14 --grep Agent:").text());
 }
 
 #[test]
 fn rows_are_chosen_by_role_and_author_and_sorted() {
     let (mut repo, written, fix) = fixed_once();
-    repo.git(&["config", "user.email", ANN.split(['<', '>']).nth(1).unwrap()]);
-    let mut first =
-        |flags: &str| rework(&mut repo, &format!("commits --format jsonl {flags}")).rows()[0]["commit"].clone();
+    repo.git(&[
+        "config",
+        "user.email",
+        ANN.split(['<', '>']).nth(1).unwrap(),
+    ]);
+    let mut first = |flags: &str| {
+        rework(&mut repo, &format!("commits --format jsonl {flags}")).rows()[0]["commit"].clone()
+    };
     assert_eq!(first("--role agent"), written);
     assert_eq!(first("--author BOB"), fix);
     assert_eq!(first("--me --sort survival"), written);
@@ -29,12 +38,23 @@ fn rows_are_chosen_by_role_and_author_and_sorted() {
 #[test]
 fn output_depends_on_neither_jobs_nor_the_users_git_config() {
     let mut repo = even_team();
-    let commands = ["commits --format jsonl", "report --format json", "compare --preset published --format json"];
+    let commands = [
+        "commits --format jsonl",
+        "report --format json",
+        "compare --preset published --format json",
+    ];
     let before = commands.map(|command| rework(&mut repo, &format!("{command} --jobs 1")).text());
-    for (key, value) in [("diff.algorithm", "histogram"), ("diff.renames", "false"), ("core.autocrlf", "true")] {
+    for (key, value) in [
+        ("diff.algorithm", "histogram"),
+        ("diff.renames", "false"),
+        ("core.autocrlf", "true"),
+    ] {
         repo.git(&["config", "--global", key, value]);
     }
-    assert_eq!(commands.map(|command| rework(&mut repo, &format!("{command} --jobs 5 --no-cache")).text()), before);
+    assert_eq!(
+        commands.map(|command| rework(&mut repo, &format!("{command} --jobs 5 --no-cache")).text()),
+        before
+    );
 }
 
 #[test]
@@ -65,7 +85,10 @@ fn strict_fails_on_a_shallow_clone_and_never_on_a_small_sample() {
     let (mut repo, ..) = fixed_once();
     repo.clone_as("shallow", &["--depth=2"]);
     rework(&mut repo, "--strict").text();
-    says(&rework(&mut repo, "-C ../shallow").exits(0).1, "git fetch --unshallow");
+    says(
+        &rework(&mut repo, "-C ../shallow").exits(0).1,
+        "git fetch --unshallow",
+    );
     rework(&mut repo, "-C ../shallow --strict").fails(1, "--strict found 1 doubt");
 }
 
@@ -77,8 +100,14 @@ fn labels_override_roles_however_the_file_was_saved() {
         std::fs::write(&file, text).unwrap();
         rework(&mut repo, "commits --format jsonl --labels ../labels.csv")
     };
-    let clean = label(format!("commit,role\n{written},human\n{fix},agent-authored\n")).rows();
-    assert_eq!([&clean[1]["role"], &clean[2]["role"]], ["agent-authored", "human"]);
+    let clean = label(format!(
+        "commit,role\n{written},human\n{fix},agent-authored\n"
+    ))
+    .rows();
+    assert_eq!(
+        [&clean[1]["role"], &clean[2]["role"]],
+        ["agent-authored", "human"]
+    );
     let saved = format!(
         "\u{feff}Labels;\r\nRole;Commit\r\nHuman;{}\r\n;\r\nAgent authored;{}\r\n",
         written.to_uppercase(),
@@ -87,18 +116,34 @@ fn labels_override_roles_however_the_file_was_saved() {
     assert_eq!(label(saved).rows(), clean);
     label("commit,role\n0123456,bot".into()).fails(1, "0123456 (line 2)");
     label(format!("commit,role\n{fix},robot")).fails(1, "line 2: \"robot\" is not a role");
-    label(format!("commit,role\n{fix};bot")).fails(1, "line 2: the row lacks the header's separator");
-    label(format!("commit,role\n{fix} bot")).fails(1, "line 2: the row lacks the header's separator");
-    label(format!("commit,role,note\n{fix},bot,\"so\n{written},bot,\n")).fails(1, "line 2: a quote is never closed");
+    label(format!("commit,role\n{fix};bot"))
+        .fails(1, "line 2: the row lacks the header's separator");
+    label(format!("commit,role\n{fix} bot"))
+        .fails(1, "line 2: the row lacks the header's separator");
+    label(format!(
+        "commit,role,note\n{fix},bot,\"so\n{written},bot,\n"
+    ))
+    .fails(1, "line 2: a quote is never closed");
     label("commit,role\n1.23E+11,bot".into()).fails(1, "format the column as text");
 }
 
 #[test]
 fn labels_reach_show_and_saved_rows() {
     let (mut repo, written, fix) = fixed_once();
-    std::fs::write(repo.home().join("labels.csv"), format!("commit,role\n{written},human\n{fix},bot")).unwrap();
-    let shown = rework(&mut repo, &format!("show {written} . --labels ../labels.csv --format json")).json();
-    assert_eq!([&shown["rows"][0]["role"], &shown["lost_to"][0]["cohort"]], ["human", "bot"]);
+    std::fs::write(
+        repo.home().join("labels.csv"),
+        format!("commit,role\n{written},human\n{fix},bot"),
+    )
+    .unwrap();
+    let shown = rework(
+        &mut repo,
+        &format!("show {written} . --labels ../labels.csv --format json"),
+    )
+    .json();
+    assert_eq!(
+        [&shown["rows"][0]["role"], &shown["lost_to"][0]["cohort"]],
+        ["human", "bot"]
+    );
     rework(&mut repo, "commits --role agent -o ../rows.jsonl").text();
     let (report, told) = rework(&mut repo, "--from ../rows.jsonl --labels ../labels.csv").exits(0);
     says(&report, "No agent markers");
@@ -110,6 +155,8 @@ fn the_repository_is_the_one_that_git_was_pointed_at() {
     let (mut repo, ..) = fixed_once();
     let (git_dir, mut other) = (repo.path().join(".git"), Repo::default());
     other.idle(0);
-    let pointed = rework(&mut other, "commits --format jsonl").env("GIT_DIR", git_dir).rows();
+    let pointed = rework(&mut other, "commits --format jsonl")
+        .env("GIT_DIR", git_dir)
+        .rows();
     assert_eq!(pointed, rework(&mut repo, "commits --format jsonl").rows());
 }

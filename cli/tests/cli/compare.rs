@@ -7,14 +7,23 @@ use crate::{Run, items, rework, says};
 fn a_planted_gap_is_found_and_an_absent_one_is_not() {
     let mut planted = team("a", |is_agent, n| n % 4 / 2 + if is_agent { 6 } else { 0 });
     let found = rework(&mut planted, "compare --format json").json();
-    assert_eq!((&found["verdict"], &found["fragile"]), (&"agent-higher".into(), &false.into()));
-    assert!((0.24..0.28).contains(&found["adjusted"]["gap"].as_f64().unwrap()), "6 of about 23 lines");
+    assert_eq!(
+        (&found["verdict"], &found["fragile"]),
+        (&"agent-higher".into(), &false.into())
+    );
+    assert!(
+        (0.24..0.28).contains(&found["adjusted"]["gap"].as_f64().unwrap()),
+        "6 of about 23 lines"
+    );
     insta::assert_snapshot!(rework(&mut even_team(), "compare").text());
 }
 
 #[test]
 fn every_control_has_a_gap_or_a_reason() {
-    for arguments in ["compare --format json", "compare --format json --split-at 2025-03-01"] {
+    for arguments in [
+        "compare --format json",
+        "compare --format json --split-at 2025-03-01",
+    ] {
         let found = rework(&mut even_team(), arguments).json();
         assert_eq!(items(&found["controls"]).len(), 24);
         assert!(
@@ -27,7 +36,11 @@ fn every_control_has_a_gap_or_a_reason() {
 
 #[test]
 fn a_split_by_date_needs_no_marker_and_says_what_it_cannot_match() {
-    let text = rework(&mut team("a", |_, n| if n < 59 { 1 } else { 8 }), "compare --split-at 2025-03-01").text();
+    let text = rework(
+        &mut team("a", |_, n| if n < 59 { 1 } else { 8 }),
+        "compare --split-at 2025-03-01",
+    )
+    .text();
     says(&text, "Later work loses more lines.");
     says(&text, "Months cannot be matched");
 }
@@ -38,14 +51,19 @@ fn degenerate_histories_get_a_plain_sentence() {
         let mut repo = Repo::default();
         for day in 0..commits {
             let message = format!("Add{}", if marker(day) { AGENT } else { "" });
-            repo.commit(day, &message).file(&format!("{day}.py"), &lines(&format!("f{day}"), 5)).done();
+            repo.commit(day, &message)
+                .file(&format!("{day}.py"), &lines(&format!("f{day}"), 5))
+                .done();
         }
         repo.idle(150);
         repo
     };
     for (mut repo, sentence) in [
         (solo(&|_| false, 0), "No commit by an agent or a person"),
-        (solo(&|_| false, 9), "No measured commit has an agent's marker."),
+        (
+            solo(&|_| false, 9),
+            "No measured commit has an agent's marker.",
+        ),
         (solo(&|_| true, 1), "No measured commit is unmarked."),
         (fixed_once().0, "A verdict needs 30 of each"),
         (solo(&|day| day % 2 == 0, 80), "by weeks alone"),
@@ -53,11 +71,19 @@ fn degenerate_histories_get_a_plain_sentence() {
         (team("a", |_, _| 99), "both cohorts lost every line"),
     ] {
         says(&rework(&mut repo, "compare").text(), sentence);
-        for command in
-            ["compare --preset published", "report --format html", "report", "map", "survival", "survival --format svg"]
-        {
+        for command in [
+            "compare --preset published",
+            "report --format html",
+            "report",
+            "map",
+            "survival",
+            "survival --format svg",
+        ] {
             let text = rework(&mut repo, command).text();
-            assert!(!text.contains("NaN") && !text.contains("inf%"), "{command}:\n{text}");
+            assert!(
+                !text.contains("NaN") && !text.contains("inf%"),
+                "{command}:\n{text}"
+            );
         }
     }
 }
@@ -67,11 +93,21 @@ fn the_map_ranks_by_loss_beyond_like_work() {
     // Docs lose most, but all docs do. Billing loses more than the other source folder.
     let mut repo = team("a", |_, n| [5, 1, 10][n % 3]);
     let map = rework(&mut repo, "map --by dir --format json").json();
-    let names: Vec<_> = items(&map["cells"]).iter().map(|cell| cell["name"].as_str().unwrap()).collect();
-    assert_eq!((names[0], names[names.len() - 1]), ("src/billing/", "src/search/"));
-    for (by, cell) in
-        [("class", "docs"), ("language", "Rust"), ("agent", "claude"), ("month", "2025-02"), ("size", "16-63")]
-    {
+    let names: Vec<_> = items(&map["cells"])
+        .iter()
+        .map(|cell| cell["name"].as_str().unwrap())
+        .collect();
+    assert_eq!(
+        (names[0], names[names.len() - 1]),
+        ("src/billing/", "src/search/")
+    );
+    for (by, cell) in [
+        ("class", "docs"),
+        ("language", "Rust"),
+        ("agent", "claude"),
+        ("month", "2025-02"),
+        ("size", "16-63"),
+    ] {
         says(&rework(&mut repo, &format!("map --by {by}")).text(), cell);
     }
 }
@@ -87,14 +123,23 @@ fn an_interval_that_one_author_widens_says_so() {
     let mut repo = Repo::default();
     for n in 0..120 {
         let (is_agent, is_founder, file) = (n % 2 == 1, n % 8 > 1, format!("{n}.py"));
-        let author =
-            if is_founder { "Ann <ann@example.com>".to_owned() } else { format!("P{0} <{0}@example.com>", n / 8) };
+        let author = if is_founder {
+            "Ann <ann@example.com>".to_owned()
+        } else {
+            format!("P{0} <{0}@example.com>", n / 8)
+        };
         let message = format!("Add{}", if is_agent { AGENT } else { "" });
-        repo.commit(n, &message).by(&author).file(&file, &lines(&format!("f{n}"), 10)).done();
+        repo.commit(n, &message)
+            .by(&author)
+            .file(&file, &lines(&format!("f{n}"), 10))
+            .done();
         if is_agent && !is_founder {
             repo.commit(f64::from(n) + 0.5, "Drop").delete(&file).done();
         }
     }
     repo.idle(160);
-    says(&rework(&mut repo, "compare").text(), "One author holds 75.0% of the weight");
+    says(
+        &rework(&mut repo, "compare").text(),
+        "One author holds 75.0% of the weight",
+    );
 }

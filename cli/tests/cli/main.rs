@@ -28,7 +28,9 @@ const PROGRAM: &str = env!("CARGO_BIN_EXE_git-rework");
 /// The binary, in the repository's work tree. Arguments are parted by spaces.
 fn rework(repo: &mut Repo, arguments: &str) -> Command {
     let mut command = isolated(PROGRAM, repo.home());
-    command.current_dir(repo.path()).args(arguments.split_whitespace());
+    command
+        .current_dir(repo.path())
+        .args(arguments.split_whitespace());
     command
 }
 
@@ -52,7 +54,10 @@ trait Run {
 
     #[track_caller]
     fn rows(&mut self) -> Vec<Value> {
-        self.text().lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+        self.text()
+            .lines()
+            .map(|line| serde_json::from_str(line).unwrap())
+            .collect()
     }
 
     #[track_caller]
@@ -64,9 +69,18 @@ trait Run {
 impl Run for Command {
     #[track_caller]
     fn exits(&mut self, code: i32) -> (String, String) {
-        let Output { status, stdout, stderr } = self.output().unwrap();
+        let Output {
+            status,
+            stdout,
+            stderr,
+        } = self.output().unwrap();
         let [stdout, stderr] = [stdout, stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-        assert_eq!(status.code(), Some(code), "{:?}\n{stdout}\n{stderr}", self.get_args());
+        assert_eq!(
+            status.code(),
+            Some(code),
+            "{:?}\n{stdout}\n{stderr}",
+            self.get_args()
+        );
         (stdout, stderr)
     }
 }
@@ -75,7 +89,10 @@ impl Run for Command {
 #[track_caller]
 fn says(text: &str, phrase: &str) {
     let flat = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
-    assert!(flat(text).contains(&flat(phrase)), "{phrase:?} is not in:\n{text}");
+    assert!(
+        flat(text).contains(&flat(phrase)),
+        "{phrase:?} is not in:\n{text}"
+    );
 }
 
 fn items(list: &Value) -> &[Value] {

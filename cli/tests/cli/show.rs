@@ -9,16 +9,34 @@ fn lost_lines_stand_beside_what_replaced_them() {
     let mut repo = Repo::default();
     let moved = "def backoff(attempt): return min(2 ** attempt, LONGEST_PAUSE_IN_SECONDS)";
     repo.commit(0, "Add retry")
-        .file("retry.py", &["for attempt in range(3):", "    send(request)", "log(request)", moved])
+        .file(
+            "retry.py",
+            &[
+                "for attempt in range(3):",
+                "    send(request)",
+                "log(request)",
+                moved,
+            ],
+        )
         .done();
-    repo.commit(4, "Fix retry").file("retry.py", &["for attempt in range(5):", "    send(request)", moved]).done();
+    repo.commit(4, "Fix retry")
+        .file(
+            "retry.py",
+            &["for attempt in range(5):", "    send(request)", moved],
+        )
+        .done();
     repo.commit(5, "Split")
-        .file("retry.py", &["for attempt in range(5):", "    send(request)"])
+        .file(
+            "retry.py",
+            &["for attempt in range(5):", "    send(request)"],
+        )
         .file("pause.py", &[moved])
         .done();
     repo.idle(40);
     insta::assert_snapshot!(
-        rework(&mut repo, "show :/Add").text() + "\n" + &rework(&mut repo, "show HEAD~2 --all").text()
+        rework(&mut repo, "show :/Add").text()
+            + "\n"
+            + &rework(&mut repo, "show HEAD~2 --all").text()
     );
 }
 
@@ -28,11 +46,18 @@ fn a_commit_is_found_by_pull_request_and_at_any_age() {
     for wanted in ["7", "#7", &written[..8], "HEAD~2 --lookback 5"] {
         let shown = rework(&mut repo, &format!("show {wanted} --format json")).json();
         assert_eq!(
-            json!([shown["commit"], shown["lost_to"][0]["commit"], shown["lost_to"][0]["lines"]]),
+            json!([
+                shown["commit"],
+                shown["lost_to"][0]["commit"],
+                shown["lost_to"][0]["lines"]
+            ]),
             json!([written, fix, 3])
         );
     }
-    says(&rework(&mut repo, "show 7 --as-of 2025-01-10").text(), "too young: 3 of 10 lines (30.0%) lost so far");
+    says(
+        &rework(&mut repo, "show 7 --as-of 2025-01-10").text(),
+        "too young: 3 of 10 lines (30.0%) lost so far",
+    );
     rework(&mut repo, "show #8").fails(1, "#8");
 }
 
@@ -41,18 +66,32 @@ fn a_merge_stands_for_what_it_brought_in() {
     let mut repo = Repo::default();
     repo.idle(0);
     repo.branch("topic", "main");
-    let waiting = repo.commit(1, "Add a").on("topic").file("a.py", &lines("a", 4)).done();
-    repo.commit(2, "Add b").on("topic").file("b.py", &lines("b", 4)).done();
+    let waiting = repo
+        .commit(1, "Add a")
+        .on("topic")
+        .file("a.py", &lines("a", 4))
+        .done();
+    repo.commit(2, "Add b")
+        .on("topic")
+        .file("b.py", &lines("b", 4))
+        .done();
     rework(&mut repo, &format!("show {waiting}")).fails(1, "has not landed");
     repo.commit(3, "Merge pull request #9 from topic")
         .merging("topic")
         .file("a.py", &lines("a", 4))
         .file("b.py", &lines("b", 4))
         .done();
-    repo.commit(4, "Trim").file("a.py", &lines("a", 3)).file("b.py", &lines("b", 2)).done();
+    repo.commit(4, "Trim")
+        .file("a.py", &lines("a", 3))
+        .file("b.py", &lines("b", 2))
+        .done();
     let shown = rework(&mut repo, "show 9 --format json").json();
     assert_eq!(
-        (items(&shown["rows"]).len(), &shown["so_far"]["added"], &shown["so_far"]["lost"]),
+        (
+            items(&shown["rows"]).len(),
+            &shown["so_far"]["added"],
+            &shown["so_far"]["lost"]
+        ),
         (2, &json!(8), &json!(3))
     );
 }

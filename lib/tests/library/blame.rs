@@ -22,7 +22,10 @@ const VOCABULARY: [&str; 7] = [
 /// The commit that blame gives for each line.
 fn blame(repo: &mut Repo, arguments: &[&str]) -> Vec<String> {
     let printed = repo.git(&[&["blame", "-l", "-s", "--root"], arguments].concat());
-    printed.lines().map(|line| line.trim_start_matches('^')[..39].to_owned()).collect()
+    printed
+        .lines()
+        .map(|line| line.trim_start_matches('^')[..39].to_owned())
+        .collect()
 }
 
 proptest! {

@@ -89,7 +89,11 @@ fn a_rerun_reads_no_blob() {
         repo.commit(1, "Trim").file("a.py", &lines("a", 5)).done();
         repo.idle(40);
         let (path, cache) = (repo.path(), repo.home().join("cache"));
-        let rows = |cache_dir| Rows::at(&path, |options| (options.preset, options.cache_dir) = (preset, cache_dir));
+        let rows = |cache_dir| {
+            Rows::at(&path, |options| {
+                (options.preset, options.cache_dir) = (preset, cache_dir)
+            })
+        };
         let first = rows(Some(cache.clone()));
         let blob = repo.git(&["rev-parse", "main:a.py"]);
         fs::remove_file(path.join(".git/objects").join(&blob[..2]).join(&blob[2..])).unwrap();

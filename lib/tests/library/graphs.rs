@@ -14,10 +14,23 @@ const FILES: usize = 3;
 
 #[derive(Clone, Debug)]
 pub enum Edit {
-    Write { file: usize, place: u8, count: usize },
-    Remove { pick: usize, count: usize },
-    Move { pick: usize, file: usize, place: u8 },
-    Indent { pick: usize },
+    Write {
+        file: usize,
+        place: u8,
+        count: usize,
+    },
+    Remove {
+        pick: usize,
+        count: usize,
+    },
+    Move {
+        pick: usize,
+        file: usize,
+        place: u8,
+    },
+    Indent {
+        pick: usize,
+    },
 }
 
 #[derive(Clone, Debug)]
@@ -69,26 +82,40 @@ pub struct Model {
 impl Model {
     pub fn start(repo: &mut Repo) -> Self {
         let mut model = Self::default();
-        let edits = (0..FILES).map(|file| Edit::Write { file, place: 128, count: 6 }).collect();
+        let edits = (0..FILES)
+            .map(|file| Edit::Write {
+                file,
+                place: 128,
+                count: 6,
+            })
+            .collect();
         model.play(repo, &Step::Commit { branch: 0, edits });
-        BRANCHES[1..].iter().for_each(|branch| repo.branch(branch, "main"));
+        BRANCHES[1..]
+            .iter()
+            .for_each(|branch| repo.branch(branch, "main"));
         model.tips = [(); 3].map(|()| model.tips[0].clone());
         model
     }
 
     pub fn play(&mut self, repo: &mut Repo, step: &Step) {
         let serial = self.commits.len();
-        let (&(Step::Commit { branch, .. } | Step::Merge { branch, .. }), mut merged) = (step, None);
+        let (&(Step::Commit { branch, .. } | Step::Merge { branch, .. }), mut merged) =
+            (step, None);
         let mut tip = self.tips[branch].clone();
         match step {
-            Step::Commit { edits, .. } => edits.iter().for_each(|edit| self.edit(&mut tip, edit, serial)),
+            Step::Commit { edits, .. } => edits
+                .iter()
+                .for_each(|edit| self.edit(&mut tip, edit, serial)),
             &Step::Merge { other, .. } => {
                 let theirs = &self.tips[other];
                 if theirs.ancestors.is_subset(&tip.ancestors) {
                     return;
                 }
                 for (&line, &position) in &theirs.lines {
-                    tip.lines.entry(line).and_modify(|ours| *ours = position.max(*ours)).or_insert(position);
+                    tip.lines
+                        .entry(line)
+                        .and_modify(|ours| *ours = position.max(*ours))
+                        .or_insert(position);
                 }
                 tip.gone.extend(&theirs.gone);
                 tip.ancestors.extend(&theirs.ancestors);
@@ -97,15 +124,28 @@ impl Model {
             }
         }
         tip.ancestors.insert(serial);
-        let mut commit = repo.commit(serial as f64 / 4.0, &format!("Step {serial}")).on(BRANCHES[branch]);
-        commit = merged.into_iter().fold(commit, |commit, other| commit.merging(other));
+        let mut commit = repo
+            .commit(serial as f64 / 4.0, &format!("Step {serial}"))
+            .on(BRANCHES[branch]);
+        commit = merged
+            .into_iter()
+            .fold(commit, |commit, other| commit.merging(other));
         for file in 0..FILES {
-            let mut held: Vec<_> = tip.lines.iter().filter(|(_, position)| position.file == file).collect();
+            let mut held: Vec<_> = tip
+                .lines
+                .iter()
+                .filter(|(_, position)| position.file == file)
+                .collect();
             held.sort_by_key(|&(line, position)| (position.place, line));
-            let text =
-                held.iter().map(|(line, position)| " ".repeat(position.indent) + &lines(&format!("l{line}"), 1)[0]);
+            let text = held.iter().map(|(line, position)| {
+                " ".repeat(position.indent) + &lines(&format!("l{line}"), 1)[0]
+            });
             let path = format!("src/{file}.py");
-            commit = if held.is_empty() { commit.delete(&path) } else { commit.file(&path, &text.collect::<Vec<_>>()) };
+            commit = if held.is_empty() {
+                commit.delete(&path)
+            } else {
+                commit.file(&path, &text.collect::<Vec<_>>())
+            };
         }
         self.commits.push((commit.done(), merged.is_some()));
         self.landings.extend((branch == 0).then(|| tip.clone()));
@@ -113,13 +153,31 @@ impl Model {
     }
 
     fn edit(&mut self, tip: &mut Snapshot, edit: &Edit, serial: usize) {
-        let older: Vec<_> = tip.lines.keys().copied().filter(|&line| self.writers[line] != serial).collect();
+        let older: Vec<_> = tip
+            .lines
+            .keys()
+            .copied()
+            .filter(|&line| self.writers[line] != serial)
+            .collect();
         let picked = |pick: usize, count: usize| {
-            older.iter().copied().skip(pick % older.len().max(1)).take(count).collect::<Vec<_>>()
+            older
+                .iter()
+                .copied()
+                .skip(pick % older.len().max(1))
+                .take(count)
+                .collect::<Vec<_>>()
         };
         match *edit {
             Edit::Write { file, place, count } => (0..count).for_each(|_| {
-                tip.lines.insert(self.writers.len(), Position { version: serial, file, place, indent: 0 });
+                tip.lines.insert(
+                    self.writers.len(),
+                    Position {
+                        version: serial,
+                        file,
+                        place,
+                        indent: 0,
+                    },
+                );
                 self.writers.push(serial);
             }),
             Edit::Remove { pick, count } => picked(pick, count).into_iter().for_each(|line| {
@@ -128,27 +186,37 @@ impl Model {
                 self.removers.entry(line).or_default().push(serial);
             }),
             Edit::Move { pick, file, place } => picked(pick, 2).into_iter().for_each(|line| {
-                tip.lines
-                    .entry(line)
-                    .and_modify(|position| *position = Position { version: serial, file, place, ..*position });
+                tip.lines.entry(line).and_modify(|position| {
+                    *position = Position {
+                        version: serial,
+                        file,
+                        place,
+                        ..*position
+                    }
+                });
             }),
             Edit::Indent { pick } => picked(pick, 3).into_iter().for_each(|line| {
-                tip.lines
-                    .entry(line)
-                    .and_modify(|position| (position.version, position.indent) = (serial, position.indent + 2));
+                tip.lines.entry(line).and_modify(|position| {
+                    (position.version, position.indent) = (serial, position.indent + 2)
+                });
             }),
         }
     }
 
     fn check(&self, rows: &Rows) {
         for (serial, (id, is_merge)) in self.commits.iter().enumerate() {
-            let landing = self.landings.iter().position(|mainline| mainline.ancestors.contains(&serial));
+            let landing = self
+                .landings
+                .iter()
+                .position(|mainline| mainline.ancestors.contains(&serial));
             let (Some(landing), false) = (landing, is_merge) else {
                 assert!(rows.find(id).is_none());
                 continue;
             };
             let written = || (0..self.writers.len()).filter(|&line| self.writers[line] == serial);
-            let landed: Vec<_> = written().filter(|line| self.landings[landing].lines.contains_key(line)).collect();
+            let landed: Vec<_> = written()
+                .filter(|line| self.landings[landing].lines.contains_key(line))
+                .collect();
             if landed.is_empty() {
                 rows.has(id, serde_json::json!({"status": "no-lines"}));
                 continue;
@@ -156,18 +224,26 @@ impl Model {
             // A line that two branches both removed may be charged to either.
             let (mut lost, mut certain, mut possible) = (0, BTreeSet::new(), BTreeSet::new());
             for line in &landed {
-                let Some(without) = self.landings[landing..].iter().find(|mainline| !mainline.lines.contains_key(line))
+                let Some(without) = self.landings[landing..]
+                    .iter()
+                    .find(|mainline| !mainline.lines.contains_key(line))
                 else {
                     continue;
                 };
-                let removers = self.removers[line].iter().filter(|remover| without.ancestors.contains(remover));
-                let removers: Vec<_> = removers.map(|&remover| self.commits[remover].0.as_str()).collect();
+                let removers = self.removers[line]
+                    .iter()
+                    .filter(|remover| without.ancestors.contains(remover));
+                let removers: Vec<_> = removers
+                    .map(|&remover| self.commits[remover].0.as_str())
+                    .collect();
                 lost += 1;
                 certain.extend(removers.first().filter(|_| removers.len() == 1).copied());
                 possible.extend(removers);
             }
-            rows.counts(id, landed.len() as u32, lost)
-                .has(id, serde_json::json!({"lost_before_landing": written().count() - landed.len()}));
+            rows.counts(id, landed.len() as u32, lost).has(
+                id,
+                serde_json::json!({"lost_before_landing": written().count() - landed.len()}),
+            );
             let named: BTreeSet<_> = rows.find(id).unwrap()["reworked_by"]
                 .as_array()
                 .unwrap()

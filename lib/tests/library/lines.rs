@@ -8,12 +8,22 @@ use crate::Rows;
 #[test]
 fn white_space_is_forgiven_and_the_writer_still_pays_later() {
     let (mut repo, code) = (Repo::default(), lines("a", 8));
-    let written = repo.commit(0, "Add").file("a.py", &[&code[..], &[" ".into()]].concat()).done();
-    let spaced: Vec<_> = code.iter().map(|line| format!("\t{}\r", line.replace(", ", ","))).collect();
+    let written = repo
+        .commit(0, "Add")
+        .file("a.py", &[&code[..], &[" ".into()]].concat())
+        .done();
+    let spaced: Vec<_> = code
+        .iter()
+        .map(|line| format!("\t{}\r", line.replace(", ", ",")))
+        .collect();
     let respaced = repo.commit(1, "Respace").file("a.py", &spaced).done();
-    let rewrite = repo.commit(3, "Rework").file("a.py", &overwrite(&spaced, 2, &lines("b", 3))).done();
+    let rewrite = repo
+        .commit(3, "Rework")
+        .file("a.py", &overwrite(&spaced, 2, &lines("b", 3)))
+        .done();
     repo.idle(40);
-    let expected = json!({"lost_exact": 8, "reworked_by": [rewrite], "hours_to_first_rework": 72.0});
+    let expected =
+        json!({"lost_exact": 8, "reworked_by": [rewrite], "hours_to_first_rework": 72.0});
     Rows::of(&mut repo)
         .counts(&written, 8, 3)
         .has(&written, expected)
@@ -23,15 +33,31 @@ fn white_space_is_forgiven_and_the_writer_still_pays_later() {
 #[test]
 fn wrapping_nested_blocks_loses_no_brace() {
     let mut repo = Repo::default();
-    let written = repo.commit(0, "Add").file("a.c", &["a {", "  b {", "    c;", "  }", "}"]).done();
-    let wrap = repo.commit(1, "Wrap").file("a.c", &["z {", "  a {", "    b {", "      c;", "    }", "  }", "}"]).done();
+    let written = repo
+        .commit(0, "Add")
+        .file("a.c", &["a {", "  b {", "    c;", "  }", "}"])
+        .done();
+    let wrap = repo
+        .commit(1, "Wrap")
+        .file(
+            "a.c",
+            &["z {", "  a {", "    b {", "      c;", "    }", "  }", "}"],
+        )
+        .done();
     repo.idle(40);
-    Rows::of(&mut repo).counts(&written, 5, 0).counts(&wrap, 2, 0);
+    Rows::of(&mut repo)
+        .counts(&written, 5, 0)
+        .counts(&wrap, 2, 0);
 }
 
 #[test]
 fn a_move_needs_over_20_letters_in_a_file_and_over_40_across() {
-    for (letters, target, lost) in [(20, "a.py", 1), (21, "a.py", 0), (40, "b.py", 1), (41, "b.py", 0)] {
+    for (letters, target, lost) in [
+        (20, "a.py", 1),
+        (21, "a.py", 0),
+        (40, "b.py", 1),
+        (41, "b.py", 0),
+    ] {
         let (mut repo, line) = (Repo::default(), vec![format!("({})", "é".repeat(letters))]);
         let written = repo
             .commit(0, "Add")
@@ -39,18 +65,33 @@ fn a_move_needs_over_20_letters_in_a_file_and_over_40_across() {
             .file("b.py", &lines("b", 5))
             .done();
         let moved = [lines(&target[..1], 5), line].concat();
-        repo.commit(1, "Move").file("a.py", &lines("a", 5)).file(target, &moved).done();
+        repo.commit(1, "Move")
+            .file("a.py", &lines("a", 5))
+            .file(target, &moved)
+            .done();
         repo.idle(40);
-        Rows::of(&mut repo).counts(&written, 11, lost).has(&written, json!({"lost_exact": 1}));
+        Rows::of(&mut repo)
+            .counts(&written, 11, lost)
+            .has(&written, json!({"lost_exact": 1}));
     }
 }
 
 #[test]
 fn a_look_alike_that_was_already_there_is_no_move() {
     let (mut repo, code) = (Repo::default(), lines("a", 4));
-    repo.commit(0, "Add").file("a.py", &[code.clone(), lines("b", 5)].concat()).done();
-    let copied = repo.commit(1, "Copy").file("a.py", &[code.clone(), lines("b", 5), code.clone()].concat()).done();
-    repo.commit(2, "Drop").file("a.py", &[code, lines("b", 5)].concat()).done();
+    repo.commit(0, "Add")
+        .file("a.py", &[code.clone(), lines("b", 5)].concat())
+        .done();
+    let copied = repo
+        .commit(1, "Copy")
+        .file(
+            "a.py",
+            &[code.clone(), lines("b", 5), code.clone()].concat(),
+        )
+        .done();
+    repo.commit(2, "Drop")
+        .file("a.py", &[code, lines("b", 5)].concat())
+        .done();
     repo.idle(40);
     Rows::of(&mut repo).counts(&copied, 4, 4);
 }
@@ -62,10 +103,15 @@ fn a_rename_is_at_least_half_alike() {
         let written = repo.commit(0, "Add").file("a.py", &lines("a", 10)).done();
         repo.commit(1, "Rename")
             .delete("a.py")
-            .file("z/b.py", &overwrite(&lines("a", 10), 0, &lines("b", replaced)))
+            .file(
+                "z/b.py",
+                &overwrite(&lines("a", 10), 0, &lines("b", replaced)),
+            )
             .done();
         repo.idle(40);
-        Rows::of(&mut repo).counts(&written, 10, replaced as u32).has(&written, json!({"lost_exact": lost_exact}));
+        Rows::of(&mut repo)
+            .counts(&written, 10, replaced as u32)
+            .has(&written, json!({"lost_exact": lost_exact}));
     }
 }
 
@@ -73,10 +119,17 @@ fn a_rename_is_at_least_half_alike() {
 fn many_files_with_a_shared_header_are_all_renamed() {
     let mut repo = Repo::default();
     let content = |file: usize, end: &str| {
-        [lines("licence", 6), lines(&format!("f{file}"), 3), lines(&format!("{end}{file}"), 1)].concat()
+        [
+            lines("licence", 6),
+            lines(&format!("f{file}"), 3),
+            lines(&format!("{end}{file}"), 1),
+        ]
+        .concat()
     };
     let written = (0..200)
-        .fold(repo.commit(0, "Add"), |commit, file| commit.file(&format!("a/{file}.js"), &content(file, "x")))
+        .fold(repo.commit(0, "Add"), |commit, file| {
+            commit.file(&format!("a/{file}.js"), &content(file, "x"))
+        })
         .done();
     (0..200)
         .fold(repo.commit(1, "Port").delete("a"), |commit, file| {
@@ -84,15 +137,33 @@ fn many_files_with_a_shared_header_are_all_renamed() {
         })
         .done();
     repo.idle(40);
-    Rows::of(&mut repo).counts(&written, 2000, 200).has(&written, json!({"lost_exact": 200}));
+    Rows::of(&mut repo)
+        .counts(&written, 2000, 200)
+        .has(&written, json!({"lost_exact": 200}));
 }
 
 #[test]
 fn each_lost_line_is_edited_rewritten_or_deleted() {
     let mut repo = Repo::default();
-    let written =
-        repo.commit(0, "Add").file("a.py", &["total = price(item, 1)", "a()", "send(mail)", "b()", "gone()"]).done();
-    repo.commit(1, "Rework").file("a.py", &["total = price(item, 2)", "a()", "queue.push(job)", "b()"]).done();
+    let written = repo
+        .commit(0, "Add")
+        .file(
+            "a.py",
+            &[
+                "total = price(item, 1)",
+                "a()",
+                "send(mail)",
+                "b()",
+                "gone()",
+            ],
+        )
+        .done();
+    repo.commit(1, "Rework")
+        .file(
+            "a.py",
+            &["total = price(item, 2)", "a()", "queue.push(job)", "b()"],
+        )
+        .done();
     repo.idle(40);
     let rows = Rows::of(&mut repo);
     let kinds: Vec<_> = rows.find(&written).unwrap()["losses"]
@@ -101,19 +172,35 @@ fn each_lost_line_is_edited_rewritten_or_deleted() {
         .iter()
         .map(|loss| json!([loss["kind"], loss["lines"]]))
         .collect();
-    assert_eq!(json!(kinds), json!([["edited", 1], ["rewritten", 1], ["deleted", 1]]));
+    assert_eq!(
+        json!(kinds),
+        json!([["edited", 1], ["rewritten", 1], ["deleted", 1]])
+    );
 }
 
 #[test]
 fn an_ignored_formatter_on_a_branch_may_join_and_split_lines() {
     let mut repo = Repo::default();
-    let written =
-        repo.commit(0, "Add").file("a.py", &["call(", "  'one',", ")", "keep()", "other('two', 'three')"]).done();
+    let written = repo
+        .commit(0, "Add")
+        .file(
+            "a.py",
+            &["call(", "  'one',", ")", "keep()", "other('two', 'three')"],
+        )
+        .done();
     repo.branch("format", "main");
     let formatted = ["call(\"one\")", "keep()", "other(\"two\",", "  \"three\")"];
-    let formatter = repo.commit(1, "Format").on("format").file("a.py", &formatted).done();
+    let formatter = repo
+        .commit(1, "Format")
+        .on("format")
+        .file("a.py", &formatted)
+        .done();
     let list = [format!("\u{feff}{} # quotes\r", &formatter[..12])];
-    repo.commit(2, "Merge").merging("format").file("a.py", &formatted).file(".git-blame-ignore-revs", &list).done();
+    repo.commit(2, "Merge")
+        .merging("format")
+        .file("a.py", &formatted)
+        .file(".git-blame-ignore-revs", &list)
+        .done();
     let trim = repo.commit(3, "Trim").file("a.py", &formatted[1..]).done();
     repo.idle(40);
     Rows::of(&mut repo)

@@ -29,7 +29,14 @@ impl Rows {
     fn at(path: &Path, change: impl FnOnce(&mut Options)) -> Self {
         let mut options = Options::default();
         change(&mut options);
-        Self(analyze(path, &options).unwrap().rows.iter().map(|row| serde_json::to_value(row).unwrap()).collect())
+        Self(
+            analyze(path, &options)
+                .unwrap()
+                .rows
+                .iter()
+                .map(|row| serde_json::to_value(row).unwrap())
+                .collect(),
+        )
     }
 
     fn find(&self, commit: &str) -> Option<&Value> {
@@ -48,11 +55,20 @@ impl Rows {
 
     #[track_caller]
     fn counts(&self, commit: &str, added: u32, lost: u32) -> &Self {
-        self.has(commit, serde_json::json!({"status": "measured", "added": added, "lost": lost}))
+        self.has(
+            commit,
+            serde_json::json!({"status": "measured", "added": added, "lost": lost}),
+        )
     }
 }
 
 /// The same cases on every run.
 fn seeded(cases: u32) -> Config {
-    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, max_shrink_iters: 300, ..Config::default() }
+    Config {
+        cases,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        max_shrink_iters: 300,
+        ..Config::default()
+    }
 }

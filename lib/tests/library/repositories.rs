@@ -12,7 +12,11 @@ use crate::Rows;
 fn history(repo: &mut Repo) -> [String; 3] {
     let first = repo.commit(0, "Add a").file("a.py", &lines("a", 9)).done();
     let second = repo.commit(1, "Add b").file("b.py", &lines("b", 9)).done();
-    let third = repo.commit(2, "Trim a").file("a.py", &lines("a", 7)).file("c.py", &["c"]).done();
+    let third = repo
+        .commit(2, "Trim a")
+        .file("a.py", &lines("a", 7))
+        .file("c.py", &["c"])
+        .done();
     repo.commit(3, "Trim b").file("b.py", &lines("b", 6)).done();
     repo.idle(40);
     [first, second, third]
@@ -21,13 +25,21 @@ fn history(repo: &mut Repo) -> [String; 3] {
 #[test]
 fn every_layout_gives_the_same_counts() {
     for option in ["--quiet", "--object-format=sha256", "--ref-format=reftable"] {
-        let Some(mut repo) = Repo::try_with(&[option]) else { continue };
+        let Some(mut repo) = Repo::try_with(&[option]) else {
+            continue;
+        };
         let [first, second, _] = history(&mut repo);
         Rows::of(&mut repo).counts(&first, 9, 2);
         repo.git(&["repack", "-adfq"]);
         repo.git(&["worktree", "add", "--quiet", "--detach", "../linked"]);
-        for path in [repo.clone_as("bare.git", &["--bare"]), repo.home().join("linked/notes"), repo.path()] {
-            Rows::at(&path, |_| {}).counts(&first, 9, 2).counts(&second, 9, 3);
+        for path in [
+            repo.clone_as("bare.git", &["--bare"]),
+            repo.home().join("linked/notes"),
+            repo.path(),
+        ] {
+            Rows::at(&path, |_| {})
+                .counts(&first, 9, 2)
+                .counts(&second, 9, 3);
         }
     }
 }
@@ -44,7 +56,9 @@ fn a_shallow_clones_first_commit_is_unmeasurable() {
             .find(&first)
             .is_none()
     );
-    assert!(analyze(&clone, &Options::default()).unwrap().warnings[0].contains("git fetch --unshallow"));
+    assert!(
+        analyze(&clone, &Options::default()).unwrap().warnings[0].contains("git fetch --unshallow")
+    );
 }
 
 #[test]
@@ -52,16 +66,27 @@ fn a_missing_blob_spoils_only_the_commits_that_depend_on_it() {
     let mut repo = Repo::default();
     let [first, second, third] = history(&mut repo);
     let blob = repo.git(&["rev-parse", "main:a.py"]);
-    fs::remove_file(repo.path().join(".git/objects").join(&blob[..2]).join(&blob[2..])).unwrap();
+    fs::remove_file(
+        repo.path()
+            .join(".git/objects")
+            .join(&blob[..2])
+            .join(&blob[2..]),
+    )
+    .unwrap();
     let unmeasurable = || json!({"status": "unmeasurable", "lost": null});
-    Rows::of(&mut repo).has(&first, unmeasurable()).has(&third, unmeasurable()).counts(&second, 9, 3);
+    Rows::of(&mut repo)
+        .has(&first, unmeasurable())
+        .has(&third, unmeasurable())
+        .counts(&second, 9, 3);
     Rows::at(&repo.path(), |options| options.window = Some(1)).counts(&first, 9, 0);
 }
 
 #[test]
 fn what_cannot_be_analysed_says_why() {
     let mut repo = Repo::default();
-    let cause = |path: &std::path::Path, options: &Options| analyze(path, options).unwrap_err().cause().to_owned();
+    let cause = |path: &std::path::Path, options: &Options| {
+        analyze(path, options).unwrap_err().cause().to_owned()
+    };
     let mut options = Options::default();
     assert!(cause(&repo.path(), &options).contains("has no commits"));
     assert!(cause(&repo.home().join("nowhere"), &options).contains("cannot read"));

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum};
-use git_rework_lib::Time;
-use git_rework_lib::internal::audit::{Division, Filter, Grouping, Note, Summary};
+use git_rework_audit::{Division, Filter, Grouping, Note, Summary};
+use git_rework_core::model::Time;
 use serde::Serialize;
 
 use self::page::Page;
@@ -73,20 +73,43 @@ impl AuditArgs {
         let note = self.note.as_deref().map(Note::read).transpose()?;
         let audit = site::load(&workspace, self.labels.as_deref())?;
         output::warn(&audit.findings);
-        if let Some(days) = note.as_ref().and_then(|note| note.window).filter(|&days| days != audit.window) {
-            output::tell("warning", &format!("the note was written under another window. Give --window {days}."));
+        if let Some(days) = note
+            .as_ref()
+            .and_then(|note| note.window)
+            .filter(|&days| days != audit.window)
+        {
+            output::tell(
+                "warning",
+                &format!("the note was written under another window. Give --window {days}."),
+            );
         }
-        let asked = || Division { only: self.cohort.clone(), by: None, split_at: self.split_at };
-        let division = Division { by: self.by, ..note.as_ref().map_or_else(asked, Note::division) };
+        let asked = || Division {
+            only: self.cohort.clone(),
+            by: None,
+            split_at: self.split_at,
+        };
+        let division = Division {
+            by: self.by,
+            ..note.as_ref().map_or_else(asked, Note::division)
+        };
         let summary = division.summarise(&audit)?;
         let page = |is_brief| Page::new(&audit, &summary, note.as_ref(), is_brief).document();
         if let Some(path) = &self.write_note {
             Note::write(path, &audit, &markdown::render(&page(false)))?;
-            output::tell("note", &format!("wrote {}. Fill in the rule, its cohort and its date.", path.display()));
+            output::tell(
+                "note",
+                &format!(
+                    "wrote {}. Fill in the rule, its cohort and its date.",
+                    path.display()
+                ),
+            );
         }
         match format {
             Format::Text => self.output.text(&page(true)),
-            Format::Json => self.output.json(&Noted { summary: &summary, note: note.as_ref() }),
+            Format::Json => self.output.json(&Noted {
+                summary: &summary,
+                note: note.as_ref(),
+            }),
             Format::Jsonl => self.output.jsonl(&division.records(&audit)),
             Format::Markdown => self.output.markdown(&page(false)),
             Format::Html => html(&self.output, page(false)),
@@ -97,11 +120,26 @@ impl AuditArgs {
 
 /// A page whose title is the document's first heading.
 pub fn html(output: &Output, mut document: Document) -> Outcome {
-    let Block::Heading(title) = document.0.remove(0) else { unreachable!("the document starts with its title") };
-    output.html(&title.0.into_iter().map(|span| span.text).collect::<String>(), &document)
+    let Block::Heading(title) = document.0.remove(0) else {
+        unreachable!("the document starts with its title")
+    };
+    output.html(
+        &title
+            .0
+            .into_iter()
+            .map(|span| span.text)
+            .collect::<String>(),
+        &document,
+    )
 }
 
 /// Prints evidence, of which no line may be cut off at the edge of the screen.
 pub fn uncut_text(output: &Output, document: &Document) -> Outcome {
-    output.text_on(&Screen { columns: None, ..output.screen() }, document)
+    output.text_on(
+        &Screen {
+            columns: None,
+            ..output.screen()
+        },
+        document,
+    )
 }

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use etcetera::BaseStrategy;
-use git_rework_lib::internal::Progress;
-use git_rework_lib::internal::audit::{Audit, Location, Workspace};
+use git_rework_audit::{Audit, Location, Workspace};
+use git_rework_core::model::Progress;
 
 use crate::args::Shared;
 use crate::failure::{Failure, Outcome};
@@ -26,16 +26,37 @@ pub struct Site {
 impl Site {
     pub fn open(&self) -> Outcome<Workspace> {
         let options = self.shared.enter()?;
-        let usual = || Some(etcetera::choose_base_strategy().ok()?.data_dir().join("git-rework").join("stores"));
-        let location = self.store.clone().map(Location::Given).or_else(|| usual().map(Location::Under));
-        let location =
-            location.ok_or_else(|| Failure::new("there is no home folder for the store", "Give --store."))?;
-        Ok(Workspace::open(&self.shared.repository(self.repo.as_deref()), &options, &location)?)
+        let usual = || {
+            Some(
+                etcetera::choose_base_strategy()
+                    .ok()?
+                    .data_dir()
+                    .join("git-rework")
+                    .join("stores"),
+            )
+        };
+        let location = self
+            .store
+            .clone()
+            .map(Location::Given)
+            .or_else(|| usual().map(Location::Under));
+        let location = location.ok_or_else(|| {
+            Failure::new("there is no home folder for the store", "Give --store.")
+        })?;
+        Ok(Workspace::open(
+            &self.shared.repository(self.repo.as_deref()),
+            &options,
+            &location,
+        )?)
     }
 }
 
 /// Reads the store. That takes long only if the config has changed since the last sync.
 pub fn load(workspace: &Workspace, labels: Option<&Path>) -> Outcome<Audit> {
     let progress = Progress::default();
-    Ok(output::with_progress("Comparing revisions", &progress, || Audit::load(workspace, labels, &progress))?)
+    Ok(output::with_progress(
+        "Comparing revisions",
+        &progress,
+        || Audit::load(workspace, labels, &progress),
+    )?)
 }

@@ -1,7 +1,8 @@
 //! The report as Markdown, for a job summary or a comment.
 
-use git_rework_lib::internal::words::age;
-use git_rework_lib::internal::{Pick, Report};
+use git_rework_core::figures::report::Report;
+use git_rework_core::figures::report::reading::Pick;
+use git_rework_core::model::words::age;
 
 use super::parts::{self, List};
 use super::{screen, trust};
@@ -22,11 +23,14 @@ pub fn document(report: &Report) -> Document {
     if !report.cohorts.is_empty() {
         document.table(parts::cohorts(report));
     }
-    document.append(compare::repositories(&report.comparison, REPOSITORIES)).append(screen::folders(report, FOLDERS));
+    document
+        .append(compare::repositories(&report.comparison, REPOSITORIES))
+        .append(screen::folders(report, FOLDERS));
     for (list, picks) in List::all(report) {
         let line = |pick: &Pick| {
-            let remover =
-                list.remover(pick).map(|remover| parts::remover(remover) + format!(", after {}", age(remover.hours)));
+            let remover = list
+                .remover(pick)
+                .map(|remover| parts::remover(remover) + format!(", after {}", age(remover.hours)));
             cells![
                 parts::id(pick) + " " + parts::subject(report, pick),
                 pick.cohort.to_string(),
@@ -39,12 +43,19 @@ pub fn document(report: &Report) -> Document {
         } else {
             ["commit", "by", ">lines lost", "mostly to"]
         };
-        document.heading(list.title()).table(Table::new(&titles, picks.iter().map(line)));
+        document
+            .heading(list.title())
+            .table(Table::new(&titles, picks.iter().map(line)));
     }
     document.list(parts::repeated_reasons(report));
     if report.overall.lost > 0 {
-        document.heading("Why lines went").table(parts::causes(report)).table(parts::rules(report));
+        document
+            .heading("Why lines went")
+            .table(parts::causes(report))
+            .table(parts::rules(report));
     }
-    document.heading("How far to trust it").list(trust::in_full(report));
+    document
+        .heading("How far to trust it")
+        .list(trust::in_full(report));
     document
 }

@@ -5,8 +5,8 @@ mod screen;
 pub mod trust;
 
 use clap::Args;
-use git_rework_lib::Time;
-use git_rework_lib::internal::Report;
+use git_rework_core::figures::report::Report;
+use git_rework_core::model::Time;
 
 use super::PageFormat;
 use crate::args::Rows;
@@ -35,7 +35,12 @@ impl ReportArgs {
     pub fn run(mut self) -> Outcome {
         let format = self.output.format(self.format)?;
         if self.digest.is_some() {
-            self.rows.commits.repositories.shared.as_of.get_or_insert_with(Time::now);
+            self.rows
+                .commits
+                .repositories
+                .shared
+                .as_of
+                .get_or_insert_with(Time::now);
         }
         let has_excerpts = format == PageFormat::Html || self.excerpts;
         let dataset = self.rows.load(has_excerpts)?;

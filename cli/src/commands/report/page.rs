@@ -1,8 +1,11 @@
 //! The report as one self-contained page.
 
 use askama::Template;
-use git_rework_lib::internal::words::{age, count, number, percent, points};
-use git_rework_lib::internal::{Cohort, Dimension, Pick, Report, TableRow};
+use git_rework_core::figures::map::Dimension;
+use git_rework_core::figures::report::reading::Pick;
+use git_rework_core::figures::report::{Report, TableRow};
+use git_rework_core::model::Cohort;
+use git_rework_core::model::words::{age, count, number, percent, points};
 
 use super::parts::{self, List};
 use super::trust;
@@ -73,7 +76,13 @@ impl Section {
             lead.paragraph(intro);
         }
         fill(&mut body);
-        Self { id, title, intro: lead, extra, body }
+        Self {
+            id,
+            title,
+            intro: lead,
+            extra,
+            body,
+        }
     }
 }
 
@@ -81,48 +90,91 @@ impl Page {
     pub fn of(report: &Report) -> Self {
         let (verdict, detail) = parts::answer(report);
         let mut cohorts = Document::default();
-        cohorts.list(trust::failures(&report.findings).into_iter().chain(parts::repeated_reasons(report)));
+        cohorts.list(
+            trust::failures(&report.findings)
+                .into_iter()
+                .chain(parts::repeated_reasons(report)),
+        );
         if !report.cohorts.is_empty() {
             cohorts.table(parts::cohorts(report));
         }
-        let (title, scope) = (format!("Rework in {}", parts::name(report)), parts::scope(report));
-        Self { title, scope, verdict, detail, tiles: tiles(report), cohorts, sections: sections(report) }
+        let (title, scope) = (
+            format!("Rework in {}", parts::name(report)),
+            parts::scope(report),
+        );
+        Self {
+            title,
+            scope,
+            verdict,
+            detail,
+            tiles: tiles(report),
+            cohorts,
+            sections: sections(report),
+        }
     }
 }
 
 fn tiles(report: &Report) -> Vec<Tile> {
-    let cohorts = report.cohorts.iter().filter(|summary| summary.cohort != Cohort::Bot).map(|summary| Tile {
-        class: summary.cohort.to_string(),
-        title: format!("Lost, of {} lines", summary.cohort),
-        value: percent(summary.lines.loss),
-        note: format!("{} of {}, unadjusted", number(summary.lines.lost), number(summary.lines.added)),
-    });
+    let cohorts = report
+        .cohorts
+        .iter()
+        .filter(|summary| summary.cohort != Cohort::Bot)
+        .map(|summary| Tile {
+            class: summary.cohort.to_string(),
+            title: format!("Lost, of {} lines", summary.cohort),
+            value: percent(summary.lines.loss),
+            note: format!(
+                "{} of {}, unadjusted",
+                number(summary.lines.lost),
+                number(summary.lines.added)
+            ),
+        });
     let adjusted = &report.comparison.conclusion.adjusted;
-    let gap = adjusted.low.zip(adjusted.high).filter(|_| report.digest_days.is_none()).map(|(low, high)| Tile {
-        class: String::new(),
-        title: "Gap for like work, in points".to_owned(),
-        value: points(adjusted.gap),
-        note: format!("95% interval {} to {}", points(low), points(high)),
-    });
+    let gap = adjusted
+        .low
+        .zip(adjusted.high)
+        .filter(|_| report.digest_days.is_none())
+        .map(|(low, high)| Tile {
+            class: String::new(),
+            title: "Gap for like work, in points".to_owned(),
+            value: points(adjusted.gap),
+            note: format!("95% interval {} to {}", points(low), points(high)),
+        });
     cohorts.chain(gap).collect()
 }
 
 fn sections(report: &Report) -> Vec<Section> {
     let comparison = &report.comparison;
     let mut sections = Vec::new();
-    if comparison.controls.iter().any(|control| control.estimate.gap.is_some()) {
+    if comparison
+        .controls
+        .iter()
+        .any(|control| control.estimate.gap.is_some())
+    {
         let intro = "The same question, asked in other ways. A dot right of the line means that agent work lost more, and an \
             interval that crosses the line is no clear difference. Commits are agent/unmarked.";
-        sections.push(Section::new("controls", "Does the answer survive its controls?", intro, Extra::None, |body| {
-            body.append(compare::repositories(comparison, usize::MAX)).append(compare::controls(comparison));
-            body.append(compare::matching(comparison)).append(compare::agents(comparison))
-        }));
+        sections.push(Section::new(
+            "controls",
+            "Does the answer survive its controls?",
+            intro,
+            Extra::None,
+            |body| {
+                body.append(compare::repositories(comparison, usize::MAX))
+                    .append(compare::controls(comparison));
+                body.append(compare::matching(comparison))
+                    .append(compare::agents(comparison))
+            },
+        ));
     }
     if report.survival.iter().any(|curve| curve.points.len() > 1) {
         let chart = Extra::Chart(SurvivalChart::of(&report.survival, false));
-        sections.push(Section::new("survival", "How long lines last", survival::EXPLANATION, chart, |body| {
-            body.table(survival::table(&report.survival))
-        }));
+        sections.push(Section::new(
+            "survival",
+            "How long lines last",
+            survival::EXPLANATION,
+            chart,
+            |body| body.table(survival::table(&report.survival)),
+        ));
     }
     if !report.folders.is_empty() {
         sections.push(Section::new(
@@ -132,23 +184,46 @@ fn sections(report: &Report) -> Vec<Section> {
             Extra::None,
             |body| body.table(map::table(Dimension::Month, &report.months)),
         ));
-        sections.push(Section::new("map", "Where lines go", map::LEGEND, Extra::None, |body| {
-            body.table(map::table(Dimension::Dir, &report.folders)).table(map::table(Dimension::Class, &report.classes))
-        }));
+        sections.push(Section::new(
+            "map",
+            "Where lines go",
+            map::LEGEND,
+            Extra::None,
+            |body| {
+                body.table(map::table(Dimension::Dir, &report.folders))
+                    .table(map::table(Dimension::Class, &report.classes))
+            },
+        ));
     }
     if report.overall.lost > 0 {
         let intro = "Most lost lines are not bugs. Each takes the first cause that fits. Counts are in brackets.";
-        sections.push(Section::new("causes", "Why lines went", intro, Extra::None, |body| {
-            body.table(parts::causes(report)).table(parts::rules(report))
-        }));
+        sections.push(Section::new(
+            "causes",
+            "Why lines went",
+            intro,
+            Extra::None,
+            |body| {
+                body.table(parts::causes(report))
+                    .table(parts::rules(report))
+            },
+        ));
     }
     let lists = List::all(report).map(|(list, picks)| ReadingList {
         title: list.title(),
-        picks: picks.iter().map(|pick| opening(report, list, pick)).collect(),
+        picks: picks
+            .iter()
+            .map(|pick| opening(report, list, pick))
+            .collect(),
     });
     if let Some(lists) = Some(lists.collect::<Vec<_>>()).filter(|lists| !lists.is_empty()) {
         let intro = "A rate only points at commits. Open one to see its lost lines beside what replaced them.";
-        sections.push(Section::new("reading", "What to read", intro, Extra::Lists(lists), |body| body));
+        sections.push(Section::new(
+            "reading",
+            "What to read",
+            intro,
+            Extra::Lists(lists),
+            |body| body,
+        ));
     }
     if !report.table.is_empty() {
         let intro = if report.table.len() < report.overall.commits {
@@ -164,10 +239,16 @@ fn sections(report: &Report) -> Vec<Section> {
             |body| body.table(commits(report)),
         ));
     }
-    sections
-        .push(Section::new("trust", "How far to trust it", "", Extra::None, |body| body.list(trust::in_full(report))));
+    sections.push(Section::new(
+        "trust",
+        "How far to trust it",
+        "",
+        Extra::None,
+        |body| body.list(trust::in_full(report)),
+    ));
     sections.push(Section::new("method", "Method", "", Extra::None, |body| {
-        body.list(method(report)).lines(vec![Style::Code.of(command(report))])
+        body.list(method(report))
+            .lines(vec![Style::Code.of(command(report))])
     }));
     sections
 }
@@ -175,20 +256,41 @@ fn sections(report: &Report) -> Vec<Section> {
 fn opening(report: &Report, list: List, pick: &Pick) -> Opening {
     let mut body = Document::default();
     for remover in pick.removers.iter().take(REMOVERS_LISTED) {
-        let lead = format!("{} after {} ({}), to ", count(remover.lines, "line"), age(remover.hours), remover.cause);
+        let lead = format!(
+            "{} after {} ({}), to ",
+            count(remover.lines, "line"),
+            age(remover.hours),
+            remover.cause
+        );
         body.heading(Text::from(lead) + parts::remover(remover));
-        for excerpt in pick.excerpts.iter().flatten().filter(|excerpt| excerpt.by == remover.commit) {
+        for excerpt in pick
+            .excerpts
+            .iter()
+            .flatten()
+            .filter(|excerpt| excerpt.by == remover.commit)
+        {
             body.lines(show::diff(excerpt));
         }
     }
-    body.list(pick.redone_because.as_ref().map(|reason| Text::from("Redone because: ") + Style::Foreign.of(reason)));
+    body.list(
+        pick.redone_because
+            .as_ref()
+            .map(|reason| Text::from("Redone because: ") + Style::Foreign.of(reason)),
+    );
     let (lead, command) = if list == List::Untouched {
         ("No line of it has changed. Read it with ", "git")
     } else {
         ("For every line, run ", "git rework")
     };
-    body.paragraph(Style::Faint.of(lead) + Style::Code.of(format!("{command} show {}", pick.commit.short())));
-    let figure = list.figure(pick) + if list == List::Untouched { "" } else { " lines lost" };
+    body.paragraph(
+        Style::Faint.of(lead) + Style::Code.of(format!("{command} show {}", pick.commit.short())),
+    );
+    let figure = list.figure(pick)
+        + if list == List::Untouched {
+            ""
+        } else {
+            " lines lost"
+        };
     Opening {
         subject: parts::subject(report, pick),
         facts: parts::id(pick) + format!(" · {} · {figure}", pick.cohort),
@@ -198,14 +300,28 @@ fn opening(report: &Report, list: List, pick: &Pick) -> Opening {
 
 fn commits(report: &Report) -> Table {
     let line = |row: &TableRow| {
-        let place = if report.repositories.len() > 1 { format!("{}: ", row.repository) } else { String::new() };
-        let subject: String = place.chars().chain(row.subject.chars()).take(SUBJECT_CHARACTERS).collect();
+        let place = if report.repositories.len() > 1 {
+            format!("{}: ", row.repository)
+        } else {
+            String::new()
+        };
+        let subject: String = place
+            .chars()
+            .chain(row.subject.chars())
+            .take(SUBJECT_CHARACTERS)
+            .collect();
         let agents: Vec<_> = row.agents.iter().map(|agent| &**agent).collect();
         cells![
             Style::Code.of(row.commit.short()).linked(row.url.clone()),
             Style::Foreign.of(subject),
-            if agents.is_empty() { row.cohort.to_string() } else { agents.join(", ") },
-            row.path_class.map(|class| class.to_string()).unwrap_or_default(),
+            if agents.is_empty() {
+                row.cohort.to_string()
+            } else {
+                agents.join(", ")
+            },
+            row.path_class
+                .map(|class| class.to_string())
+                .unwrap_or_default(),
             row.landed_at.date(),
             number(row.added),
             number(row.lost),
@@ -213,12 +329,28 @@ fn commits(report: &Report) -> Table {
             row.hours_to_first_rework.map(age).unwrap_or_default(),
         ]
     };
-    let titles = ["commit", "~subject", "?by", "?class", "?landed", ">added", ">?lost", ">loss", ">?first loss"];
+    let titles = [
+        "commit",
+        "~subject",
+        "?by",
+        "?class",
+        "?landed",
+        ">added",
+        ">?lost",
+        ">loss",
+        ">?first loss",
+    ];
     Table::new(&titles, report.table.iter().map(line))
 }
 
 fn method(report: &Report) -> Vec<String> {
-    let Some(run) = report.repositories.first().map(|repository| &repository.run) else { return Vec::new() };
+    let Some(run) = report
+        .repositories
+        .first()
+        .map(|repository| &repository.run)
+    else {
+        return Vec::new();
+    };
     vec![
         format!("Commits that landed in the {} up to {} are each followed for {}, under the {} preset.", count(run.lookback, "day"), run.as_of.date(), count(run.window, "day"), run.preset),
         "A line is lost when it is no longer on the mainline at the end of that window. White space, renames and moves are forgiven. \

@@ -1,21 +1,33 @@
 //! How far the data can be trusted.
 
-use git_rework_lib::internal::words::{count, number};
-use git_rework_lib::internal::{Finding, Report};
+use git_rework_core::figures::report::Report;
+use git_rework_core::model::Finding;
+use git_rework_core::model::words::{count, number};
 
 use crate::commands::doctor::remedy;
 use crate::render::{Style, Text};
+use git_rework_core::model::FindingKind;
 
 const FAILURES_NAMED: usize = 5;
 
 /// Says that the result is partial, if it is.
 pub fn failures(findings: &[Finding]) -> Option<Text> {
-    let failed: Vec<_> =
-        findings.iter().filter(|finding| finding.is_failure()).map(|finding| &*finding.repository).collect();
-    let names = failed.iter().take(FAILURES_NAMED).copied().collect::<Vec<_>>().join(", ");
+    let failed: Vec<_> = findings
+        .iter()
+        .filter(|finding| finding.is_failure())
+        .map(|finding| &*finding.repository)
+        .collect();
+    let names = failed
+        .iter()
+        .take(FAILURES_NAMED)
+        .copied()
+        .collect::<Vec<_>>()
+        .join(", ");
     (!failed.is_empty()).then(|| {
-        Style::Caution.of(format!("Partial: {} could not be read: ", count(failed.len(), "repository")))
-            + Style::Foreign.of(names)
+        Style::Caution.of(format!(
+            "Partial: {} could not be read: ",
+            count(failed.len(), "repository")
+        )) + Style::Foreign.of(names)
     })
 }
 
@@ -23,20 +35,33 @@ pub fn failures(findings: &[Finding]) -> Option<Text> {
 pub fn brief(report: &Report) -> Text {
     let commits = report.commits;
     let mut text = Text::from("Unmarked is not the same as human.");
-    let unknown: u32 = report.repositories.iter().map(|repository| repository.run.unknown_markers).sum();
+    let unknown: u32 = report
+        .repositories
+        .iter()
+        .map(|repository| repository.run.unknown_markers)
+        .sum();
     if unknown > 0 {
-        text = text
-            + format!(" Found {} that may be an agent's (", count(unknown, "unknown marker"))
-            + Style::Code.of("git rework survey")
-            + ").";
+        text =
+            text + format!(
+                " Found {} that may be an agent's (",
+                count(unknown, "unknown marker")
+            ) + Style::Code.of("git rework survey")
+                + ").";
     }
     let has = |kind| report.findings.iter().any(|finding| finding.kind == kind);
-    let repaired: u32 = report.repositories.iter().map(|repository| repository.run.repaired_dates).sum();
+    let repaired: u32 = report
+        .repositories
+        .iter()
+        .map(|repository| repository.run.repaired_dates)
+        .sum();
     let has_other_doubt = commits.unmeasurable == 0
-        && !has("shallow")
-        && report.findings.iter().any(|finding| finding.is_doubt && !finding.is_failure());
+        && !has(FindingKind::Shallow)
+        && report
+            .findings
+            .iter()
+            .any(|finding| finding.is_doubt && !finding.is_failure());
     let notes = [
-        has("shallow").then(|| "a shallow clone".to_owned()),
+        has(FindingKind::Shallow).then(|| "a shallow clone".to_owned()),
         (commits.unmeasurable > 0).then(|| count(commits.unmeasurable, "unmeasurable commit")),
         has_other_doubt.then(|| "some missing data".to_owned()),
         (repaired > 0).then(|| count(repaired, "repaired date")),
@@ -67,11 +92,25 @@ pub fn in_full(report: &Report) -> Vec<Text> {
         "Unmarked is not the same as human: an agent that leaves no marker is not seen, which shrinks any real gap."
             .into(),
     ];
-    items.extend(report.comparison.warnings.iter().map(|warning| warning.as_str().into()));
+    items.extend(
+        report
+            .comparison
+            .warnings
+            .iter()
+            .map(|warning| warning.as_str().into()),
+    );
     items.extend(report.findings.iter().map(|finding| {
         // The cause of a failure can quote anything.
-        let style = if finding.is_failure() || finding.kind == "duplicate" { Style::Foreign } else { Style::Plain };
-        Style::Foreign.of(&finding.repository) + ": " + style.of(&finding.message) + ". " + remedy(finding)
+        let style = if finding.is_failure() || finding.kind == FindingKind::Duplicate {
+            Style::Foreign
+        } else {
+            Style::Plain
+        };
+        Style::Foreign.of(&finding.repository)
+            + ": "
+            + style.of(&finding.message)
+            + ". "
+            + remedy(finding)
     }));
     items
 }

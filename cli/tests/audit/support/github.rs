@@ -18,9 +18,19 @@ pub fn answer(request: &Request, history: &History) -> Response {
 }
 
 pub fn data(body: &Value, history: &History) -> Value {
-    let (variables, lists) = (&body["variables"], Lists { history, cursors: &body["variables"] });
+    let (variables, lists) = (
+        &body["variables"],
+        Lists {
+            history,
+            cursors: &body["variables"],
+        },
+    );
     let nodes = |node: &dyn Fn(usize) -> Option<Value>| {
-        let numbers = variables["ids"].as_array().unwrap().iter().map(|id| id.as_str().unwrap()[2..].parse().unwrap());
+        let numbers = variables["ids"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|id| id.as_str().unwrap()[2..].parse().unwrap());
         json!({ "nodes": numbers.map(node).collect::<Vec<_>>() })
     };
     match body["operationName"].as_str().unwrap() {
@@ -28,20 +38,24 @@ pub fn data(body: &Value, history: &History) -> Value {
         "ChangeIndex" => {
             let mut pulls: Vec<_> = history.pulls.iter().collect();
             pulls.sort_by_key(|pull| Reverse(pull.updated_at));
-            let entry =
-                |pull: &Pull| json!({ "id": id(pull.number), "updatedAt": pull.updated_at, "state": state(pull) });
+            let entry = |pull: &Pull| json!({ "id": id(pull.number), "updatedAt": pull.updated_at, "state": state(pull) });
             json!({ "repository": { "index": lists.page("cursor", pulls, entry) } })
         }
         "IssueIndex" => {
             let mut issues: Vec<_> = history.issues.iter().collect();
             issues.sort_by_key(|issue| Reverse(issue.updated_at));
-            let entry = |issue: &Issue| json!({ "id": id(issue.number), "updatedAt": issue.updated_at });
+            let entry =
+                |issue: &Issue| json!({ "id": id(issue.number), "updatedAt": issue.updated_at });
             json!({ "repository": { "index": lists.page("cursor", issues, entry) } })
         }
         "Changes" => nodes(&|number| Some(lists.pull(history.pull(number)?))),
         "Issues" => nodes(&|number| Some(lists.issue(history.issue(number)?))),
         "IssueTypes" => nodes(&|number| {
-            let kind = history.issue(number)?.label.strip_prefix("type ").map(|name| json!({ "name": name }));
+            let kind = history
+                .issue(number)?
+                .label
+                .strip_prefix("type ")
+                .map(|name| json!({ "name": name }));
             Some(json!({ "__typename": "Issue", "id": id(number), "issueType": kind }))
         }),
         other => panic!("no operation is named {other}"),
@@ -54,8 +68,15 @@ struct Lists<'a> {
 }
 
 impl Lists<'_> {
-    fn page<T>(&self, name: &str, entries: impl IntoIterator<Item = T>, node: impl Fn(T) -> Value) -> Value {
-        let page = self.cursors[name].as_str().map_or(0, |cursor| cursor.parse().unwrap());
+    fn page<T>(
+        &self,
+        name: &str,
+        entries: impl IntoIterator<Item = T>,
+        node: impl Fn(T) -> Value,
+    ) -> Value {
+        let page = self.cursors[name]
+            .as_str()
+            .map_or(0, |cursor| cursor.parse().unwrap());
         let (entries, has_next) = self.history.page(entries, page);
         let nodes: Vec<_> = entries.into_iter().map(node).collect();
         json!({ "nodes": nodes, "pageInfo": { "endCursor": (page + 1).to_string(), "hasNextPage": has_next } })
@@ -66,13 +87,26 @@ impl Lists<'_> {
         for (index, (at, event)) in pull.events.iter().enumerate() {
             match event {
                 Event::Push { replaced: None, .. } => {}
-                Event::Push { replaced: Some(replaced), head, .. } => events.push(json!({
+                Event::Push {
+                    replaced: Some(replaced),
+                    head,
+                    ..
+                } => events.push(json!({
                     "__typename": "HeadRefForcePushedEvent", "createdAt": at,
                     "beforeCommit": { "oid": replaced }, "afterCommit": { "oid": head },
                 })),
-                Event::Draft(true) => events.push(json!({ "__typename": "ConvertToDraftEvent", "createdAt": at })),
-                Event::Draft(false) => events.push(json!({ "__typename": "ReadyForReviewEvent", "createdAt": at })),
-                Event::Review { by, verdict, commit, thread } => {
+                Event::Draft(true) => {
+                    events.push(json!({ "__typename": "ConvertToDraftEvent", "createdAt": at }))
+                }
+                Event::Draft(false) => {
+                    events.push(json!({ "__typename": "ReadyForReviewEvent", "createdAt": at }))
+                }
+                Event::Review {
+                    by,
+                    verdict,
+                    commit,
+                    thread,
+                } => {
                     let (id, state) = (format!("V_{index}"), review_state(*verdict));
                     reviews.push(json!({
                         "id": id, "submittedAt": at, "state": state, "body": "See my comments.",
@@ -106,7 +140,9 @@ impl Lists<'_> {
     fn issue(&self, issue: &Issue) -> Value {
         let event = |&(at, state)| {
             let reason = match state {
-                IssueState::Reopened => return json!({ "__typename": "ReopenedEvent", "createdAt": at }),
+                IssueState::Reopened => {
+                    return json!({ "__typename": "ReopenedEvent", "createdAt": at });
+                }
                 IssueState::Fixed => "COMPLETED",
                 IssueState::Duplicate => "DUPLICATE",
             };

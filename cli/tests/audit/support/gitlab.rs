@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use git_rework_lib::Time;
+use git_rework_core::model::Time;
 use serde_json::{Value, json};
 
 use super::history::{Event, History, Issue, IssueState, Pull, ROBOT, Verdict};
@@ -16,43 +16,90 @@ pub fn answer(request: &Request, history: &History) -> Response {
     if request.header("authorization") != format!("Bearer {TOKEN}") {
         return Response::new(401, json!({ "message": "401 Unauthorized" }));
     }
-    route(request, history).unwrap_or_else(|| Response::new(404, json!({ "message": "404 Not Found" })))
+    route(request, history)
+        .unwrap_or_else(|| Response::new(404, json!({ "message": "404 Not Found" })))
 }
 
 fn route(request: &Request, history: &History) -> Option<Response> {
-    let parts: Vec<_> = request.path().strip_prefix("/api/v4/")?.split('/').collect();
+    let parts: Vec<_> = request
+        .path()
+        .strip_prefix("/api/v4/")?
+        .split('/')
+        .collect();
     let paged = |entries: Vec<Value>| {
-        let page: usize = request.parameter("page").map_or(1, |page| page.parse().unwrap());
+        let page: usize = request
+            .parameter("page")
+            .map_or(1, |page| page.parse().unwrap());
         let (entries, has_next) = history.page(entries, page - 1);
-        Response::ok(entries).with("x-next-page", if has_next { (page + 1).to_string() } else { String::new() })
+        Response::ok(entries).with(
+            "x-next-page",
+            if has_next {
+                (page + 1).to_string()
+            } else {
+                String::new()
+            },
+        )
     };
     let index = |mut entries: Vec<(Time, Value)>| {
-        let bound = |name| request.parameter(name).map(|time| time.parse::<Time>().unwrap());
+        let bound = |name| {
+            request
+                .parameter(name)
+                .map(|time| time.parse::<Time>().unwrap())
+        };
         entries.retain(|&(at, _)| {
-            Some(at) >= bound("updated_after") && bound("updated_before").is_none_or(|end| at <= end)
+            Some(at) >= bound("updated_after")
+                && bound("updated_before").is_none_or(|end| at <= end)
         });
         entries.sort_by_key(|&(at, _)| Reverse(at));
         paged(entries.into_iter().map(|(_, entry)| entry).collect())
     };
     let pull = |iid: &str| history.pull(iid.parse().ok()?);
     Some(match parts[..] {
-        ["users", id] => Response::ok(json!({ "bot": account(ROBOT)["id"] == id.parse::<u64>().ok()? })),
-        ["projects", name, ..] if name != NAME.replace('/', "%2F") => return None,
-        [_, _] => {
-            Response::ok(json!({ "id": PROJECT_ID, "path_with_namespace": NAME, "runners_token": RUNNERS_TOKEN }))
+        ["users", id] => {
+            Response::ok(json!({ "bot": account(ROBOT)["id"] == id.parse::<u64>().ok()? }))
         }
-        [_, _, "merge_requests"] => index(history.pulls.iter().map(|it| (it.updated_at, merge_request(it))).collect()),
+        ["projects", name, ..] if name != NAME.replace('/', "%2F") => return None,
+        [_, _] => Response::ok(
+            json!({ "id": PROJECT_ID, "path_with_namespace": NAME, "runners_token": RUNNERS_TOKEN }),
+        ),
+        [_, _, "merge_requests"] => index(
+            history
+                .pulls
+                .iter()
+                .map(|it| (it.updated_at, merge_request(it)))
+                .collect(),
+        ),
         [_, _, "merge_requests", iid] => Response::ok(merge_request(pull(iid)?)),
         [_, _, "merge_requests", iid, "versions"] => paged(versions(pull(iid)?)),
         [_, _, "merge_requests", iid, "discussions"] => paged(discussions(pull(iid)?)),
-        [_, _, "merge_requests", iid, "closes_issues"] => {
-            paged(pull(iid)?.closes.iter().map(|&number| issue(history.issue(number).unwrap())).collect())
-        }
-        [_, _, "issues"] => index(history.issues.iter().map(|it| (it.updated_at, issue(it))).collect()),
+        [_, _, "merge_requests", iid, "closes_issues"] => paged(
+            pull(iid)?
+                .closes
+                .iter()
+                .map(|&number| issue(history.issue(number).unwrap()))
+                .collect(),
+        ),
+        [_, _, "issues"] => index(
+            history
+                .issues
+                .iter()
+                .map(|it| (it.updated_at, issue(it)))
+                .collect(),
+        ),
         [_, _, "issues", iid, "resource_state_events"] => {
-            let name = |state| if state == IssueState::Reopened { "reopened" } else { "closed" };
+            let name = |state| {
+                if state == IssueState::Reopened {
+                    "reopened"
+                } else {
+                    "closed"
+                }
+            };
             let states = history.issue(iid.parse().ok()?)?.states.iter();
-            paged(states.map(|&(at, state)| json!({ "state": name(state), "created_at": time(at) })).collect())
+            paged(
+                states
+                    .map(|&(at, state)| json!({ "state": name(state), "created_at": time(at) }))
+                    .collect(),
+            )
         }
         _ => return None,
     })
@@ -77,13 +124,20 @@ fn merge_request(pull: &Pull) -> Value {
 /// Newest first.
 fn versions(pull: &Pull) -> Vec<Value> {
     let version = |(id, (at, event)): (usize, &(Time, Event))| {
-        let Event::Push { head, target, .. } = event else { return None };
+        let Event::Push { head, target, .. } = event else {
+            return None;
+        };
         Some(json!({
             "id": id, "head_commit_sha": head, "start_commit_sha": target, "created_at": time(*at),
             "state": "collected", "patch_id_sha": null,
         }))
     };
-    pull.events.iter().enumerate().rev().filter_map(version).collect()
+    pull.events
+        .iter()
+        .enumerate()
+        .rev()
+        .filter_map(version)
+        .collect()
 }
 
 fn discussions(pull: &Pull) -> Vec<Value> {
@@ -91,13 +145,32 @@ fn discussions(pull: &Pull) -> Vec<Value> {
     for (at, event) in &pull.events {
         let (by, text) = match event {
             Event::Push { .. } => (pull.author, "added 1 commit"),
-            Event::Draft(true) => (pull.author, "marked this merge request as **draft** from 0a1b2c3d"),
+            Event::Draft(true) => (
+                pull.author,
+                "marked this merge request as **draft** from 0a1b2c3d",
+            ),
             Event::Draft(false) => (pull.author, "marked this merge request as **ready**"),
-            Event::Review { by, verdict: Verdict::RequestChanges, .. } => (*by, "requested changes"),
-            Event::Review { by, verdict: Verdict::Approve, .. } => (*by, "approved this merge request"),
-            Event::Review { by, verdict: Verdict::Comment, .. } => (*by, "left review comments"),
+            Event::Review {
+                by,
+                verdict: Verdict::RequestChanges,
+                ..
+            } => (*by, "requested changes"),
+            Event::Review {
+                by,
+                verdict: Verdict::Approve,
+                ..
+            } => (*by, "approved this merge request"),
+            Event::Review {
+                by,
+                verdict: Verdict::Comment,
+                ..
+            } => (*by, "left review comments"),
         };
-        if let Event::Review { thread: Some((path, text)), .. } = event {
+        if let Event::Review {
+            thread: Some((path, text)),
+            ..
+        } = event
+        {
             notes.push(json!({
                 "id": notes.len(), "type": "DiffNote", "system": false, "body": text, "author": account(by),
                 "created_at": time(*at), "resolvable": true, "resolved": true,
@@ -109,12 +182,20 @@ fn discussions(pull: &Pull) -> Vec<Value> {
             json!({ "id": notes.len(), "system": true, "body": text, "author": account(by), "created_at": time(*at) }),
         );
     }
-    notes.into_iter().map(|note| json!({ "individual_note": note["system"], "notes": [note] })).collect()
+    notes
+        .into_iter()
+        .map(|note| json!({ "individual_note": note["system"], "notes": [note] }))
+        .collect()
 }
 
 fn issue(issue: &Issue) -> Value {
-    let closed = issue.states.last().filter(|(_, state)| *state != IssueState::Reopened);
-    let original = closed.filter(|(_, state)| *state == IssueState::Duplicate).map(|_| "/issues/1");
+    let closed = issue
+        .states
+        .last()
+        .filter(|(_, state)| *state != IssueState::Reopened);
+    let original = closed
+        .filter(|(_, state)| *state == IssueState::Duplicate)
+        .map(|_| "/issues/1");
     json!({
         "id": 9000 + issue.number, "iid": issue.number, "project_id": PROJECT_ID, "title": issue.title,
         "description": null, "labels": [issue.label], "issue_type": "issue", "created_at": time(issue.created_at),

@@ -1,6 +1,6 @@
 //! What happened in a project, in no service's terms.
 
-use git_rework_lib::Time;
+use git_rework_core::model::Time;
 
 pub const ALICE: &str = "alice";
 pub const BOB: &str = "bob";
@@ -82,17 +82,28 @@ pub enum IssueState {
 
 impl History {
     pub fn pull(&self, number: usize) -> Option<&Pull> {
-        self.pulls.binary_search_by_key(&number, |pull| pull.number).ok().map(|index| &self.pulls[index])
+        self.pulls
+            .binary_search_by_key(&number, |pull| pull.number)
+            .ok()
+            .map(|index| &self.pulls[index])
     }
 
     pub fn issue(&self, number: usize) -> Option<&Issue> {
-        self.issues.binary_search_by_key(&number, |issue| issue.number).ok().map(|index| &self.issues[index])
+        self.issues
+            .binary_search_by_key(&number, |issue| issue.number)
+            .ok()
+            .map(|index| &self.issues[index])
     }
 
     /// One page of `entries`, counted from 0, and whether another follows. The second page of several comes empty.
     pub fn page<T>(&self, entries: impl IntoIterator<Item = T>, page: usize) -> (Vec<T>, bool) {
-        let mut rest = entries.into_iter().skip(page.saturating_sub(usize::from(page > 1)) * self.page_size);
-        let shown = rest.by_ref().take(if page == 1 { 0 } else { self.page_size }).collect();
+        let mut rest = entries
+            .into_iter()
+            .skip(page.saturating_sub(usize::from(page > 1)) * self.page_size);
+        let shown = rest
+            .by_ref()
+            .take(if page == 1 { 0 } else { self.page_size })
+            .collect();
         (shown, rest.next().is_some())
     }
 }

@@ -14,7 +14,9 @@ pub use self::user::{TOKEN, User};
 
 /// Lines of another shape than [`testkit::lines`] gives, so that they share no token with those.
 pub fn redesign(tag: &str, count: usize) -> Vec<String> {
-    (0..count).map(|n| format!("{tag}Store{n}.merge{tag}{n}[first{tag}{n}:] |= pending{tag}{n}")).collect()
+    (0..count)
+        .map(|n| format!("{tag}Store{n}.merge{tag}{n}[first{tag}{n}:] |= pending{tag}{n}"))
+        .collect()
 }
 
 pub fn text(lines: &str) -> Vec<String> {

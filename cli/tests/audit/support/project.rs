@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard};
 
-use git_rework_lib::Time;
+use git_rework_core::model::Time;
 use testkit::{DAY_ZERO, Repo};
 
 use super::history::{ALICE, BOB, Event, History, Issue, IssueState, Pull, Verdict};
@@ -54,13 +54,21 @@ pub struct Project {
 impl Project {
     pub fn on(forge: Forge) -> Self {
         let mut repo = Repo::default();
-        let main = repo.commit(0, "Start").file("README.md", &["Payments"]).done();
-        let history = Arc::new(Mutex::new(History { page_size: 2, ..History::default() }));
+        let main = repo
+            .commit(0, "Start")
+            .file("README.md", &["Payments"])
+            .done();
+        let history = Arc::new(Mutex::new(History {
+            page_size: 2,
+            ..History::default()
+        }));
         let (served, git_dir) = (history.clone(), repo.path().join(".git"));
-        let server = Server::start(move |request| match request.path().strip_prefix(&format!("/{NAME}.git")) {
-            Some(route) => Response::from_git(request, &git_dir, route),
-            None if forge == Forge::Github => github::answer(request, &served.lock().unwrap()),
-            None => gitlab::answer(request, &served.lock().unwrap()),
+        let server = Server::start(move |request| {
+            match request.path().strip_prefix(&format!("/{NAME}.git")) {
+                Some(route) => Response::from_git(request, &git_dir, route),
+                None if forge == Forge::Github => github::answer(request, &served.lock().unwrap()),
+                None => gitlab::answer(request, &served.lock().unwrap()),
+            }
         });
         Self {
             forge,
@@ -83,7 +91,11 @@ impl Project {
     /// Somebody with a fresh, ordinary clone and no store.
     pub fn user(&mut self) -> User {
         let forge = format!("{:?}", self.forge).to_lowercase();
-        User::new(&self.repo.path(), &format!("{}/{NAME}.git", self.server.url), &forge)
+        User::new(
+            &self.repo.path(),
+            &format!("{}/{NAME}.git", self.server.url),
+            &forge,
+        )
     }
 
     /// A user who has run `sync`.
@@ -119,9 +131,23 @@ impl Project {
 
     /// Opens Alice's pull request with one commit. Its title is the message's first line.
     pub fn open(&mut self, message: &str, files: Files<'_>) -> &mut Self {
-        let (number, title) = (self.next_number(), message.lines().next().unwrap().to_owned());
-        self.history().pulls.push(Pull { number, title, author: ALICE, ..Pull::default() });
-        (self.branch, self.heads) = (Branch { base: self.main.clone(), commits: Vec::new() }, Vec::new());
+        let (number, title) = (
+            self.next_number(),
+            message.lines().next().unwrap().to_owned(),
+        );
+        self.history().pulls.push(Pull {
+            number,
+            title,
+            author: ALICE,
+            ..Pull::default()
+        });
+        (self.branch, self.heads) = (
+            Branch {
+                base: self.main.clone(),
+                commits: Vec::new(),
+            },
+            Vec::new(),
+        );
         self.revise(&self.main.clone(), None, message, tree(files), false);
         let now = self.now();
         self.edit(|pull| pull.created_at = now)
@@ -173,16 +199,33 @@ impl Project {
 
     /// Merges the main branch into the pull request's. `files` must hold what that brings.
     pub fn merge_main(&mut self, files: Files<'_>) -> &mut Self {
-        self.revise(&self.head(), Some(self.main.clone()), "Merge main", tree(files), false)
+        self.revise(
+            &self.head(),
+            Some(self.main.clone()),
+            "Merge main",
+            tree(files),
+            false,
+        )
     }
 
     pub fn set_draft(&mut self, is_draft: bool) -> &mut Self {
-        self.event(Event::Draft(is_draft)).edit(|pull| pull.is_draft = is_draft)
+        self.event(Event::Draft(is_draft))
+            .edit(|pull| pull.is_draft = is_draft)
     }
 
-    pub fn review(&mut self, by: &'static str, verdict: Verdict, thread: Option<(&str, &str)>) -> &mut Self {
+    pub fn review(
+        &mut self,
+        by: &'static str,
+        verdict: Verdict,
+        thread: Option<(&str, &str)>,
+    ) -> &mut Self {
         let thread = thread.map(|(path, text)| (path.to_owned(), text.to_owned()));
-        self.event(Event::Review { by, verdict, commit: self.head(), thread })
+        self.event(Event::Review {
+            by,
+            verdict,
+            commit: self.head(),
+            thread,
+        })
     }
 
     pub fn request_changes(&mut self) -> &mut Self {
@@ -199,36 +242,60 @@ impl Project {
     }
 
     pub fn merge_by(&mut self, style: Style) -> usize {
-        let Pull { number, title, closes, .. } = self.history().pulls.last().unwrap().clone();
+        let Pull {
+            number,
+            title,
+            closes,
+            ..
+        } = self.history().pulls.last().unwrap().clone();
         let (main, all) = (self.main.clone(), self.files_with(&[]));
         self.main = match style {
-            Style::Squash => self.commit("main", &main, None, &format!("{title} (#{number})"), &all),
-            Style::Merge => self.commit("main", &main, Some(self.head()), &format!("Merge #{number}"), &all),
+            Style::Squash => {
+                self.commit("main", &main, None, &format!("{title} (#{number})"), &all)
+            }
+            Style::Merge => self.commit(
+                "main",
+                &main,
+                Some(self.head()),
+                &format!("Merge #{number}"),
+                &all,
+            ),
             Style::Rebase => {
                 let commits = std::mem::take(&mut self.branch.commits);
-                commits.iter().fold(main, |tip, (message, files)| self.commit("main", &tip, None, message, files))
+                commits.iter().fold(main, |tip, (message, files)| {
+                    self.commit("main", &tip, None, message, files)
+                })
             }
             Style::FastForward => {
                 self.seconds += self.step_seconds;
-                self.repo.git(&["update-ref", "refs/heads/main", &self.head()]);
+                self.repo
+                    .git(&["update-ref", "refs/heads/main", &self.head()]);
                 self.head()
             }
         };
         let merge = (self.now(), self.main.clone());
         self.edit(|pull| pull.merge = Some(merge));
-        closes.into_iter().for_each(|issue| self.set_issue(issue, IssueState::Fixed));
+        closes
+            .into_iter()
+            .for_each(|issue| self.set_issue(issue, IssueState::Fixed));
         number
     }
 
     /// Makes the server forget the commits that were force-pushed away.
     pub fn prune(&mut self) {
-        self.repo.git(&["reflog", "expire", "--expire=now", "--all"]);
+        self.repo
+            .git(&["reflog", "expire", "--expire=now", "--all"]);
         self.repo.git(&["gc", "--quiet", "--prune=now"]);
     }
 
     pub fn issue(&mut self, title: &str, label: &str) -> usize {
         self.seconds += self.step_seconds;
-        let (number, now, title, label) = (self.next_number(), self.now(), title.to_owned(), label.to_owned());
+        let (number, now, title, label) = (
+            self.next_number(),
+            self.now(),
+            title.to_owned(),
+            label.to_owned(),
+        );
         self.history().issues.push(Issue {
             number,
             title,
@@ -241,9 +308,17 @@ impl Project {
     }
 
     pub fn set_issue(&mut self, number: usize, state: IssueState) {
-        self.seconds += if state == IssueState::Fixed { 0 } else { self.step_seconds };
+        self.seconds += if state == IssueState::Fixed {
+            0
+        } else {
+            self.step_seconds
+        };
         let (now, mut history) = (self.now(), self.history());
-        let issue = history.issues.iter_mut().rfind(|issue| issue.number == number).unwrap();
+        let issue = history
+            .issues
+            .iter_mut()
+            .rfind(|issue| issue.number == number)
+            .unwrap();
         issue.states.push((now, state));
         issue.updated_at = now;
     }
@@ -262,7 +337,12 @@ impl Project {
     }
 
     fn files_with(&self, files: Files<'_>) -> Tree {
-        self.branch.commits.iter().flat_map(|(_, files)| files.clone()).chain(tree(files)).collect()
+        self.branch
+            .commits
+            .iter()
+            .flat_map(|(_, files)| files.clone())
+            .chain(tree(files))
+            .collect()
     }
 
     fn event(&mut self, event: Event) -> &mut Self {
@@ -279,30 +359,58 @@ impl Project {
         files: Tree,
         is_forced: bool,
     ) -> &mut Self {
-        let reference = format!("refs/pull/{}/head", self.history().pulls.last().unwrap().number);
+        let reference = format!(
+            "refs/pull/{}/head",
+            self.history().pulls.last().unwrap().number
+        );
         let head = self.commit(&reference, parent, merged, message, &files);
         let (replaced, target) = (is_forced.then(|| self.head()), self.main.clone());
         self.branch.commits.push((message.to_owned(), files));
         self.heads.push(head.clone());
         let commits = self.branch.commits.len();
-        self.event(Event::Push { head: head.clone(), replaced, target: target.clone() });
+        self.event(Event::Push {
+            head: head.clone(),
+            replaced,
+            target: target.clone(),
+        });
         self.edit(|pull| (pull.head, pull.target, pull.commits) = (head, target, commits))
     }
 
-    fn commit(&mut self, branch: &str, parent: &str, merged: Option<String>, message: &str, files: &Tree) -> String {
+    fn commit(
+        &mut self,
+        branch: &str,
+        parent: &str,
+        merged: Option<String>,
+        message: &str,
+        files: &Tree,
+    ) -> String {
         self.seconds += self.step_seconds;
         self.repo.branch(branch, parent);
-        merged.as_ref().inspect(|merged| self.repo.branch("merged", merged));
-        let commit = self.repo.commit(self.seconds as f64 / 86400.0, message).on(branch);
-        let commit = if merged.is_some() { commit.merging("merged") } else { commit };
-        let with_file = files.iter().fold(commit, |commit, (path, lines)| match &lines[..] {
-            [] => commit.delete(path),
-            lines => commit.file(path, lines),
-        });
+        merged
+            .as_ref()
+            .inspect(|merged| self.repo.branch("merged", merged));
+        let commit = self
+            .repo
+            .commit(self.seconds as f64 / 86400.0, message)
+            .on(branch);
+        let commit = if merged.is_some() {
+            commit.merging("merged")
+        } else {
+            commit
+        };
+        let with_file = files
+            .iter()
+            .fold(commit, |commit, (path, lines)| match &lines[..] {
+                [] => commit.delete(path),
+                lines => commit.file(path, lines),
+            });
         with_file.done()
     }
 }
 
 fn tree(files: Files<'_>) -> Tree {
-    files.iter().map(|&(path, lines)| (path.to_owned(), lines.to_vec())).collect()
+    files
+        .iter()
+        .map(|&(path, lines)| (path.to_owned(), lines.to_vec()))
+        .collect()
 }

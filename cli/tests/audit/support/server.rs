@@ -27,7 +27,9 @@ impl Request {
 
     pub fn parameter(&self, name: &str) -> Option<String> {
         let mut pairs = url::form_urlencoded::parse(self.target.split_once('?')?.1.as_bytes());
-        pairs.find(|(key, _)| key == name).map(|(_, value)| value.into_owned())
+        pairs
+            .find(|(key, _)| key == name)
+            .map(|(_, value)| value.into_owned())
     }
 
     pub fn header(&self, name: &str) -> &str {
@@ -54,7 +56,12 @@ pub struct Response {
 
 impl Response {
     pub fn new(status: u16, body: impl ToString) -> Self {
-        Self { status, headers: Vec::new(), body: body.to_string().into_bytes(), is_cut: false }
+        Self {
+            status,
+            headers: Vec::new(),
+            body: body.to_string().into_bytes(),
+            is_cut: false,
+        }
     }
 
     pub fn ok(body: impl Into<Value>) -> Self {
@@ -63,7 +70,10 @@ impl Response {
 
     /// Promises more than it sends.
     pub fn cut() -> Self {
-        Self { is_cut: true, ..Self::new(200, "[{\"id\":") }
+        Self {
+            is_cut: true,
+            ..Self::new(200, "[{\"id\":")
+        }
     }
 
     pub fn with(mut self, name: &str, value: impl ToString) -> Self {
@@ -77,20 +87,35 @@ impl Response {
             ("GIT_HTTP_EXPORT_ALL", "1"),
             ("PATH_INFO", route),
             ("REQUEST_METHOD", &request.method),
-            ("QUERY_STRING", request.target.split_once('?').unwrap_or_default().1),
+            (
+                "QUERY_STRING",
+                request.target.split_once('?').unwrap_or_default().1,
+            ),
             ("CONTENT_TYPE", request.header("content-type")),
             ("HTTP_CONTENT_ENCODING", request.header("content-encoding")),
             ("GIT_PROTOCOL", request.header("git-protocol")),
         ];
         let mut git = testkit::isolated("git", git_dir);
-        git.arg("http-backend").envs(variables).env("GIT_PROJECT_ROOT", git_dir);
-        let mut child = git.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+        git.arg("http-backend")
+            .envs(variables)
+            .env("GIT_PROJECT_ROOT", git_dir);
+        let mut child = git
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null())
+            .spawn()
+            .unwrap();
         let (mut stdin, body) = (child.stdin.take().unwrap(), request.body.clone());
         std::thread::spawn(move || stdin.write_all(&body));
         let printed = child.wait_with_output().unwrap().stdout;
         let mut rest = &printed[..];
         let headers = read_headers(&mut rest).into_iter().collect();
-        Self { status: 200, headers, body: rest.to_vec(), is_cut: false }
+        Self {
+            status: 200,
+            headers,
+            body: rest.to_vec(),
+            is_cut: false,
+        }
     }
 }
 
@@ -111,10 +136,17 @@ pub struct Server {
 impl Server {
     pub fn start(answer: impl Fn(&Request) -> Response + Send + Sync + 'static) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let server = Self { url: format!("http://{}", listener.local_addr().unwrap()), shared: Arc::default() };
+        let server = Self {
+            url: format!("http://{}", listener.local_addr().unwrap()),
+            shared: Arc::default(),
+        };
         let (shared, answer) = (server.shared.clone(), Arc::new(answer));
         std::thread::spawn(move || {
-            for stream in listener.incoming().flatten().take_while(|_| !shared.is_stopped.load(SeqCst)) {
+            for stream in listener
+                .incoming()
+                .flatten()
+                .take_while(|_| !shared.is_stopped.load(SeqCst))
+            {
                 let (shared, answer) = (shared.clone(), answer.clone());
                 std::thread::spawn(move || serve(stream, &shared, &*answer));
             }
@@ -123,14 +155,25 @@ impl Server {
     }
 
     /// Lets `interceptor` answer in the server's place whenever it wants to.
-    pub fn intercept(&self, interceptor: impl Fn(&Request) -> Option<Response> + Send + Sync + 'static) {
-        self.shared.interceptors.lock().unwrap().push(Arc::new(interceptor));
+    pub fn intercept(
+        &self,
+        interceptor: impl Fn(&Request) -> Option<Response> + Send + Sync + 'static,
+    ) {
+        self.shared
+            .interceptors
+            .lock()
+            .unwrap()
+            .push(Arc::new(interceptor));
     }
 
     /// Gives `responses`, in order, to the next requests that [`Request::is`] finds by `words`.
     pub fn next(&self, words: &'static str, responses: impl Into<Vec<Response>>) {
         let (responses, given) = (responses.into(), AtomicUsize::new(0));
-        self.intercept(move |request| request.is(words).then(|| responses.get(given.fetch_add(1, SeqCst)).cloned())?);
+        self.intercept(move |request| {
+            request
+                .is(words)
+                .then(|| responses.get(given.fetch_add(1, SeqCst)).cloned())?
+        });
     }
 
     pub fn always(&self, words: &'static str, response: Response) {
@@ -148,7 +191,11 @@ impl Server {
 
     /// The requests since the last call that [`Request::is`] finds by `words`.
     pub fn take_requests(&self, words: &str) -> Vec<Request> {
-        self.take_log().into_iter().map(|(request, _)| request).filter(|request| request.is(words)).collect()
+        self.take_log()
+            .into_iter()
+            .map(|(request, _)| request)
+            .filter(|request| request.is(words))
+            .collect()
     }
 }
 
@@ -160,27 +207,59 @@ impl Drop for Server {
     }
 }
 
-fn serve(mut stream: TcpStream, shared: &Shared, answer: &dyn Fn(&Request) -> Response) -> Option<()> {
+fn serve(
+    mut stream: TcpStream,
+    shared: &Shared,
+    answer: &dyn Fn(&Request) -> Response,
+) -> Option<()> {
     let (mut reader, mut line) = (BufReader::new(&stream), String::new());
     reader.read_line(&mut line).ok()?;
-    let [method, target, _] = line.split(' ').collect::<Vec<_>>()[..] else { return None };
+    let [method, target, _] = line.split(' ').collect::<Vec<_>>()[..] else {
+        return None;
+    };
     let headers = read_headers(&mut reader);
-    let mut body = vec![0; headers.get("content-length").map_or(0, |length| length.parse().unwrap())];
+    let mut body = vec![
+        0;
+        headers
+            .get("content-length")
+            .map_or(0, |length| length.parse().unwrap())
+    ];
     reader.read_exact(&mut body).ok()?;
-    let request = Request { method: method.to_owned(), target: target.to_owned(), headers, body };
+    let request = Request {
+        method: method.to_owned(),
+        target: target.to_owned(),
+        headers,
+        body,
+    };
 
     let interceptors = shared.interceptors.lock().unwrap().clone();
-    let response = interceptors.iter().find_map(|intercept| intercept(&request)).unwrap_or_else(|| answer(&request));
+    let response = interceptors
+        .iter()
+        .find_map(|intercept| intercept(&request))
+        .unwrap_or_else(|| answer(&request));
     let length = response.body.len() + usize::from(response.is_cut);
-    let mut head = format!("HTTP/1.1 {} -\r\nconnection: close\r\ncontent-length: {length}\r\n", response.status);
-    head.extend(response.headers.iter().map(|(name, value)| format!("{name}: {value}\r\n")));
+    let mut head = format!(
+        "HTTP/1.1 {} -\r\nconnection: close\r\ncontent-length: {length}\r\n",
+        response.status
+    );
+    head.extend(
+        response
+            .headers
+            .iter()
+            .map(|(name, value)| format!("{name}: {value}\r\n")),
+    );
     let bytes = [head.as_bytes(), b"\r\n", &response.body].concat();
     shared.log.lock().unwrap().push((request, response));
     stream.write_all(&bytes).ok()
 }
 
 fn read_headers(reader: &mut impl BufRead) -> BTreeMap<String, String> {
-    let header =
-        |line: String| line.split_once(':').map(|(name, value)| (name.to_lowercase(), value.trim().to_owned()));
-    reader.lines().map_while(|line| header(line.ok()?)).collect()
+    let header = |line: String| {
+        line.split_once(':')
+            .map(|(name, value)| (name.to_lowercase(), value.trim().to_owned()))
+    };
+    reader
+        .lines()
+        .map_while(|line| header(line.ok()?))
+        .collect()
 }

@@ -19,14 +19,38 @@ pub struct User {
 impl User {
     /// Clones `source`, and says that it came from `origin`.
     pub fn new(source: &Path, origin: &str, forge: &str) -> Self {
-        let variables = ["GH_TOKEN", "GITLAB_TOKEN", "GITEA_TOKEN"].map(|name| (name, TOKEN.to_owned())).into();
-        let user = Self { home: tempfile::tempdir().unwrap(), forge: forge.to_owned(), variables };
-        let git = |arguments: &[&str]| {
-            assert!(testkit::isolated("git", user.home()).args(arguments).status().unwrap().success());
+        let variables = ["GH_TOKEN", "GITLAB_TOKEN", "GITEA_TOKEN"]
+            .map(|name| (name, TOKEN.to_owned()))
+            .into();
+        let user = Self {
+            home: tempfile::tempdir().unwrap(),
+            forge: forge.to_owned(),
+            variables,
         };
-        git(&["clone", "--quiet", "--no-local", "--no-checkout", "--template=", source.to_str().unwrap(), "clone"]);
+        let git = |arguments: &[&str]| {
+            assert!(
+                testkit::isolated("git", user.home())
+                    .args(arguments)
+                    .status()
+                    .unwrap()
+                    .success()
+            );
+        };
+        git(&[
+            "clone",
+            "--quiet",
+            "--no-local",
+            "--no-checkout",
+            "--template=",
+            source.to_str().unwrap(),
+            "clone",
+        ]);
         git(&["-C", "clone", "remote", "set-url", "origin", origin]);
-        std::fs::write(user.home().join(".gitconfig"), "[user]\nname = Ann\nemail = ann@example.com\n").unwrap();
+        std::fs::write(
+            user.home().join(".gitconfig"),
+            "[user]\nname = Ann\nemail = ann@example.com\n",
+        )
+        .unwrap();
         user
     }
 
@@ -60,15 +84,29 @@ impl User {
         let mut command = testkit::isolated(env!("CARGO_BIN_EXE_git-rework"), self.home());
         for (name, _) in std::env::vars_os() {
             let prefixes = ["GH_", "GITHUB_", "GITLAB_", "GITEA_", "JIRA_", "CI_SERVER_"];
-            if prefixes.iter().any(|prefix| name.to_string_lossy().starts_with(prefix)) {
+            if prefixes
+                .iter()
+                .any(|prefix| name.to_string_lossy().starts_with(prefix))
+            {
                 command.env_remove(name);
             }
         }
         for (index, part) in line.split('\'').enumerate() {
-            command.args(if index % 2 == 1 { vec![part] } else { part.split_whitespace().collect() });
+            command.args(if index % 2 == 1 {
+                vec![part]
+            } else {
+                part.split_whitespace().collect()
+            });
         }
-        command.envs(self.variables.clone()).env("GIT_ALLOW_PROTOCOL", "file:http").current_dir(self.path(""));
-        command.env("APPDATA", self.home()).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command
+            .envs(self.variables.clone())
+            .env("GIT_ALLOW_PROTOCOL", "file:http")
+            .current_dir(self.path(""));
+        command
+            .env("APPDATA", self.home())
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
         command
     }
 
@@ -84,7 +122,12 @@ impl User {
 
     pub fn run_typing(&self, line: &str, input: &str) -> Output {
         let mut child = self.command(line).spawn().unwrap();
-        child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
+        child
+            .stdin
+            .take()
+            .unwrap()
+            .write_all(input.as_bytes())
+            .unwrap();
         child.wait_with_output().unwrap()
     }
 
@@ -92,7 +135,11 @@ impl User {
     #[track_caller]
     pub fn ok(&self, line: &str) -> String {
         let output = self.run(line);
-        assert!(output.status.success(), "{line}: {}", String::from_utf8_lossy(&output.stderr));
+        assert!(
+            output.status.success(),
+            "{line}: {}",
+            String::from_utf8_lossy(&output.stderr)
+        );
         String::from_utf8(output.stdout).unwrap()
     }
 
@@ -101,7 +148,11 @@ impl User {
     pub fn says(&self, line: &str, code: i32, words: &str) {
         let output = self.run(line);
         let stderr = String::from_utf8_lossy(&output.stderr);
-        assert!(output.status.code() == Some(code) && stderr.contains(words), "{line}: {}, {stderr}", output.status);
+        assert!(
+            output.status.code() == Some(code) && stderr.contains(words),
+            "{line}: {}, {stderr}",
+            output.status
+        );
     }
 
     #[track_caller]
@@ -112,7 +163,10 @@ impl User {
     #[track_caller]
     pub fn jsonl(&self, line: &str) -> Vec<Value> {
         let printed = self.ok(&format!("{line} --format jsonl"));
-        printed.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+        printed
+            .lines()
+            .map(|line| serde_json::from_str(line).unwrap())
+            .collect()
     }
 
     /// Oldest first.
@@ -124,6 +178,9 @@ impl User {
     /// One field of every record, oldest first.
     #[track_caller]
     pub fn column(&self, name: &str) -> Value {
-        self.records().iter().map(|record| record[name].clone()).collect()
+        self.records()
+            .iter()
+            .map(|record| record[name].clone())
+            .collect()
     }
 }

@@ -1,0 +1,88 @@
+//! Runs work on pairs of files in parallel, grouped by path.
+//!
+//! A path's versions are deltas of one another and mostly the same lines. Taken together, newest first as packs
+//! store them, each is inflated and split into lines once.
+
+use std::cmp::Reverse;
+use std::rc::Rc;
+
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use super::renames::Pair;
+use crate::engine::diff::{Differ, Text};
+use crate::model::{ObjectId, Progress, limits};
+use crate::repo::git::{Bytes, Reader, Repository, Unreadable};
+
+/// A busy path is cut into chains of this length, so that it can use several cores.
+const LONGEST_CHAIN: usize = 96;
+const KEPT_TEXTS: usize = 4;
+const KEPT_BYTES: usize = 8 << 20;
+
+/// Gives `work` the items of one path at a time, and returns its results in the order of `pairs`.
+pub fn visit<I: Copy + Sync, T: Send>(
+    repo: &Repository,
+    pairs: &[I],
+    pair: impl Fn(&I) -> &Pair,
+    progress: &Progress,
+    work: impl Fn(&mut Reader, &[I]) -> Vec<T> + Sync,
+) -> Vec<T> {
+    let mut by_path: FxHashMap<_, Vec<usize>> = FxHashMap::default();
+    for (position, item) in pairs.iter().enumerate().rev() {
+        by_path.entry(pair(item).path()).or_default().push(position);
+    }
+    let mut chains: Vec<_> = by_path
+        .values()
+        .flat_map(|positions| positions.chunks(LONGEST_CHAIN))
+        .collect();
+    // Long chains go first, so that no core is left alone with one at the end.
+    chains.sort_unstable_by_key(|chain| (Reverse(chain.len()), chain[0]));
+    progress.expect(pairs.len());
+    let mut results: Vec<_> = chains
+        .into_iter()
+        .par_bridge()
+        .flat_map_iter(|chain| {
+            let members: Vec<_> = chain.iter().map(|&position| pairs[position]).collect();
+            let results = repo.read(|reader| work(reader, &members));
+            progress.advance(chain.len());
+            chain.iter().copied().zip(results)
+        })
+        .collect();
+    results.sort_by_cached_key(|&(position, _)| position);
+    results.into_iter().map(|(_, result)| result).collect()
+}
+
+/// The last few versions of a file, split into lines.
+#[derive(Default)]
+pub struct Versions {
+    pub differ: Differ,
+    recent: Vec<(ObjectId, Rc<Text>)>,
+}
+
+impl Versions {
+    pub fn known(&self, blob: ObjectId) -> Option<Rc<Text>> {
+        self.recent
+            .iter()
+            .find(|(id, _)| *id == blob)
+            .map(|(_, text)| text.clone())
+    }
+
+    pub fn add(&mut self, blob: ObjectId, bytes: Bytes) -> Result<Rc<Text>, Unreadable> {
+        if bytes.len() > limits::FILE_LINES
+            && memchr::memchr_iter(b'\n', &bytes).count() > limits::FILE_LINES
+        {
+            return Err(Unreadable::TooLarge(blob));
+        }
+        let text = Rc::new(
+            self.differ
+                .text(bytes, self.recent.last().map(|(_, text)| &**text)),
+        );
+        if text.bytes().len() > KEPT_BYTES {
+            self.recent.clear();
+        } else if self.recent.len() == KEPT_TEXTS {
+            self.recent.remove(0);
+        }
+        self.recent.push((blob, text.clone()));
+        Ok(text)
+    }
+}

@@ -1,0 +1,4 @@
+//! Why lines were lost, and what took their place.
+
+pub mod causes;
+pub mod excerpt;

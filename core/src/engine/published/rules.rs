@@ -1,0 +1,69 @@
+//! The earlier studies' rules for files and agents.
+
+use std::sync::LazyLock;
+
+use bstr::ByteSlice;
+use regex::bytes::Regex;
+
+use crate::model::agents::agent_named;
+use crate::model::{Name, Role};
+use crate::repo::git::Commit;
+
+pub(super) const LARGEST_FILES: usize = 20;
+const LOCKFILES: &str = "package-lock.json yarn.lock pnpm-lock.yaml Cargo.lock poetry.lock uv.lock go.sum composer.lock Gemfile.lock";
+const SKIPPED_ENDS: &str = ".min.js .min.css .snap .sha256 .png .jpg .jpeg .gif .ico .svg .webp .woff .woff2 .ttf .otf .eot";
+
+pub(super) fn is_skipped(path: &[u8]) -> bool {
+    let name = path.rsplit_str("/").next().unwrap_or(path);
+    LOCKFILES
+        .split(' ')
+        .any(|lockfile| name == lockfile.as_bytes())
+        || SKIPPED_ENDS.split(' ').any(|end| path.ends_with_str(end))
+}
+
+pub fn is_test_path(path: &[u8]) -> bool {
+    let path = path.to_ascii_lowercase();
+    let mut parts = path.rsplit_str("/");
+    let name = parts.next().unwrap_or_default();
+    name.starts_with(b"test_")
+        || [".test.", "_test.", ".spec.", "_spec."]
+            .iter()
+            .any(|mark| name.contains_str(mark))
+        || parts.any(|folder| {
+            matches!(
+                folder,
+                b"test" | b"tests" | b"spec" | b"specs" | b"__tests__"
+            )
+        })
+}
+
+/// The role and the agent. Bots count as human.
+pub fn attribute(commit: &Commit) -> (Role, Vec<Name>) {
+    static MARKER: LazyLock<Regex> = LazyLock::new(|| {
+        let by_name = r"\s*(claude|codex|cursor|copilot|devin)";
+        let by_address = r"[^<\n]*<[^>\n]*(claude|copilot|codex|cursoragent|devin-ai-integration)";
+        let footer = r"generated with \[claude code\]|\xF0\x9F\xA4\x96 generated with.*";
+        Regex::new(&format!(
+            "(?i-u)co-authored-by:({by_name}|{by_address})|{footer}"
+        ))
+        .expect("the pattern is valid")
+    });
+    if ["Copilot", "Claude", "Codex"].contains(&&*commit.author_name) {
+        (Role::AgentAuthored, vec![agent_named(&commit.author_name)])
+    } else if commit.author_address == "198982749+Copilot@users.noreply.github.com" {
+        (Role::AgentAuthored, vec![agent_named("copilot")])
+    } else {
+        let markers = MARKER.find_iter(commit.message.as_bytes());
+        let agents: Vec<_> = markers
+            .map(|found| agent_named(&found.as_bytes().to_str_lossy().replace("agent", "")))
+            .collect();
+        (
+            if agents.is_empty() {
+                Role::Human
+            } else {
+                Role::AgentAssisted
+            },
+            crate::model::agents::distinct_agents(agents),
+        )
+    }
+}

@@ -1,0 +1,240 @@
+//! Things about a history that limit how far its figures can be trusted, each with its remedy.
+
+use std::fmt;
+
+use serde::Serialize;
+
+use crate::model::words::count;
+use crate::model::{Error, Name, Row, Run, Status, limits};
+
+/// What a finding is about. Its name in JSON is fixed, for scripts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum FindingKind {
+    // The history.
+    Shallow,
+    Partial,
+    Oversized,
+    UnreadableSettings,
+    DateReversals,
+    Mailmap,
+
+    // What is counted.
+    Formatter,
+    Generated,
+
+    // Attribution.
+    SkippedNotes,
+    NotesNotFetched,
+    UnknownMarkers,
+    FewMarkers,
+    UnusedLabels,
+
+    // Several repositories, and saved rows.
+    Failed,
+    Duplicate,
+    NotSelected,
+    OverruledConfig,
+    MixedFilters,
+
+    // The audit.
+    LostCommits,
+    StaleStore,
+    Unmeasurable,
+}
+
+/// How much a finding matters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Gravity {
+    /// Data is missing or skewed. It is told beside any output, and fails `--strict`.
+    Doubt,
+    /// It concerns what was taken, so it is told beside any output.
+    Notice,
+    /// Following it would make the figures better.
+    Advice,
+}
+
+impl FindingKind {
+    pub fn gravity(self) -> Gravity {
+        match self {
+            Self::Shallow
+            | Self::Partial
+            | Self::Oversized
+            | Self::UnreadableSettings
+            | Self::SkippedNotes
+            | Self::Failed
+            | Self::MixedFilters
+            | Self::LostCommits
+            | Self::StaleStore
+            | Self::Unmeasurable => Gravity::Doubt,
+            Self::UnusedLabels | Self::Duplicate | Self::NotSelected | Self::OverruledConfig => {
+                Gravity::Notice
+            }
+            Self::DateReversals
+            | Self::Mailmap
+            | Self::Formatter
+            | Self::Generated
+            | Self::NotesNotFetched
+            | Self::UnknownMarkers
+            | Self::FewMarkers => Gravity::Advice,
+        }
+    }
+}
+
+/// Something that limits how far a repository's figures can be trusted.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Finding {
+    pub repository: Name,
+    pub kind: FindingKind,
+    /// Whether data is missing, so that `--strict` fails.
+    pub is_doubt: bool,
+    pub message: String,
+    /// Commands in it stand between backticks.
+    pub remedy: String,
+}
+
+impl Finding {
+    pub fn new(
+        repository: &Name,
+        kind: FindingKind,
+        message: impl Into<String>,
+        remedy: impl Into<String>,
+    ) -> Self {
+        Self {
+            repository: repository.clone(),
+            kind,
+            is_doubt: kind.gravity() == Gravity::Doubt,
+            message: message.into(),
+            remedy: remedy.into(),
+        }
+    }
+
+    /// A repository that had to be left out.
+    pub fn failure(repository: &str, error: &Error) -> Self {
+        let message = format!("left out, so the result is partial: {}", error.cause());
+        Self::new(
+            &repository.into(),
+            FindingKind::Failed,
+            message,
+            error.remedy(),
+        )
+    }
+
+    /// Whether a whole repository was left out.
+    pub fn is_failure(&self) -> bool {
+        self.kind == FindingKind::Failed
+    }
+}
+
+impl fmt::Display for Finding {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: {}. {}", self.repository, self.message, self.remedy)
+    }
+}
+
+const REFETCH: &str =
+    "Run `git fetch --refetch --no-filter` in a partial clone, or else `git fsck`.";
+
+pub fn cut_short(name: &Name) -> Finding {
+    let remedy = "Run `git fetch --unshallow`, or check out with `fetch-depth: 0`.";
+    Finding::new(
+        name,
+        FindingKind::Shallow,
+        "the clone is shallow and ends inside the lookback".to_owned(),
+        remedy,
+    )
+}
+
+pub fn duplicate(copy: &Name, original: &Name) -> Finding {
+    Finding::new(
+        copy,
+        FindingKind::Duplicate,
+        format!("shares its history with {original}"),
+        "Shared commits count once, under that name.",
+    )
+}
+
+/// What one run's own counts say.
+pub fn of_run<'a>(name: &Name, run: &Run, rows: impl IntoIterator<Item = &'a Row>) -> Vec<Finding> {
+    let mut findings = Vec::from_iter(run.is_cut_short.then(|| cut_short(name)));
+    if run.incomplete_commits > 0 {
+        let unmeasurable = rows
+            .into_iter()
+            .filter(|row| row.status == Status::Unmeasurable)
+            .count();
+        let message = format!(
+            "objects of {} are missing or past a limit, which leaves {} unmeasurable",
+            count(run.incomplete_commits, "commit"),
+            count(unmeasurable, "commit"),
+        );
+        findings.push(Finding::new(
+            name,
+            FindingKind::Partial,
+            message,
+            format!("{REFETCH} Saved rows give each one's reason."),
+        ));
+    }
+    if run.unreadable_settings > 0 {
+        let message =
+            ".git-rework.toml, .mailmap, .gitattributes or .git-blame-ignore-revs cannot be read"
+                .to_owned();
+        let remedy =
+            format!("{REFETCH} Give --config for a config that is a link out of the repository.");
+        findings.push(Finding::new(
+            name,
+            FindingKind::UnreadableSettings,
+            message,
+            remedy,
+        ));
+    }
+    if run.oversized_files > 0 {
+        let message = format!(
+            "skipped {} of over {}",
+            count(run.oversized_files, "file"),
+            limits::largest_file()
+        );
+        findings.push(Finding::new(
+            name,
+            FindingKind::Oversized,
+            message,
+            "List what is data under `exclude` in .git-rework.toml.",
+        ));
+    }
+    if run.skipped_notes > 0 {
+        let message = format!(
+            "skipped {} that could not be read",
+            count(run.skipped_notes, "git-ai note")
+        );
+        findings.push(Finding::new(
+            name,
+            FindingKind::SkippedNotes,
+            message,
+            "See them with `git log --notes=ai`; only version 3 is read.",
+        ));
+    }
+    if run.repaired_dates > 0 {
+        let message = format!(
+            "repaired {} that went backwards or leapt ahead",
+            count(run.repaired_dates, "commit date")
+        );
+        findings.push(Finding::new(
+            name,
+            FindingKind::DateReversals,
+            message,
+            "See them with `git log --first-parent --format='%h %ci'`.",
+        ));
+    }
+    if run.unknown_markers > 0 {
+        let message = format!(
+            "found {} that may be an agent's",
+            count(run.unknown_markers, "unknown marker")
+        );
+        findings.push(Finding::new(
+            name,
+            FindingKind::UnknownMarkers,
+            message,
+            "List them with `git rework survey`.",
+        ));
+    }
+    findings
+}

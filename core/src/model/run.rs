@@ -1,0 +1,82 @@
+//! What the rows of one run over one repository have in common.
+
+use serde::{Deserialize, Serialize};
+
+use crate::model::words::shell_word;
+use crate::model::{Name, ObjectId, Preset, Time};
+
+/// The version of the saved form of rows.
+pub const FORMAT: u32 = 1;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Run {
+    pub format: u32,
+    pub tip: ObjectId,
+    pub as_of: Time,
+    /// The repository's page on its forge, without credentials.
+    pub url: Option<Name>,
+    pub preset: Preset,
+    pub window: u32,
+    pub lookback: u32,
+    /// The `--path` filters.
+    pub paths: Vec<Name>,
+    /// How commits were chosen, if not all were taken.
+    pub sample: Option<Name>,
+    /// The flags that narrowed or relabelled the commits, without the names given to them.
+    pub filters: Vec<Name>,
+    /// Whether a shallow clone ends inside the lookback.
+    pub is_cut_short: bool,
+    /// Commits that change a file or folder that cannot be read.
+    pub incomplete_commits: u32,
+    /// Files at the tip, such as `.mailmap`, that would change the result but cannot be read.
+    pub unreadable_settings: u32,
+    pub oversized_files: u32,
+    pub repaired_dates: u32,
+    pub skipped_notes: u32,
+    /// Distinct trailers and identities that look like an agent's and match no rule.
+    pub unknown_markers: u32,
+}
+
+impl Run {
+    /// The settings that rows must share to be pooled.
+    pub fn settings(&self) -> String {
+        let paths: String = self
+            .paths
+            .iter()
+            .map(|path| format!(" --path {}", shell_word(path)))
+            .collect();
+        let sample = self
+            .sample
+            .as_ref()
+            .map(|sample| format!(" --{sample}"))
+            .unwrap_or_default();
+        format!(
+            "--preset {} --window {} --lookback {}{paths}{sample}",
+            self.preset, self.window, self.lookback
+        )
+    }
+
+    /// The flags that narrowed or relabelled the commits, in one order.
+    pub fn filter_flags(&self) -> String {
+        let mut flags: Vec<&str> = self.filters.iter().map(|flag| &**flag).collect();
+        flags.sort_unstable();
+        flags.join(" ")
+    }
+
+    /// The page of a commit on the forge.
+    pub fn link(&self, commit: ObjectId) -> Option<String> {
+        let url = self
+            .url
+            .as_deref()
+            .filter(|url| url.starts_with("https://") || url.starts_with("http://"))?;
+        // GitHub, GitLab and Gitea all answer at /commit/.
+        Some(format!(
+            "{url}/commit{}/{commit}",
+            if url.contains("//bitbucket.org/") {
+                "s"
+            } else {
+                ""
+            }
+        ))
+    }
+}

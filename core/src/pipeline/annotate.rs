@@ -1,0 +1,206 @@
+//! Settles all that is known of each commit besides its lines, before any row is made.
+
+use std::sync::OnceLock;
+
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use tracing::info_span;
+
+use super::labels::Labels;
+use crate::engine::attribution::Attribution;
+use crate::engine::attribution::notes::Notes;
+use crate::engine::history::{History, NodeIndex};
+use crate::engine::method::{Ground, Method, Standard};
+use crate::engine::published::Published;
+use crate::engine::replay::Replayed;
+use crate::model::{Credit, Name, ObjectId, Preset, Progress, Result, Revert, RevertReason, Role};
+use crate::repo::project::Project;
+
+/// Knows something of commits that their repository does not say, as the audit's store does.
+pub trait Annotator: Sync {
+    /// The flag that asks for it, as a report may quote it: with no name or path of the user's.
+    fn flag(&self) -> &'static str;
+
+    /// Adds to `annotations`. In `subject`, roles are still those of the markers alone.
+    fn annotate(&self, subject: &Annotated<'_>, annotations: &mut Annotations) -> Result<()>;
+}
+
+/// What annotators say of one repository.
+#[derive(Default)]
+pub struct Annotations {
+    pub commits: FxHashMap<NodeIndex, CommitAnnotation>,
+    /// By a revert's position in [`Replayed::reverts`].
+    pub reverts: FxHashMap<usize, RevertRuling>,
+}
+
+/// What annotators say of one commit.
+#[derive(Default)]
+pub struct CommitAnnotation {
+    /// Agents that took part, though the commit itself has no marker.
+    pub agents: Vec<Name>,
+    /// Whether an agent opened its pull request.
+    pub pull_request_by_agent: Option<bool>,
+    /// Why a person who read it says that it was redone.
+    pub redone_because: Option<Name>,
+}
+
+/// What a person, or a label on its pull request, says of a revert that was found.
+#[derive(Clone, Copy)]
+pub enum RevertRuling {
+    Reason(RevertReason),
+    NoRevert,
+}
+
+/// Where annotations come from, for all repositories of a run.
+#[derive(Default)]
+pub struct Sources {
+    pub annotators: Vec<Box<dyn Annotator>>,
+    /// They overrule all else.
+    pub labels: Option<Labels>,
+}
+
+/// A history whose commits have their roles.
+pub struct Annotated<'a> {
+    pub project: &'a Project,
+    pub history: History,
+    pub notes: Notes,
+    /// By node: what its own markers say under the standard rules.
+    pub attributions: Vec<Attribution>,
+    /// By node: the role that counts.
+    pub credits: Vec<Credit>,
+    pub(super) annotations: Annotations,
+    /// The flags of the sources that were asked.
+    pub(super) flags: Vec<&'static str>,
+    progress: &'a Progress,
+    /// Made on demand, as a survey reads no trees.
+    replayed: OnceLock<Replayed>,
+}
+
+impl<'a> Annotated<'a> {
+    pub fn of(project: &'a Project, sources: &Sources, progress: &'a Progress) -> Result<Self> {
+        let mut annotated = Self::by_markers(project, progress);
+        let _stage = info_span!("annotate").entered();
+        let mut annotations = Annotations::default();
+        for annotator in &sources.annotators {
+            annotator.annotate(&annotated, &mut annotations)?;
+            annotated.flags.push(annotator.flag());
+        }
+        annotated.annotations = annotations;
+        annotated.settle_credits();
+        if let Some(labels) = &sources.labels {
+            annotated.apply_labels(labels);
+        }
+        Ok(annotated)
+    }
+
+    fn by_markers(project: &'a Project, progress: &'a Progress) -> Self {
+        let history = History::of(project);
+        let _stage = info_span!("markers").entered();
+        let notes = Notes::load(&project.repo, &project.cache, |id| {
+            history.find(id).is_some()
+        });
+        let rules = &project.config.rules;
+        let attributions: Vec<_> = history
+            .nodes
+            .par_iter()
+            .map(|node| rules.attribute(&node.commit, notes.agents(node.commit.id)))
+            .collect();
+        Self {
+            credits: attributions.iter().map(credit_of_markers).collect(),
+            project,
+            history,
+            notes,
+            attributions,
+            annotations: Annotations::default(),
+            flags: Vec::new(),
+            progress,
+            replayed: OnceLock::new(),
+        }
+    }
+
+    /// Takes in the annotators' agents, and then lets the preset have its say.
+    fn settle_credits(&mut self) {
+        for (&node, annotation) in &self.annotations.commits {
+            let credit = &mut self.credits[node];
+            if credit.role == Role::Human && !annotation.agents.is_empty() {
+                *credit = Credit::labelled(Role::AgentAssisted, &annotation.agents);
+            }
+        }
+        let method = self.method();
+        self.credits = std::mem::take(&mut self.credits)
+            .into_par_iter()
+            .zip(&self.history.nodes)
+            .map(|(standard, node)| method.credit(&node.commit, standard))
+            .collect();
+    }
+
+    fn apply_labels(&mut self, labels: &Labels) {
+        let ids: Vec<ObjectId> = self
+            .history
+            .nodes
+            .iter()
+            .map(|node| node.commit.id)
+            .collect();
+        for labelled in labels.among(&ids) {
+            let credit = &mut self.credits[labelled.position];
+            *credit = Credit::labelled(labelled.role, &credit.agents);
+        }
+        self.flags.insert(0, "--labels FILE");
+    }
+
+    /// The definitions in force.
+    pub fn method(&self) -> &'static dyn Method {
+        match self.project.preset {
+            Preset::Standard => &Standard,
+            Preset::Published => &Published,
+        }
+    }
+
+    /// Replays the history on all cores, once. The first call must not be inside a parallel loop.
+    pub fn replayed(&self) -> &Replayed {
+        self.replayed
+            .get_or_init(|| Replayed::of(self.project, &self.history, self.progress))
+    }
+
+    pub fn ground(&self) -> Ground<'_> {
+        Ground {
+            project: self.project,
+            history: &self.history,
+            replayed: self.replayed(),
+            progress: self.progress,
+        }
+    }
+
+    /// The reverts that stand after the annotators' rulings, newest first.
+    pub fn reverts(&self) -> Vec<Revert> {
+        let mut reverts = Vec::new();
+        for (position, found) in self.replayed().reverts.iter().enumerate() {
+            match self.annotations.reverts.get(&position) {
+                Some(RevertRuling::NoRevert) => {}
+                Some(&RevertRuling::Reason(reason)) => reverts.push(Revert {
+                    reason,
+                    ..found.clone()
+                }),
+                None => reverts.push(found.clone()),
+            }
+        }
+        reverts
+    }
+}
+
+impl Drop for Annotated<'_> {
+    fn drop(&mut self) {
+        // Freeing its many small lists need not hold up what follows.
+        if let Some(replayed) = self.replayed.take() {
+            rayon::spawn(|| drop(replayed));
+        }
+    }
+}
+
+fn credit_of_markers(attribution: &Attribution) -> Credit {
+    Credit {
+        role: attribution.role,
+        agents: attribution.agents.clone(),
+        automated: attribution.role == Role::Bot,
+    }
+}

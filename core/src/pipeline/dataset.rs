@@ -1,0 +1,170 @@
+//! The rows that a command works on, from repositories or from saved files.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use tracing::info_span;
+
+use super::measure::Measured;
+use super::pool::{self, Pooled};
+use crate::model::{Finding, Name, Result, Revert, RevertedBy, Row, Run, finding};
+use crate::repo::git::Repository;
+
+/// One repository's run.
+#[derive(Clone, Debug)]
+pub struct Origin {
+    pub name: Name,
+    pub run: Arc<Run>,
+    /// Where its objects are. Saved rows do not say.
+    git_dir: Option<PathBuf>,
+}
+
+impl Origin {
+    /// The repository, if it is at hand.
+    pub fn open(&self) -> Option<Repository> {
+        Repository::open(self.git_dir.as_ref()?).ok()
+    }
+}
+
+/// The pooled rows of one or more repositories.
+#[derive(Debug)]
+pub struct Dataset {
+    /// Newest first, each commit once.
+    pub rows: Vec<Row>,
+    /// Newest first. Saved rows have none.
+    pub reverts: Vec<Revert>,
+    /// By name.
+    pub origins: Vec<Origin>,
+    pub findings: Vec<Finding>,
+}
+
+impl Dataset {
+    /// `findings` are those of the search for the repositories.
+    pub fn of_repositories(repositories: Vec<Measured>, findings: Vec<Finding>) -> Result<Self> {
+        let mut rows = Vec::new();
+        let mut reverts = Vec::new();
+        let mut origins = Vec::new();
+        for mut measured in repositories {
+            rows.append(&mut measured.rows);
+            reverts.append(&mut measured.reverts);
+            origins.push(Origin {
+                name: measured.name,
+                run: measured.run,
+                git_dir: Some(measured.git_dir),
+            });
+        }
+        let mut dataset = Self::pool(rows, &origins, findings)?;
+        dataset.take_reverts(reverts);
+        Ok(dataset)
+    }
+
+    /// Pools rows that were measured earlier.
+    pub fn of_rows(rows: Vec<Row>, findings: Vec<Finding>) -> Result<Self> {
+        Self::pool(rows, &[], findings)
+    }
+
+    fn pool(rows: Vec<Row>, measured: &[Origin], mut findings: Vec<Finding>) -> Result<Self> {
+        let _stage = info_span!("pool").entered();
+        let mut origins = without_rows(measured, &rows);
+        let Pooled {
+            rows,
+            findings: of_pooling,
+        } = pool::pool(rows)?;
+        let mut by_name: FxHashMap<&Name, Vec<&Row>> = FxHashMap::default();
+        for row in &rows {
+            by_name.entry(&row.repository).or_default().push(row);
+        }
+        origins.retain(|origin| !by_name.contains_key(&origin.name));
+        for origin in &origins {
+            findings.extend(finding::of_run(&origin.name, &origin.run, []));
+        }
+        let git_dirs: FxHashMap<_, _> = measured
+            .iter()
+            .map(|origin| (origin.run.tip, &origin.git_dir))
+            .collect();
+        for (name, rows) in BTreeMap::from_iter(by_name) {
+            let runs = rows.iter().map(|row| &row.run);
+            let Some(run) = runs.max_by_key(|run| run.as_of).cloned() else {
+                continue;
+            };
+            findings.extend(finding::of_run(name, &run, rows));
+            let git_dir = git_dirs.get(&run.tip).and_then(|&dir| dir.clone());
+            origins.push(Origin {
+                name: name.clone(),
+                git_dir,
+                run,
+            });
+        }
+        origins.sort_by(|a, b| a.name.cmp(&b.name));
+        findings.extend(of_pooling);
+        Ok(Self {
+            rows,
+            reverts: Vec::new(),
+            origins,
+            findings,
+        })
+    }
+
+    /// Keeps each revert once, under the name of the repository that its commit counts for.
+    fn take_reverts(&mut self, mut reverts: Vec<Revert>) {
+        let mut seen = FxHashSet::default();
+        reverts.retain(|revert| seen.insert((revert.commit, revert.reverts)));
+        let names: FxHashMap<_, _> = self
+            .rows
+            .iter()
+            .map(|row| (row.commit, &row.repository))
+            .collect();
+        for revert in &mut reverts {
+            if let Some(&name) = names.get(&revert.commit) {
+                revert.repository = name.clone();
+            }
+        }
+        reverts.sort_by_key(|revert| Reverse(revert.landed_at));
+        link_reverts(&mut self.rows, &mut reverts);
+        self.reverts = reverts;
+    }
+}
+
+/// The repositories that were measured and gave no row. They are still named.
+fn without_rows(measured: &[Origin], rows: &[Row]) -> Vec<Origin> {
+    let mut origins = measured.to_vec();
+    if !origins.is_empty() {
+        let with_rows: FxHashSet<_> = rows.iter().map(|row| Arc::as_ptr(&row.run)).collect();
+        origins.retain(|origin| !with_rows.contains(&Arc::as_ptr(&origin.run)));
+    }
+    origins
+}
+
+/// Tells each row which reverts undo it, and each revert its original's role.
+fn link_reverts(rows: &mut [Row], reverts: &mut [Revert]) {
+    let mut by_original: FxHashMap<_, Vec<usize>> = FxHashMap::default();
+    for (position, revert) in reverts.iter().enumerate().rev() {
+        for &original in &revert.undone {
+            by_original.entry(original).or_default().push(position);
+        }
+    }
+    for row in rows {
+        let Some(positions) = by_original.get(&row.commit) else {
+            continue;
+        };
+        let mut counted = Vec::new();
+        for &position in positions {
+            let revert = &mut reverts[position];
+            // A merge has no row, so it takes the role of the newest commit that it brought in.
+            if revert.reverts == row.commit || revert.reverted_role.is_none() {
+                revert.reverted_role = Some(row.role);
+            }
+            if revert.counts() {
+                counted.push(RevertedBy {
+                    by: revert.commit,
+                    seconds: revert.landed_at.since(row.landed_at),
+                    reason: revert.reason,
+                });
+            }
+        }
+        row.reverts = counted.into();
+    }
+}

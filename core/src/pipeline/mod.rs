@@ -1,0 +1,33 @@
+//! From a repository to rows. Every command and the public library take these steps:
+//!
+//! 1. **Annotate** settles each commit's role from markers, [`Annotator`]s and labels.
+//! 2. **Select** applies every filter.
+//! 3. **Sample** takes the newest of what is left, if asked to.
+//! 4. **Measure** makes a row of each commit that was taken.
+//! 5. **Pool** joins the rows of one or more repositories into a [`Dataset`].
+
+mod annotate;
+mod dataset;
+pub mod labels;
+mod measure;
+mod pool;
+mod row;
+mod sample;
+mod select;
+
+pub use self::annotate::{
+    Annotated, Annotations, Annotator, CommitAnnotation, RevertRuling, Sources,
+};
+pub use self::dataset::{Dataset, Origin};
+pub use self::measure::{Measured, Request};
+pub use self::sample::Sample;
+pub use self::select::Selection;
+use crate::model::{Progress, Result};
+use crate::repo::project::Project;
+
+/// Takes one repository through all steps, with no annotations and no filter.
+pub fn run(project: &Project, progress: &Progress) -> Result<Dataset> {
+    let annotated = Annotated::of(project, &Sources::default(), progress)?;
+    let measured = Measured::of(&annotated, &Request::default())?;
+    Dataset::of_repositories(vec![measured], Vec::new())
+}

@@ -1,0 +1,122 @@
+//! Reading objects by id.
+
+use std::fmt;
+use std::sync::Arc;
+
+use gix::objs::{Find, FindHeader, Kind};
+use rustc_hash::FxHashMap;
+
+use super::packs::Unpacker;
+use super::{Commit, to_gix};
+use crate::model::{ObjectId, limits};
+
+const DELTA_CACHE_BYTES: usize = 16 << 20;
+const KEPT_TREES: usize = 1024;
+const KEPT_TREE_BYTES: usize = 16 << 10;
+
+/// An object's content, shared with the cache.
+pub type Bytes = Arc<Vec<u8>>;
+
+/// Why an object, or the difference between two trees, cannot be had.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Unreadable {
+    Missing(ObjectId),
+    Damaged(ObjectId),
+    TooLarge(ObjectId),
+    TooManyFiles,
+    TooDeep,
+}
+
+impl fmt::Display for Unreadable {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Missing(id) => write!(f, "object {id} is missing"),
+            Self::Damaged(id) => write!(f, "object {id} is damaged"),
+            Self::TooLarge(id) => write!(f, "object {id} is over {}", limits::largest_file()),
+            Self::TooManyFiles => write!(f, "it changes over {} files", limits::ENTRIES_PER_COMMIT),
+            Self::TooDeep => write!(f, "its folders nest over {} deep", limits::TREE_DEPTH),
+        }
+    }
+}
+
+/// One thread's view of the objects, with its cache.
+pub struct Reader {
+    unpacker: Unpacker,
+    objects: gix::OdbHandle,
+    /// Small trees that gix read. It keeps no loose object.
+    trees: FxHashMap<ObjectId, Bytes>,
+}
+
+impl Reader {
+    pub(super) fn new(repo: &gix::ThreadSafeRepository, unpacker: Unpacker) -> Self {
+        let mut objects = repo.to_thread_local().objects;
+        objects.set_pack_cache(|| {
+            Box::new(gix::odb::pack::cache::lru::MemoryCappedHashmap::new(
+                DELTA_CACHE_BYTES,
+            ))
+        });
+        Self {
+            unpacker,
+            objects,
+            trees: FxHashMap::default(),
+        }
+    }
+
+    fn object(&mut self, id: ObjectId, wanted: Kind) -> Result<Bytes, Unreadable> {
+        let (kind, bytes) = self
+            .unpacker
+            .read(to_gix(&id))
+            .map_or_else(|| self.ask_gix(id), Ok)?;
+        if kind == wanted {
+            Ok(bytes)
+        } else {
+            Err(Unreadable::Damaged(id))
+        }
+    }
+
+    fn ask_gix(&mut self, id: ObjectId) -> Result<(Kind, Bytes), Unreadable> {
+        if let Some(tree) = self.trees.get(&id) {
+            return Ok((Kind::Tree, tree.clone()));
+        }
+        let damaged = |_| Unreadable::Damaged(id);
+        let header = self
+            .objects
+            .try_header(to_gix(&id))
+            .map_err(damaged)?
+            .ok_or(Unreadable::Missing(id))?;
+        if header.size > limits::FILE_BYTES as u64 {
+            return Err(Unreadable::TooLarge(id));
+        }
+        let mut buffer = Vec::new();
+        let object = self
+            .objects
+            .try_find(to_gix(&id), &mut buffer)
+            .map_err(damaged)?
+            .ok_or(Unreadable::Missing(id))?;
+        let bytes = Arc::new(object.data.to_vec());
+        if object.kind == Kind::Tree && bytes.len() <= KEPT_TREE_BYTES {
+            if self.trees.len() == KEPT_TREES {
+                self.trees.clear();
+            }
+            self.trees.insert(id, bytes.clone());
+        }
+        Ok((object.kind, bytes))
+    }
+
+    pub fn blob(&mut self, id: ObjectId) -> Result<Bytes, Unreadable> {
+        self.object(id, Kind::Blob)
+    }
+
+    pub fn commit(&mut self, id: ObjectId) -> Result<Commit, Unreadable> {
+        Commit::parse(id, &self.object(id, Kind::Commit)?).ok_or(Unreadable::Damaged(id))
+    }
+
+    /// A tree's raw entries. Git knows the empty tree without storing it.
+    pub(super) fn tree(&mut self, id: ObjectId) -> Result<Bytes, Unreadable> {
+        if to_gix(&id).is_empty_tree() {
+            Ok(Bytes::default())
+        } else {
+            self.object(id, Kind::Tree)
+        }
+    }
+}
