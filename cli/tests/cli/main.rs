@@ -13,6 +13,7 @@ mod manual;
 mod report;
 mod reverts;
 mod saved;
+mod selection;
 mod setup;
 mod show;
 mod survey;
