@@ -5,9 +5,11 @@ use std::io::{self, Write};
 use serde::Serialize;
 
 use crate::figures::stats::median;
-use crate::model::{Cohort, Row, share};
-use crate::model::{Evidence, Revert, RevertReason};
+use crate::model::{Cohort, Evidence, Revert, RevertReason, Row, share};
 use crate::repo::typed_file::inert_cell;
+
+const COLUMNS: &str = "repository commit reverts evidence partial reason reland before_landing \
+    landed_at days_to_revert subject reverted_subject reverted_role";
 
 /// Commits reverted inside the window, of those whose window is over.
 #[derive(Clone, Debug, Serialize)]
@@ -23,6 +25,7 @@ pub struct RevertShare {
     pub upper_bound: Option<f64>,
 }
 
+/// How many reverts there are, how soon they came, and whose work they undid.
 #[derive(Clone, Debug, Serialize)]
 pub struct RevertSummary {
     pub reverts: usize,
@@ -57,57 +60,56 @@ impl RevertSummary {
 
 impl RevertShare {
     pub fn of<'a>(cohort: Cohort, rows: impl IntoIterator<Item = &'a Row>) -> Self {
-        let (mut commits, mut reverted, mut unclassified, mut business) = (0, 0, 0, 0);
-        for row in rows
+        let reasons: Vec<_> = rows
             .into_iter()
             .filter(|row| row.cohort() == cohort && row.is_window_over())
-        {
-            commits += 1;
-            let has = |reason| {
-                row.reverts
-                    .iter()
-                    .any(|revert| revert.reason == reason && revert.seconds <= row.window())
-            };
-            match RevertReason::gravest(has) {
-                Some(RevertReason::Correctness | RevertReason::Operational) => reverted += 1,
-                Some(RevertReason::Unclassified) => unclassified += 1,
-                Some(RevertReason::Business) => business += 1,
-                None => {}
-            }
-        }
-        let (share, upper_bound) = (
-            share(reverted, commits),
-            share(reverted + unclassified, commits),
-        );
+            .map(gravest_reason)
+            .collect();
+        let commits = reasons.len();
+        let reverted =
+            count(&reasons, RevertReason::Correctness) + count(&reasons, RevertReason::Operational);
+        let unclassified = count(&reasons, RevertReason::Unclassified);
         Self {
             cohort,
             commits,
             reverted,
             unclassified,
-            business,
-            share,
-            upper_bound,
+            business: count(&reasons, RevertReason::Business),
+            share: share(reverted, commits),
+            upper_bound: share(reverted + unclassified, commits),
         }
     }
 }
 
+/// Why a commit was reverted inside its window, if it was.
+fn gravest_reason(row: &Row) -> Option<RevertReason> {
+    RevertReason::gravest(|reason| {
+        let mut in_window = row
+            .reverts
+            .iter()
+            .filter(|revert| revert.seconds <= row.window());
+        in_window.any(|revert| revert.reason == reason)
+    })
+}
+
+fn count(reasons: &[Option<RevertReason>], wanted: RevertReason) -> usize {
+    reasons
+        .iter()
+        .filter(|&&reason| reason == Some(wanted))
+        .count()
+}
+
+/// Writes a header, and a line for each revert.
 pub fn write_csv(reverts: &[Revert], out: impl Write) -> io::Result<()> {
-    const COLUMNS: &str = "repository commit reverts evidence partial reason reland before_landing landed_at \
-        days_to_revert subject reverted_subject reverted_role";
     let mut table = csv::WriterBuilder::new()
         .has_headers(false)
         .from_writer(out);
     table.write_record(COLUMNS.split_whitespace())?;
     for revert in reverts {
-        let (subject, reverted_subject) = (
-            inert_cell(&revert.subject),
-            inert_cell(&revert.reverted_subject),
-        );
-        let repository = inert_cell(&revert.repository).as_str().into();
         table.serialize(Revert {
-            repository,
-            subject,
-            reverted_subject,
+            repository: inert_cell(&revert.repository).as_str().into(),
+            subject: inert_cell(&revert.subject),
+            reverted_subject: inert_cell(&revert.reverted_subject),
             ..revert.clone()
         })?;
     }

@@ -5,19 +5,20 @@ use std::sync::OnceLock;
 use bstr::ByteSlice;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::engine::changes::{FileChange, Removed};
 use crate::engine::evidence::LostLine;
 use crate::engine::history::{History, NodeIndex};
 use crate::engine::method::{Ground, Method};
 use crate::engine::replay::Replayed;
-use crate::model::Revert;
-use crate::model::{AuthorKey, Cause, LossKind, Name, ObjectId, PathClass};
+use crate::model::{AuthorKey, Cause, LossKind, Name, ObjectId, Revert};
 use crate::repo::config::FixWords;
 use crate::repo::project::Project;
 
 /// A commit that drops this many counted lines is a sweep.
 const SWEEP_LINES: usize = 500;
 
-pub struct Remover {
+/// What the commit-level rules and the causes ask of a commit that removed lines.
+pub struct RemoverTraits {
     pub subject: Name,
     pub author: AuthorKey,
     pub has_fix_word: bool,
@@ -25,6 +26,7 @@ pub struct Remover {
     is_sweep: bool,
 }
 
+/// Gives each lost line of one history its kind and its cause.
 pub struct Explainer<'a> {
     project: &'a Project,
     history: &'a History,
@@ -35,7 +37,8 @@ pub struct Explainer<'a> {
     reverted: FxHashSet<(ObjectId, ObjectId)>,
     /// For a merge, the lines that no commit of its branch removed.
     dropped_by_merge: FxHashMap<NodeIndex, usize>,
-    removers: Vec<OnceLock<Remover>>,
+    /// By node, filled on demand.
+    removers: Vec<OnceLock<RemoverTraits>>,
 }
 
 impl<'a> Explainer<'a> {
@@ -47,26 +50,14 @@ impl<'a> Explainer<'a> {
             replayed,
             ..
         } = ground;
-        let reverts = reverts.iter().filter(|revert| revert.is_confirmed());
-        let mut dropped_by_merge = FxHashMap::default();
-        let removers = replayed
-            .ledger
-            .losses()
-            .iter()
-            .map(|loss| loss.remover as usize);
-        removers
-            .filter(|&node| history.nodes[node].commit.is_merge)
-            .for_each(|node| *dropped_by_merge.entry(node).or_default() += 1);
         Self {
             project,
             history,
             replayed,
             method,
             fix_words: method.fix_words(project),
-            reverted: reverts
-                .flat_map(|revert| revert.undone.iter().map(|&undone| (revert.commit, undone)))
-                .collect(),
-            dropped_by_merge,
+            reverted: reverted_pairs(reverts),
+            dropped_by_merge: dropped_by_merge(history, replayed),
             removers: history.nodes.iter().map(|_| OnceLock::new()).collect(),
         }
     }
@@ -76,54 +67,72 @@ impl<'a> Explainer<'a> {
             .author_key(self.project, &self.history.nodes[node].commit)
     }
 
-    pub fn remover(&self, node: NodeIndex) -> &Remover {
-        self.removers[node].get_or_init(|| {
-            let (commit, change) = (
-                &self.history.nodes[node].commit,
-                &self.replayed.changes[node].net,
-            );
-            let dropped = if commit.is_merge {
-                self.dropped_by_merge.get(&node).copied().unwrap_or(0)
-            } else {
-                change.lines_removed()
-            };
-            Remover {
-                subject: commit.subject().into(),
-                author: self.author(node),
-                has_fix_word: self.fix_words.is_in(commit.subject()),
-                touches_tests: change
-                    .sides()
-                    .any(|side| self.method.is_test_path(self.project, &side.path)),
-                is_sweep: dropped >= SWEEP_LINES,
-            }
-        })
+    pub fn remover(&self, node: NodeIndex) -> &RemoverTraits {
+        self.removers[node].get_or_init(|| self.traits_of(node))
     }
 
+    fn traits_of(&self, node: NodeIndex) -> RemoverTraits {
+        let commit = &self.history.nodes[node].commit;
+        let change = &self.replayed.changes[node].net;
+        let dropped = if commit.is_merge {
+            self.dropped_by_merge.get(&node).copied().unwrap_or(0)
+        } else {
+            change.lines_removed()
+        };
+        RemoverTraits {
+            subject: commit.subject().into(),
+            author: self.author(node),
+            has_fix_word: self.fix_words.is_in(commit.subject()),
+            touches_tests: change
+                .sides()
+                .any(|side| self.method.is_test_path(self.project, &side.path)),
+            is_sweep: dropped >= SWEEP_LINES,
+        }
+    }
+
+    /// What took the place of a line that `writer` lost, and the first cause that fits.
     pub fn explain(&self, writer: NodeIndex, line: &LostLine) -> (LossKind, Cause) {
         let site = line.site.map(|site| site.resolve(&self.replayed.changes));
-        let id = |node: NodeIndex| self.history.nodes[node].commit.id;
+        let nodes = &self.history.nodes;
+        let pair = (nodes[line.remover].commit.id, nodes[writer].commit.id);
         let remover = self.remover(line.remover);
-        let cause = if self.reverted.contains(&(id(line.remover), id(writer))) {
+        let cause = if self.reverted.contains(&pair) {
             Cause::Revert
         } else if remover.is_sweep {
             Cause::Sweep
-        } else if site.is_some_and(|(file, removed)| {
-            removed.is_bump && !self.class(file.old_path()).is_code()
-        }) {
+        } else if site.is_some_and(|(file, removed)| self.is_bump(file, removed)) {
             Cause::Bump
         } else if remover.has_fix_word {
             Cause::Fix
         } else {
             Cause::Other
         };
-        (
-            site.and_then(|(_, removed)| removed.kind)
-                .unwrap_or(LossKind::Deleted),
-            cause,
-        )
+        let kind = site.and_then(|(_, removed)| removed.kind);
+        (kind.unwrap_or(LossKind::Deleted), cause)
     }
 
-    fn class(&self, path: &[u8]) -> PathClass {
-        self.project.config.paths.class(&path.to_str_lossy())
+    /// In code, a changed number is a change of behaviour.
+    fn is_bump(&self, file: &FileChange, removed: &Removed) -> bool {
+        let paths = &self.project.config.paths;
+        removed.is_bump && !paths.class(&file.old_path().to_str_lossy()).is_code()
     }
+}
+
+fn reverted_pairs(reverts: &[Revert]) -> FxHashSet<(ObjectId, ObjectId)> {
+    let mut pairs = FxHashSet::default();
+    for revert in reverts.iter().filter(|revert| revert.is_confirmed()) {
+        pairs.extend(revert.undone.iter().map(|&undone| (revert.commit, undone)));
+    }
+    pairs
+}
+
+fn dropped_by_merge(history: &History, replayed: &Replayed) -> FxHashMap<NodeIndex, usize> {
+    let mut dropped = FxHashMap::default();
+    for loss in replayed.ledger.losses() {
+        let remover = loss.remover as usize;
+        if history.nodes[remover].commit.is_merge {
+            *dropped.entry(remover).or_default() += 1;
+        }
+    }
+    dropped
 }

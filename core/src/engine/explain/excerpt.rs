@@ -1,22 +1,23 @@
 //! Lost lines, quoted beside what took their place.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use bstr::ByteSlice;
 use serde::Serialize;
 
 use super::causes::Explainer;
+use crate::engine::diff;
 use crate::engine::diff::likeness::{self, Bag, LIGHT_EDIT};
-use crate::engine::diff::{self};
 use crate::engine::evidence::LostLine;
 use crate::engine::history::{History, NodeIndex};
 use crate::engine::replay::Replayed;
-use crate::model::{Cause, LossKind, Name, ObjectId};
-use crate::model::{PointedLine, Pointer};
+use crate::model::{Cause, LossKind, Name, ObjectId, PointedLine, Pointer};
 use crate::repo::git::Reader;
 
 const QUOTED_CHARACTERS: usize = 400;
 
+/// The lines that a commit lost in one hunk, and what stands in their place.
 #[derive(Clone, Debug, Serialize)]
 pub struct Excerpt {
     /// The commit that removed the lines.
@@ -29,6 +30,7 @@ pub struct Excerpt {
     pub more_lost: usize,
 }
 
+/// One line of a file, shortened if it is long.
 #[derive(Clone, Debug, Serialize)]
 pub struct Quoted {
     /// From 1.
@@ -36,6 +38,7 @@ pub struct Quoted {
     pub text: String,
 }
 
+/// A lost line with its fate.
 #[derive(Clone, Debug, Serialize)]
 pub struct QuotedLoss {
     #[serde(flatten)]
@@ -52,7 +55,8 @@ pub fn pointers<'a>(
     lost: impl Iterator<Item = (NodeIndex, &'a LostLine)>,
 ) -> Vec<Pointer> {
     let mut hunks = BTreeMap::new();
-    for (writer, line, site) in lost.filter_map(|(writer, line)| Some((writer, line, line.site?))) {
+    for (writer, line) in lost {
+        let Some(site) = line.site else { continue };
         let (file, removed) = site.resolve(&replayed.changes);
         let (Some(hunk), Some(old)) = (file.hunk_of(removed.line), &file.old) else {
             continue;
@@ -74,93 +78,81 @@ pub fn pointers<'a>(
             cause,
         });
     }
-    hunks
-        .values_mut()
-        .for_each(|pointer| pointer.lost.sort_unstable());
-    hunks.into_values().collect()
+    let mut pointers: Vec<_> = hunks.into_values().collect();
+    for pointer in &mut pointers {
+        pointer.lost.sort_unstable();
+    }
+    pointers
 }
 
 impl Pointer {
     /// Quotes at most `limit` lines of each side.
     pub fn quote(&self, reader: &mut Reader, limit: usize) -> Option<Excerpt> {
-        let mut solid_lines = |blob: ObjectId, range: &std::ops::Range<u32>| {
-            let bytes = reader.blob(blob).ok()?;
-            let numbered = (0..)
-                .zip(diff::lines(&bytes))
-                .skip(range.start as usize)
-                .take(range.len());
-            let quote = |(number, line): (u32, &[u8])| Quoted {
-                line: number + 1,
-                text: line
-                    .trim_ascii_end()
-                    .chars()
-                    .take(QUOTED_CHARACTERS)
-                    .collect(),
-            };
-            Some(
-                numbered
-                    .filter(|(_, line)| !line.trim_ascii().is_empty())
-                    .map(quote)
-                    .collect::<Vec<_>>(),
-            )
-        };
-        let old = solid_lines(self.old_blob, &self.hunk.old)?;
-        let mut new = self
-            .new_blob
-            .and_then(|blob| solid_lines(blob, &self.hunk.new))
-            .unwrap_or_default();
-        let position = |number: u32| {
-            old.binary_search_by_key(&(number + 1), |quoted| quoted.line)
-                .ok()
-        };
-        let shown: Vec<_> = self
-            .lost
-            .iter()
-            .take(limit)
-            .filter_map(
-                |&PointedLine {
-                     number,
-                     kind,
-                     cause,
-                 }| Some((position(number)?, kind, cause)),
-            )
-            .collect();
-
-        // A long hunk holds much that has nothing to do with these lines.
-        if new.len() > limit.min(2 * shown.len() + 4) {
-            let bags = |lines: &[Quoted]| {
-                lines
-                    .iter()
-                    .map(|quoted| Bag::of(quoted.text.as_bytes()))
-                    .collect::<Vec<_>>()
-            };
-            let successors = likeness::successors(&bags(&old), &bags(&new), LIGHT_EDIT);
-            let mut wanted: Vec<_> = shown
-                .iter()
-                .filter_map(|&(position, ..)| successors[position])
-                .collect();
-            wanted.sort_unstable();
-            new = wanted
-                .into_iter()
-                .map(|position| new[position].clone())
-                .collect();
+        let old = solid_lines(reader, self.old_blob, &self.hunk.old)?;
+        let mut positions = Vec::new();
+        let mut lost = Vec::new();
+        for line in self.lost.iter().take(limit) {
+            if let Ok(position) = old.binary_search_by_key(&(line.number + 1), |quoted| quoted.line)
+            {
+                positions.push(position);
+                lost.push(QuotedLoss {
+                    quoted: old[position].clone(),
+                    kind: line.kind,
+                    cause: line.cause,
+                });
+            }
         }
-        if self.lost.iter().all(|line| line.kind == LossKind::Deleted) {
-            new.clear();
+
+        let is_replaced = self.lost.iter().any(|line| line.kind != LossKind::Deleted);
+        let new_blob = self.new_blob.filter(|_| is_replaced);
+        let new = new_blob.and_then(|blob| solid_lines(reader, blob, &self.hunk.new));
+        let mut new = new.unwrap_or_default();
+        // A long hunk holds much that has nothing to do with these lines.
+        if new.len() > limit.min(2 * lost.len() + 4) {
+            new = successors_of(&positions, &old, &new);
         }
         Some(Excerpt {
             by: self.by,
             path: self.path.clone(),
-            more_lost: self.lost.len() - shown.len(),
-            lost: shown
-                .into_iter()
-                .map(|(position, kind, cause)| QuotedLoss {
-                    quoted: old[position].clone(),
-                    kind,
-                    cause,
-                })
-                .collect(),
+            more_lost: self.lost.len() - lost.len(),
+            lost,
             replaced_by: new,
         })
     }
+}
+
+/// The lines of a blob in `range` that are not blank.
+fn solid_lines(reader: &mut Reader, blob: ObjectId, range: &Range<u32>) -> Option<Vec<Quoted>> {
+    let bytes = reader.blob(blob).ok()?;
+    let numbered = (1..).zip(diff::lines(&bytes));
+    let mut quoted = Vec::new();
+    for (line, text) in numbered.skip(range.start as usize).take(range.len()) {
+        let text = text.trim_ascii_end();
+        if !text.is_empty() {
+            let text = text.chars().take(QUOTED_CHARACTERS).collect();
+            quoted.push(Quoted { line, text });
+        }
+    }
+    Some(quoted)
+}
+
+/// The lines of `new` that took the place of those at `positions` in `old`, in order.
+fn successors_of(positions: &[usize], old: &[Quoted], new: &[Quoted]) -> Vec<Quoted> {
+    let successors = likeness::successors(&bags(old), &bags(new), LIGHT_EDIT);
+    let mut wanted: Vec<_> = positions
+        .iter()
+        .filter_map(|&position| successors[position])
+        .collect();
+    wanted.sort_unstable();
+    wanted
+        .into_iter()
+        .map(|position| new[position].clone())
+        .collect()
+}
+
+fn bags(lines: &[Quoted]) -> Vec<Bag> {
+    lines
+        .iter()
+        .map(|quoted| Bag::of(quoted.text.as_bytes()))
+        .collect()
 }
