@@ -4,7 +4,10 @@ use clap::Args;
 use git_rework_core::engine::attribution::sessions::SessionCheck;
 use git_rework_core::engine::attribution::{Hint, Marker};
 use git_rework_core::figures::stats::proportions::Fraction;
-use git_rework_core::inspect::survey::{RepositorySurvey, Survey};
+use git_rework_core::inspect::survey::{
+    Landings, MarkerUse, RepositorySurvey, Specimen, Survey, Tally,
+};
+use git_rework_core::model::Role;
 use git_rework_core::model::words::{count, number, percent};
 
 use super::TextOrJson;
@@ -16,6 +19,11 @@ use crate::render::{Document, Style, Table, Text, cells};
 
 /// Of overlaps, bots and unknown markers, text lists the commonest. JSON has all.
 const LISTED: usize = 8;
+const MAIN_AGENTS: usize = 3;
+const DIRECT_IS_NOT_UNREVIEWED: &str =
+    "A squash or a rebase looks direct, so direct does not mean unreviewed.";
+const HOW_TO_ADD_A_RULE: &str =
+    "To count an unknown marker, add a rule to .git-rework.toml (git rework init).";
 
 /// Agent share, markers and landing paths, from commit messages alone
 #[derive(Args)]
@@ -63,29 +71,27 @@ fn session_store() -> Outcome<PathBuf> {
 fn document(survey: &Survey) -> Document {
     let mut document = Document::default();
     if survey.repositories.len() != 1 {
-        let line = |survey: &RepositorySurvey| {
-            let agents: Vec<_> = survey
-                .agents
-                .iter()
-                .take(3)
-                .map(|agent| &*agent.name)
-                .collect();
-            cells![
-                Style::Foreign.of(&survey.repository),
-                number(survey.commits),
-                part(survey.agent_share),
-                Style::Foreign.of(agents.join(", "))
-            ]
-        };
+        let titles = ["~repository", ">commits", ">by agents", "~main agents"];
         document.table(Table::new(
-            &["~repository", ">commits", ">by agents", "~main agents"],
-            survey.repositories.iter().map(line),
+            &titles,
+            survey.repositories.iter().map(repository_line),
         ));
     }
     for repository in &survey.repositories {
         describe(&mut document, repository);
     }
     document
+}
+
+fn repository_line(survey: &RepositorySurvey) -> Vec<Text> {
+    let main_agents = survey.agents.iter().take(MAIN_AGENTS);
+    let names: Vec<_> = main_agents.map(|agent| &*agent.name).collect();
+    cells![
+        Style::Foreign.of(&survey.repository),
+        number(survey.commits),
+        part(survey.agent_share),
+        Style::Foreign.of(names.join(", "))
+    ]
 }
 
 fn describe(document: &mut Document, survey: &RepositorySurvey) {
@@ -100,107 +106,107 @@ fn describe(document: &mut Document, survey: &RepositorySurvey) {
         document.paragraph("Nothing landed inside the lookback.");
         return;
     }
-    let roles = survey
-        .roles
-        .iter()
-        .map(|role| format!("{} {}", number(role.commits), role.name).replace("human", "unmarked"));
-    let roles = roles.collect::<Vec<_>>().join(", ");
+    let roles: Vec<_> = survey.roles.iter().map(role_count).collect();
     document.paragraph(format!(
-        "Agents took part in at least {}: {roles}.",
-        percent(survey.agent_share.share)
+        "Agents took part in at least {}: {}.",
+        percent(survey.agent_share.share),
+        roles.join(", ")
     ));
-
-    let mut add = |titles: &[&str], rows: Vec<Vec<Text>>| {
-        if !rows.is_empty() {
-            document.table(Table::new(titles, rows));
+    for table in tables(survey) {
+        if !table.rows.is_empty() {
+            document.table(table);
         }
-    };
-    let markers = survey.markers.iter().map(|used| {
-        cells![
-            names(std::slice::from_ref(&used.marker)),
-            number(used.commits),
-            number(used.alone)
-        ]
-    });
-    add(
-        &["~marker", ">commits", ">with no other"],
-        markers.collect(),
-    );
-    add(
-        &["~markers that come together", ">commits"],
-        survey
-            .overlaps
-            .iter()
-            .take(LISTED)
-            .map(|set| cells![names(&set.name), number(set.commits)])
-            .collect(),
-    );
-    add(
-        &["~bot", ">commits"],
-        survey
-            .bots
-            .iter()
-            .take(LISTED)
-            .map(|bot| cells![Style::Foreign.of(&bot.name), number(bot.commits)])
-            .collect(),
-    );
-    let unknown = survey.unknown_markers.iter().take(LISTED).map(|hint| {
-        let (kind, text) = match &hint.name {
-            Hint::Trailer(key) => ("trailer ", key),
-            Hint::Identity(name) => ("identity ", name),
-        };
-        cells![
-            Text::from(kind) + Style::Foreign.of(text),
-            number(hint.commits)
-        ]
-    });
-    add(
-        &["~looks like an agent, but matches no rule", ">commits"],
-        unknown.collect(),
-    );
-    let landings = survey.landings.iter().map(|path| {
-        cells![
-            path.cohort.to_string(),
-            part(path.merged),
-            part(path.direct),
-            part(path.squashed)
-        ]
-    });
-    add(
-        &["landings", ">by merge", ">direct", ">squashes naming a PR"],
-        landings.collect(),
-    );
-    let drawn = survey.sample.iter().map(|specimen| {
-        let marker = if specimen.markers.is_empty() {
-            Style::Faint.of("none")
-        } else {
-            names(&specimen.markers)
-        };
-        cells![
-            Style::Code.of(specimen.commit.short()),
-            marker,
-            Style::Foreign.of(&specimen.subject)
-        ]
-    });
-    add(&["sample", "~marker", "~subject"], drawn.collect());
+    }
+    document.list(remarks(survey));
+}
 
-    let mut notes =
-        vec!["A squash or a rebase looks direct, so direct does not mean unreviewed.".to_owned()];
+fn role_count(role: &Tally<Role>) -> String {
+    match role.name {
+        Role::Human => format!("{} unmarked", number(role.commits)),
+        name => format!("{} {name}", number(role.commits)),
+    }
+}
+
+fn tables(survey: &RepositorySurvey) -> Vec<Table> {
+    vec![
+        Table::new(
+            &["~marker", ">commits", ">with no other"],
+            survey.markers.iter().map(marker_line),
+        ),
+        commonest("~markers that come together", &survey.overlaps, |set| {
+            names(set)
+        }),
+        commonest("~bot", &survey.bots, |bot| Style::Foreign.of(bot)),
+        commonest(
+            "~looks like an agent, but matches no rule",
+            &survey.unknown_markers,
+            hint,
+        ),
+        Table::new(
+            &["landings", ">by merge", ">direct", ">squashes naming a PR"],
+            survey.landings.iter().map(landings_line),
+        ),
+        Table::new(
+            &["sample", "~marker", "~subject"],
+            survey.sample.iter().map(specimen_line),
+        ),
+    ]
+}
+
+fn commonest<T>(title: &str, tallies: &[Tally<T>], label: impl Fn(&T) -> Text) -> Table {
+    let listed = tallies.iter().take(LISTED);
+    let lines = listed.map(|tally| cells![label(&tally.name), number(tally.commits)]);
+    Table::new(&[title, ">commits"], lines)
+}
+
+fn marker_line(used: &MarkerUse) -> Vec<Text> {
+    let name = names(std::slice::from_ref(&used.marker));
+    cells![name, number(used.commits), number(used.alone)]
+}
+
+fn hint(hint: &Hint) -> Text {
+    match hint {
+        Hint::Trailer(key) => Text::from("trailer ") + Style::Foreign.of(key),
+        Hint::Identity(name) => Text::from("identity ") + Style::Foreign.of(name),
+    }
+}
+
+fn landings_line(landings: &Landings) -> Vec<Text> {
+    cells![
+        landings.cohort.to_string(),
+        part(landings.merged),
+        part(landings.direct),
+        part(landings.squashed)
+    ]
+}
+
+fn specimen_line(specimen: &Specimen) -> Vec<Text> {
+    let markers = if specimen.markers.is_empty() {
+        Style::Faint.of("none")
+    } else {
+        names(&specimen.markers)
+    };
+    cells![
+        Style::Code.of(specimen.commit.short()),
+        markers,
+        Style::Foreign.of(&specimen.subject)
+    ]
+}
+
+fn remarks(survey: &RepositorySurvey) -> Vec<String> {
+    let mut remarks = vec![DIRECT_IS_NOT_UNREVIEWED.to_owned()];
     if !survey.unknown_markers.is_empty() {
-        notes.push(
-            "To count an unknown marker, add a rule to .git-rework.toml (git rework init)."
-                .to_owned(),
-        );
+        remarks.push(HOW_TO_ADD_A_RULE.to_owned());
     }
     if survey.git_ai_notes + survey.skipped_notes > 0 {
-        notes.push(format!(
+        remarks.push(format!(
             "Read {}, and skipped {}.",
             count(survey.git_ai_notes, "git-ai note"),
             number(survey.skipped_notes)
         ));
     }
-    notes.extend(survey.claude_sessions.as_ref().map(sessions));
-    document.list(notes);
+    remarks.extend(survey.claude_sessions.as_ref().map(sessions));
+    remarks
 }
 
 fn part(fraction: Fraction) -> String {
@@ -208,27 +214,28 @@ fn part(fraction: Fraction) -> String {
 }
 
 fn names(markers: &[Marker]) -> Text {
-    Style::Foreign.of(markers
+    let names: Vec<_> = markers
         .iter()
         .map(|marker| format!("{} {}", marker.agent, marker.kind))
-        .collect::<Vec<_>>()
-        .join(" + "))
+        .collect();
+    Style::Foreign.of(names.join(" + "))
 }
 
 fn sessions(check: &SessionCheck) -> String {
-    match (
-        check.first.zip(check.last),
-        check.marked_inside.zip(check.unmarked_inside),
-    ) {
-        (Some((first, last)), Some((marked, unmarked))) => format!(
-            "Claude Code ran {} here from {} to {}. {marked} marked and {unmarked} unmarked commits fall inside one.",
-            count(check.sessions, "session"),
-            first.date(),
-            last.date(),
-        ),
-        _ => format!(
-            "Cannot corroborate: Claude Code's store has {}, none for this repository. It prunes old ones.",
+    let span = check.first.zip(check.last);
+    let inside = check.marked_inside.zip(check.unmarked_inside);
+    let Some(((first, last), (marked, unmarked))) = span.zip(inside) else {
+        return format!(
+            "Cannot corroborate: Claude Code's store has {}, none for this repository. \
+             It prunes old ones.",
             count(check.sessions_in_store, "session")
-        ),
-    }
+        );
+    };
+    format!(
+        "Claude Code ran {} here from {} to {}. \
+         {marked} marked and {unmarked} unmarked commits fall inside one.",
+        count(check.sessions, "session"),
+        first.date(),
+        last.date(),
+    )
 }

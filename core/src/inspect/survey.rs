@@ -7,12 +7,12 @@ use std::path::Path;
 use serde::Serialize;
 
 use crate::engine::attribution::sessions::{self, SessionCheck};
-use crate::engine::attribution::{Hint, Marker};
-use crate::engine::history::NodeIndex;
+use crate::engine::attribution::{Attribution, Hint, Marker};
 use crate::engine::reverts::explicit::pull_request;
 use crate::figures::stats::proportions::Fraction;
 use crate::model::{Cohort, Finding, Name, ObjectId, Role, SCHEMA, Time, finding};
 use crate::pipeline::Annotated;
+use crate::repo::git::Commit;
 
 const SEED: u64 = 1;
 
@@ -23,6 +23,7 @@ pub struct Tally<T> {
     pub commits: usize,
 }
 
+/// How often one marker is found.
 #[derive(Clone, Debug, Serialize)]
 pub struct MarkerUse {
     #[serde(flatten)]
@@ -32,6 +33,7 @@ pub struct MarkerUse {
     pub alone: usize,
 }
 
+/// How one cohort's commits reach the mainline.
 #[derive(Clone, Debug, Serialize)]
 pub struct Landings {
     pub cohort: Cohort,
@@ -43,6 +45,7 @@ pub struct Landings {
     pub squashed: Fraction,
 }
 
+/// A commit drawn for a person to check.
 #[derive(Clone, Debug, Serialize)]
 pub struct Specimen {
     pub commit: ObjectId,
@@ -51,6 +54,7 @@ pub struct Specimen {
     pub markers: Vec<Marker>,
 }
 
+/// The survey of one repository.
 #[derive(Clone, Debug, Serialize)]
 pub struct RepositorySurvey {
     pub repository: Name,
@@ -76,6 +80,7 @@ pub struct RepositorySurvey {
     is_cut_short: bool,
 }
 
+/// The surveys of all repositories of a run.
 #[derive(Clone, Debug, Serialize)]
 pub struct Survey {
     pub schema: u32,
@@ -105,108 +110,138 @@ impl Survey {
     }
 }
 
+/// A commit that is no merge, with what is known of its writer.
+struct Surveyed<'a> {
+    commit: &'a Commit,
+    role: Role,
+    attribution: &'a Attribution,
+    is_direct: bool,
+}
+
 impl RepositorySurvey {
     /// Draws `sample` marked and as many unmarked commits. `sessions` is Claude Code's folder.
     pub fn of(annotated: &Annotated<'_>, sample: usize, sessions: Option<&Path>) -> Self {
-        let Annotated {
-            project,
-            history,
-            notes,
-            attributions,
-            ..
-        } = annotated;
+        let project = annotated.project;
         project.cache.save();
-        let nodes: Vec<_> = history.ordinary().collect();
-        let all = || nodes.iter().map(|&node| &attributions[node]);
-        let of_cohort = |cohort| {
-            nodes
-                .iter()
-                .copied()
-                .filter(move |&node| Cohort::of(attributions[node].role) == cohort)
-        };
-        let commit = |node: NodeIndex| &history.nodes[node].commit;
-        let marker_use = |Tally {
-                              name: marker,
-                              commits,
-                          }: Tally<Marker>| MarkerUse {
-            alone: all()
-                .filter(|found| found.markers == std::slice::from_ref(&marker))
-                .count(),
-            marker,
-            commits,
-        };
-        let landings = |cohort| {
-            let share =
-                |holds: &dyn Fn(NodeIndex) -> bool| Fraction::of(of_cohort(cohort).map(holds));
-            Landings {
-                cohort,
-                commits: of_cohort(cohort).count(),
-                direct: share(&|node| history.is_mainline(node)),
-                merged: share(&|node| !history.is_mainline(node)),
-                squashed: share(&|node| {
-                    history.is_mainline(node) && pull_request(commit(node).subject()).is_some()
-                }),
-            }
-        };
-        let draw = |cohort| {
-            let mut drawn = fastrand::Rng::with_seed(SEED)
-                .choose_multiple(of_cohort(cohort), sample.min(nodes.len()));
-            drawn.sort_unstable_by_key(|&node| Reverse(node));
-            drawn.into_iter().map(|node| {
-                let (role, markers) = (attributions[node].role, attributions[node].markers.clone());
-                Specimen {
-                    commit: commit(node).id,
-                    subject: commit(node).subject().to_owned(),
-                    role,
-                    markers,
-                }
-            })
-        };
-        let dated = || {
-            nodes
-                .iter()
-                .map(|&node| (commit(node).date, attributions[node].role))
-                .collect::<Vec<_>>()
-        };
+        let commits = surveyed(annotated);
+        let marker_sets = commits.iter().map(|one| one.attribution.markers.clone());
+        let bots = in_cohort(&commits, Cohort::Bot);
+        let landings = Cohort::ALL.map(|cohort| Landings::of(&commits, cohort));
+        let dated: Vec<_> = commits
+            .iter()
+            .map(|one| (one.commit.date, one.role))
+            .collect();
+        let mut drawn = draw(&commits, Cohort::Agent, sample);
+        drawn.extend(draw(&commits, Cohort::Human, sample));
         Self {
             repository: project.name.clone(),
             tip: project.tip.id,
-            as_of: history.as_of,
+            as_of: annotated.history.as_of,
             lookback: project.lookback,
-            commits: nodes.len(),
-            agent_share: Fraction::of(all().map(|found| found.role.is_agent())),
-            roles: tally(all().map(|found| found.role)),
-            agents: tally(all().flat_map(|found| found.agents.clone())),
-            markers: tally(all().flat_map(|found| found.markers.clone()))
-                .into_iter()
-                .map(marker_use)
-                .collect(),
-            overlaps: tally(
-                all()
-                    .map(|found| found.markers.clone())
-                    .filter(|markers| markers.len() > 1),
+            commits: commits.len(),
+            agent_share: Fraction::of(commits.iter().map(|one| one.role.is_agent())),
+            roles: tally(commits.iter().map(|one| one.role)),
+            agents: tally(
+                commits
+                    .iter()
+                    .flat_map(|one| one.attribution.agents.clone()),
             ),
-            bots: tally(of_cohort(Cohort::Bot).map(|node| commit(node).author_name.clone())),
-            unknown_markers: tally(all().flat_map(|found| found.hints.clone())),
-            landings: Cohort::ALL
-                .map(landings)
-                .into_iter()
-                .filter(|landings| landings.commits > 0)
-                .collect(),
-            is_cut_short: history.is_cut_short(&project.repo),
-            git_ai_notes: notes.len(),
-            skipped_notes: notes.skipped,
-            sample: draw(Cohort::Agent).chain(draw(Cohort::Human)).collect(),
+            markers: marker_uses(&commits),
+            overlaps: tally(marker_sets.filter(|markers| markers.len() > 1)),
+            bots: tally(bots.map(|one| one.commit.author_name.clone())),
+            unknown_markers: tally(commits.iter().flat_map(|one| one.attribution.hints.clone())),
+            landings: landings.into_iter().filter(|one| one.commits > 0).collect(),
+            is_cut_short: annotated.history.is_cut_short(&project.repo),
+            git_ai_notes: annotated.notes.len(),
+            skipped_notes: annotated.notes.skipped,
+            sample: drawn,
             claude_sessions: sessions
-                .map(|store| sessions::cross_check(store, project.repo.root(), &dated())),
+                .map(|store| sessions::cross_check(store, project.repo.root(), &dated)),
         }
     }
+}
+
+/// Newest first.
+fn surveyed<'a>(annotated: &'a Annotated<'_>) -> Vec<Surveyed<'a>> {
+    let history = &annotated.history;
+    let mut commits = Vec::new();
+    for node in history.ordinary() {
+        commits.push(Surveyed {
+            commit: &history.nodes[node].commit,
+            role: annotated.attributions[node].role,
+            attribution: &annotated.attributions[node],
+            is_direct: history.is_mainline(node),
+        });
+    }
+    commits
+}
+
+fn in_cohort<'a>(
+    commits: &'a [Surveyed<'a>],
+    cohort: Cohort,
+) -> impl Iterator<Item = &'a Surveyed<'a>> + Clone {
+    commits
+        .iter()
+        .filter(move |one| Cohort::of(one.role) == cohort)
+}
+
+impl Landings {
+    fn of(commits: &[Surveyed<'_>], cohort: Cohort) -> Self {
+        let members = in_cohort(commits, cohort);
+        Self {
+            cohort,
+            commits: members.clone().count(),
+            direct: Fraction::of(members.clone().map(|one| one.is_direct)),
+            merged: Fraction::of(members.clone().map(|one| !one.is_direct)),
+            squashed: Fraction::of(members.map(Surveyed::is_squash)),
+        }
+    }
+}
+
+impl Surveyed<'_> {
+    fn is_squash(&self) -> bool {
+        self.is_direct && pull_request(self.commit.subject()).is_some()
+    }
+
+    fn specimen(&self) -> Specimen {
+        Specimen {
+            commit: self.commit.id,
+            subject: self.commit.subject().to_owned(),
+            role: self.role,
+            markers: self.attribution.markers.clone(),
+        }
+    }
+}
+
+fn marker_uses(commits: &[Surveyed<'_>]) -> Vec<MarkerUse> {
+    let marker_sets = commits.iter().map(|one| &one.attribution.markers);
+    let mut uses = Vec::new();
+    for used in tally(marker_sets.clone().flatten()) {
+        let alone = marker_sets.clone().filter(|set| set.iter().eq([used.name]));
+        uses.push(MarkerUse {
+            marker: used.name.clone(),
+            commits: used.commits,
+            alone: alone.count(),
+        });
+    }
+    uses
+}
+
+/// A seeded sample of a cohort, newest first.
+fn draw(commits: &[Surveyed<'_>], cohort: Cohort, size: usize) -> Vec<Specimen> {
+    let members = in_cohort(commits, cohort).enumerate();
+    let mut drawn =
+        fastrand::Rng::with_seed(SEED).choose_multiple(members, size.min(commits.len()));
+    drawn.sort_unstable_by_key(|&(position, _)| position);
+    drawn.into_iter().map(|(_, one)| one.specimen()).collect()
 }
 
 /// The commonest first.
 fn tally<T: Ord>(items: impl Iterator<Item = T>) -> Vec<Tally<T>> {
     let mut counts = BTreeMap::new();
-    items.for_each(|item| *counts.entry(item).or_default() += 1);
+    for item in items {
+        *counts.entry(item).or_default() += 1;
+    }
     let mut tallies: Vec<_> = counts
         .into_iter()
         .map(|(name, commits)| Tally { name, commits })
