@@ -2,7 +2,7 @@
 
 use tracing::info_span;
 
-use super::changes::commits::{CommitChange, Source};
+use super::changes::commits::{CommitChange, HistoryChanges};
 use super::history::History;
 use super::ledger::Ledger;
 use super::reverts::Finder;
@@ -22,14 +22,10 @@ pub struct Replayed {
 
 impl Replayed {
     pub fn of(project: &Project, history: &History, progress: &Progress) -> Self {
-        let mut source = Source {
-            repo: &project.repo,
-            skipped: project.skipped_paths(),
-            ignored: &project.ignored,
-            cache: &project.cache,
-            progress,
-        };
-        let changes = info_span!("changes").in_scope(|| source.changes(history));
+        let HistoryChanges {
+            changes,
+            unreadable_attributes,
+        } = info_span!("changes").in_scope(|| HistoryChanges::of(project, history, progress));
         let finder = Finder {
             repository: project.name.clone(),
             repo: &project.repo,
@@ -47,7 +43,7 @@ impl Replayed {
             changes,
             ledger,
             reverts,
-            unreadable_attributes: source.skipped.unreadable_attributes(),
+            unreadable_attributes,
         }
     }
 }

@@ -15,28 +15,20 @@ pub struct Address {
 }
 
 impl Address {
-    /// Reads a URL, or git's `user@host:path`. Nothing that git would take for an option or a helper program passes.
+    /// Reads a URL, or git's `user@host:path`.
+    ///
+    /// Nothing that git would take for an option or a helper program passes.
     pub fn parse(text: &str) -> Option<Self> {
-        let url = match text.split_once(':')? {
-            (_, rest) if rest.starts_with("//") => Url::parse(text),
-            // One letter is a Windows drive.
-            (host, path)
-                if host.len() > 1 && !host.contains(['/', '\\']) && !path.starts_with(':') =>
-            {
-                Url::parse(&format!("ssh://{host}/{}", path.trim_start_matches('/')))
-            }
-            _ => return None,
+        let url = as_url(text)?;
+        let parts = [text, url.username(), url.host_str().unwrap_or_default()];
+        let is_option = parts.iter().any(|part| part.starts_with('-'));
+        if is_option || !SCHEMES.contains(&url.scheme()) || text.contains(char::is_control) {
+            return None;
         }
-        .ok()?;
-        let is_option = [text, url.username(), url.host_str().unwrap_or_default()]
-            .iter()
-            .any(|part| part.starts_with('-'));
-        (SCHEMES.contains(&url.scheme()) && !is_option && !text.contains(char::is_control)).then(
-            || Self {
-                typed: text.to_owned(),
-                url,
-            },
-        )
+        Some(Self {
+            typed: text.to_owned(),
+            url,
+        })
     }
 
     pub fn is_on_a_host(&self) -> bool {
@@ -51,13 +43,12 @@ impl Address {
             .trim_end_matches('/')
     }
 
+    /// What the repository is called in results.
     pub fn name(&self) -> Name {
         if self.is_on_a_host() {
-            self.project()
-        } else {
-            self.project().rsplit('/').next().unwrap_or_default()
+            return self.project().into();
         }
-        .into()
+        self.project().rsplit('/').next().unwrap_or_default().into()
     }
 
     /// The host's web address. An SSH port says nothing about the web server's.
@@ -92,21 +83,36 @@ impl Address {
         )
     }
 
+    /// The error without this address's secrets, and without its source, which may hold them.
     pub fn redact(&self, error: Error) -> Error {
         let is_web = self.url.scheme().starts_with("http");
-        let secrets = self
-            .url
-            .password()
+        let secrets = [
+            self.url.password(),
+            is_web.then(|| self.url.username()),
+            self.url.query(),
+        ];
+        let mut cause = error.cause().to_owned();
+        for secret in secrets
             .into_iter()
-            .chain(is_web.then(|| self.url.username()))
-            .chain(self.url.query());
-        let cause = secrets
+            .flatten()
             .filter(|secret| secret.len() > 3)
-            .fold(error.cause().to_owned(), |cause, secret| {
-                cause.replace(secret, "***")
-            });
+        {
+            cause = cause.replace(secret, "***");
+        }
         Error::new(error.kind(), cause, error.remedy())
     }
+}
+
+fn as_url(text: &str) -> Option<Url> {
+    let (host, path) = text.split_once(':')?;
+    if path.starts_with("//") {
+        return Url::parse(text).ok();
+    }
+    // One letter is a Windows drive.
+    if host.len() <= 1 || host.contains(['/', '\\']) || path.starts_with(':') {
+        return None;
+    }
+    Url::parse(&format!("ssh://{host}/{}", path.trim_start_matches('/'))).ok()
 }
 
 #[cfg(test)]

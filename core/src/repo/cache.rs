@@ -1,14 +1,14 @@
-//! Results that depend on one commit or one blob alone, kept between runs in one file per repository.
+//! Results that depend on one commit or one blob alone, kept between runs.
 //!
-//! The file is its entries followed by a checksum. It is read whole and replaced whole, so concurrent runs cannot mix
-//! their writes. Any trouble with it makes a run slower and nothing else.
+//! Each repository has one file: its entries, followed by a checksum. It is read whole and replaced
+//! whole, so concurrent runs cannot mix their writes. Any trouble with it only makes a run slower.
 
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, SystemTime};
 
 use rustc_hash::FxHashMap;
@@ -26,6 +26,10 @@ const BYTES_IN_ALL: u64 = 2 << 30;
 /// An unfinished file of this age was left by a run that was killed.
 const ABANDONED: Duration = Duration::from_secs(3600);
 
+/// Before each entry's content stand its key and its length.
+const ENTRY_HEADER_BYTES: usize = 20;
+
+/// The hash by which an entry is found.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Key([u8; 16]);
 
@@ -36,32 +40,42 @@ impl Key {
     }
 }
 
-/// The default cache keeps nothing.
+/// An entry of the file as it was read.
+struct StoredEntry {
+    range: Range<usize>,
+    is_used: AtomicBool,
+}
+
+/// An entry on its way into the file.
+struct OutgoingEntry<'a> {
+    key: Key,
+    bytes: &'a [u8],
+}
+
+/// One repository's entries. The default cache keeps nothing.
 #[derive(Default)]
 pub struct Cache {
     file: Option<PathBuf>,
     bytes: Vec<u8>,
-    /// Each stored entry, and whether this run has read it.
-    stored: FxHashMap<Key, (Range<usize>, AtomicBool)>,
+    stored: FxHashMap<Key, StoredEntry>,
     fresh: Mutex<FxHashMap<Key, Vec<u8>>>,
 }
 
 impl Cache {
     pub fn open(cache_dir: Option<&Path>, repository: &Path) -> Self {
-        let name = format!(
-            "{:032x}",
-            xxh3_128(repository.as_os_str().as_encoded_bytes())
-        );
-        let Some(file) = cache_dir.map(|dir| dir.join(FOLDER).join(name)) else {
+        let Some(cache_dir) = cache_dir else {
             return Self::default();
         };
+        let name = xxh3_128(repository.as_os_str().as_encoded_bytes());
+        let file = cache_dir.join(FOLDER).join(format!("{name:032x}"));
+        let bytes = fs::read(&file).unwrap_or_default();
         Self {
-            file: Some(file.clone()),
-            ..Self::from_bytes(fs::read(file).unwrap_or_default())
+            file: Some(file),
+            ..Self::from_bytes(bytes)
         }
     }
 
-    pub fn from_bytes(bytes: Vec<u8>) -> Self {
+    pub(crate) fn from_bytes(bytes: Vec<u8>) -> Self {
         Self {
             stored: index(&bytes).unwrap_or_default(),
             bytes,
@@ -70,19 +84,16 @@ impl Cache {
     }
 
     pub fn get<T: DeserializeOwned>(&self, key: Key) -> Option<T> {
-        let (range, is_used) = self.stored.get(&key)?;
-        is_used.store(true, Relaxed);
-        postcard::from_bytes(&self.bytes[range.clone()]).ok()
+        let entry = self.stored.get(&key)?;
+        entry.is_used.store(true, Relaxed);
+        postcard::from_bytes(&self.bytes[entry.range.clone()]).ok()
     }
 
     pub fn put(&self, key: Key, value: &impl Serialize) {
         if self.file.is_some()
             && let Ok(bytes) = postcard::to_stdvec(value)
         {
-            self.fresh
-                .lock()
-                .unwrap_or_else(PoisonError::into_inner)
-                .insert(key, bytes);
+            self.fresh().insert(key, bytes);
         }
     }
 
@@ -102,8 +113,12 @@ impl Cache {
         }
     }
 
+    fn fresh(&self) -> MutexGuard<'_, FxHashMap<Key, Vec<u8>>> {
+        self.fresh.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
     fn write(&self, file: &Path) -> io::Result<()> {
-        let fresh = self.fresh.lock().unwrap_or_else(PoisonError::into_inner);
+        let fresh = self.fresh();
         if fresh.is_empty() {
             // Marks it as recently used.
             return File::options()
@@ -111,46 +126,63 @@ impl Cache {
                 .open(file)?
                 .set_modified(SystemTime::now());
         }
-        let stored = |used: bool| {
-            let wanted = self
-                .stored
+        let mut needed = Vec::new();
+        let mut unused = Vec::new();
+        for (&key, entry) in self
+            .stored
+            .iter()
+            .filter(|(key, _)| !fresh.contains_key(key))
+        {
+            let bytes = &self.bytes[entry.range.clone()];
+            let list = if entry.is_used.load(Relaxed) {
+                &mut needed
+            } else {
+                &mut unused
+            };
+            list.push(OutgoingEntry { key, bytes });
+        }
+        needed.extend(
+            fresh
                 .iter()
-                .filter(move |(_, (_, is_used))| is_used.load(Relaxed) == used);
-            wanted
-                .filter(|(key, _)| !fresh.contains_key(key))
-                .map(|(key, (range, _))| (key, &self.bytes[range.clone()]))
-        };
-        let needed = stored(true).chain(fresh.iter().map(|(key, bytes)| (key, &bytes[..])));
+                .map(|(&key, bytes)| OutgoingEntry { key, bytes }),
+        );
+        keep_within(&mut needed, BYTES_PER_REPOSITORY);
+        keep_within(&mut unused, UNUSED_BYTES);
+
         let folder = file.parent().unwrap_or(file);
         fs::create_dir_all(folder)?;
-        let mut out = BufWriter::with_capacity(
-            1 << 16,
-            tempfile::NamedTempFile::with_prefix_in(UNFINISHED, folder)?,
-        );
-        let mut checksum = Xxh3::with_seed(build());
-        for (key, bytes) in
-            up_to(needed, BYTES_PER_REPOSITORY).chain(up_to(stored(false), UNUSED_BYTES))
-        {
-            for part in [&key.0[..], &(bytes.len() as u32).to_le_bytes(), bytes] {
-                checksum.update(part);
-                out.write_all(part)?;
-            }
-        }
-        out.write_all(&checksum.digest().to_le_bytes())?;
+        let unfinished = tempfile::NamedTempFile::with_prefix_in(UNFINISHED, folder)?;
+        let mut out = BufWriter::with_capacity(1 << 16, unfinished);
+        write_entries(&mut out, needed.iter().chain(&unused))?;
         out.into_inner()?.persist(file)?;
         evict(folder, BYTES_IN_ALL)
     }
 }
 
-fn up_to<'a>(
-    entries: impl Iterator<Item = (&'a Key, &'a [u8])>,
-    mut room: usize,
-) -> impl Iterator<Item = (&'a Key, &'a [u8])> {
-    entries.filter(move |(_, bytes)| {
-        room.checked_sub(bytes.len() + 20)
-            .map(|left| room = left)
-            .is_some()
-    })
+fn keep_within(entries: &mut Vec<OutgoingEntry<'_>>, mut room: usize) {
+    entries.retain(|entry| {
+        let size = ENTRY_HEADER_BYTES + entry.bytes.len();
+        let fits = size <= room;
+        if fits {
+            room -= size;
+        }
+        fits
+    });
+}
+
+fn write_entries<'a>(
+    out: &mut impl Write,
+    entries: impl Iterator<Item = &'a OutgoingEntry<'a>>,
+) -> io::Result<()> {
+    let mut checksum = Xxh3::with_seed(build());
+    for OutgoingEntry { key, bytes } in entries {
+        let length = (bytes.len() as u32).to_le_bytes();
+        for part in [&key.0[..], &length, bytes] {
+            checksum.update(part);
+            out.write_all(part)?;
+        }
+    }
+    out.write_all(&checksum.digest().to_le_bytes())
 }
 
 /// Differs between builds, and seeds the checksum, so that one build never reads another's results.
@@ -162,23 +194,21 @@ fn build() -> u64 {
     xxh3_64_with_seed(env!("GIT_REWORK_SOURCE_HASH").as_bytes(), size)
 }
 
-fn index(bytes: &[u8]) -> Option<FxHashMap<Key, (Range<usize>, AtomicBool)>> {
+/// Where each entry of a file lies. `None` if it is damaged, or another build's.
+fn index(bytes: &[u8]) -> Option<FxHashMap<Key, StoredEntry>> {
     let (body, checksum) = bytes.split_last_chunk()?;
     // A fuzzer cannot guess a checksum.
     if !cfg!(fuzzing) && xxh3_64_with_seed(body, build()) != u64::from_le_bytes(*checksum) {
         return None;
     }
-    let (mut entries, mut rest) = (FxHashMap::default(), body);
+    let mut entries = FxHashMap::default();
+    let mut rest = body;
     while let Some((key, after_key)) = rest.split_first_chunk() {
         let (length, content) = after_key.split_first_chunk()?;
         rest = content.get(u32::from_le_bytes(*length) as usize..)?;
-        entries.insert(
-            Key(*key),
-            (
-                body.len() - content.len()..body.len() - rest.len(),
-                AtomicBool::new(false),
-            ),
-        );
+        let range = body.len() - content.len()..body.len() - rest.len();
+        let is_used = AtomicBool::new(false);
+        entries.insert(Key(*key), StoredEntry { range, is_used });
     }
     Some(entries)
 }
@@ -190,31 +220,43 @@ pub fn is_ours(file: &Path) -> bool {
         || (name.len() == 32 && name.iter().all(u8::is_ascii_hexdigit))
 }
 
+struct CacheFile {
+    path: PathBuf,
+    size: u64,
+    /// Since it was last used.
+    age: Duration,
+    is_unfinished: bool,
+}
+
+impl CacheFile {
+    fn of(entry: fs::DirEntry) -> Option<Self> {
+        let metadata = entry.metadata().ok()?;
+        Some(Self {
+            path: Some(entry.path()).filter(|path| is_ours(path))?,
+            size: metadata.len(),
+            age: metadata.modified().ok()?.elapsed().unwrap_or_default(),
+            is_unfinished: entry.file_name().as_encoded_bytes().starts_with(b"."),
+        })
+    }
+}
+
 /// Removes the files used longest ago until the rest fit.
 fn evict(folder: &Path, limit: u64) -> io::Result<()> {
-    let described = fs::read_dir(folder)?
+    let mut files: Vec<_> = fs::read_dir(folder)?
         .flatten()
-        .filter(|entry| is_ours(&entry.path()))
-        .filter_map(|entry| {
-            let metadata = entry.metadata().ok()?;
-            Some((
-                metadata.modified().ok()?.elapsed().unwrap_or_default(),
-                metadata.len(),
-                entry,
-            ))
-        });
-    let mut files: Vec<_> = described.collect();
-    files.sort_by_key(|&(age, ..)| age);
+        .filter_map(CacheFile::of)
+        .collect();
+    files.sort_by_key(|file| file.age);
     let mut total = 0;
-    for (age, size, entry) in files {
-        total += size;
-        let is_unfinished = entry.file_name().as_encoded_bytes().starts_with(b".");
-        if if is_unfinished {
-            age > ABANDONED
+    for file in files {
+        total += file.size;
+        let must_go = if file.is_unfinished {
+            file.age > ABANDONED
         } else {
             total > limit
-        } {
-            fs::remove_file(entry.path())?;
+        };
+        if must_go {
+            fs::remove_file(file.path)?;
         }
     }
     Ok(())
@@ -256,7 +298,8 @@ mod tests {
     #[test]
     fn the_file_used_longest_ago_goes_first() {
         let dir = tempfile::tempdir().unwrap();
-        let (old, new) = (saved(dir.path(), "a"), saved(dir.path(), "b"));
+        let old = saved(dir.path(), "a");
+        let new = saved(dir.path(), "b");
         File::options()
             .write(true)
             .open(&old)

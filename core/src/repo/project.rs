@@ -2,12 +2,10 @@
 
 use std::path::Path;
 
-use bstr::ByteSlice;
 use rustc_hash::FxHashSet;
 
-use crate::model::Preset;
 use crate::model::options::{DEFAULT_WINDOW, default_lookback};
-use crate::model::{AuthorKey, Error, Name, ObjectId, Options, Result, Time, limits};
+use crate::model::{AuthorKey, Error, Name, ObjectId, Options, Preset, Result, Time, limits};
 use crate::repo::address::Address;
 use crate::repo::cache::Cache;
 use crate::repo::config::Config;
@@ -18,6 +16,7 @@ use crate::repo::typed_file;
 pub const IGNORE_REVS: &str = ".git-blame-ignore-revs";
 pub const MAILMAP: &str = ".mailmap";
 
+/// A repository at one tip, with its settings resolved: flags, then config, then defaults.
 pub struct Project {
     pub repo: Repository,
     pub name: Name,
@@ -32,6 +31,7 @@ pub struct Project {
     pub lookback: u32,
     pub as_of: Option<Time>,
     pub mailmap: Mailmap,
+    /// The commits of [`IGNORE_REVS`].
     pub ignored: FxHashSet<ObjectId>,
     pub cache: Cache,
     /// Files at the tip that would change the result but cannot be read.
@@ -39,6 +39,7 @@ pub struct Project {
 }
 
 impl Project {
+    /// Opens the repository at or above `path`.
     pub fn discover(path: &Path, options: &Options) -> Result<Self> {
         Self::open(Repository::discover(path)?, options)
     }
@@ -52,38 +53,11 @@ impl Project {
             )
         })?;
         let config = Config::load(options.config.as_deref(), &repo, tip.tree)?;
-        let (lacks_config, config) = (config.is_none(), config.unwrap_or_default());
-        let window = options.window.or(config.window).unwrap_or(DEFAULT_WINDOW);
-        let lookback = options
-            .lookback
-            .or(config.lookback)
-            .unwrap_or(default_lookback(window));
-        if ![window, lookback]
-            .iter()
-            .all(|days| (1..=limits::DAYS).contains(days))
-        {
-            return Err(Error::input(
-                "the window or the lookback is out of range",
-                format!("Give 1 to {} days.", limits::DAYS),
-            ));
-        }
-        // Under the usual window, a short lookback still lists commits and gives an early answer.
-        if lookback < window && options.window.or(config.window).is_some() {
-            return Err(Error::input(
-                format!("no window of {window} days can end inside a lookback of {lookback}"),
-                format!(
-                    "Give a longer one, such as --lookback {}.",
-                    default_lookback(window)
-                ),
-            ));
-        }
-        let [mailmap, ignore_revs] = [MAILMAP, IGNORE_REVS].map(|path| repo.file(tip.tree, path));
-        let unreadable_settings = [lacks_config, mailmap.is_err(), ignore_revs.is_err()]
-            .map(usize::from)
-            .iter()
-            .sum();
-        let [mailmap, ignore_revs] = [mailmap, ignore_revs]
-            .map(|file| typed_file::decode(&file.ok().flatten().unwrap_or_default()));
+        let mailmap = text_at_tip(&repo, &tip, MAILMAP);
+        let ignore_revs = text_at_tip(&repo, &tip, IGNORE_REVS);
+        let unreadable = [config.is_none(), mailmap.is_none(), ignore_revs.is_none()];
+        let config = config.unwrap_or_default();
+        let Periods { window, lookback } = Periods::of(options, &config)?;
         let origin = repo
             .origin()
             .and_then(Address::parse)
@@ -93,8 +67,8 @@ impl Project {
                 .as_ref()
                 .map_or_else(|| folder_name(&repo), Address::name),
             url: origin.as_ref().and_then(Address::web_page),
-            mailmap: Mailmap::parse(mailmap.as_bytes()),
-            ignored: ignored_commits(&repo, &ignore_revs),
+            mailmap: Mailmap::parse(mailmap.unwrap_or_default().as_bytes()),
+            ignored: ignored_commits(&repo, &ignore_revs.unwrap_or_default()),
             cache: Cache::open(options.cache_dir.as_deref(), repo.common_dir()),
             as_of: options.as_of,
             preset: options.preset,
@@ -104,7 +78,7 @@ impl Project {
             config,
             window,
             lookback,
-            unreadable_settings,
+            unreadable_settings: unreadable.into_iter().map(usize::from).sum(),
         })
     }
 
@@ -120,26 +94,64 @@ impl Project {
     }
 }
 
+/// The window and the lookback, in days.
+struct Periods {
+    window: u32,
+    lookback: u32,
+}
+
+impl Periods {
+    fn of(options: &Options, config: &Config) -> Result<Self> {
+        let given_window = options.window.or(config.window);
+        let window = given_window.unwrap_or(DEFAULT_WINDOW);
+        let usual_lookback = default_lookback(window);
+        let lookback = options
+            .lookback
+            .or(config.lookback)
+            .unwrap_or(usual_lookback);
+        let allowed = 1..=limits::DAYS;
+        if !allowed.contains(&window) || !allowed.contains(&lookback) {
+            return Err(Error::input(
+                "the window or the lookback is out of range",
+                format!("Give 1 to {} days.", limits::DAYS),
+            ));
+        }
+        // Under the usual window, a short lookback still lists commits and gives an early answer.
+        if lookback < window && given_window.is_some() {
+            return Err(Error::input(
+                format!("no window of {window} days can end inside a lookback of {lookback}"),
+                format!("Give a longer one, such as --lookback {usual_lookback}."),
+            ));
+        }
+        Ok(Self { window, lookback })
+    }
+}
+
+/// Empty if there is no such file, and `None` if it cannot be read.
+fn text_at_tip(repo: &Repository, tip: &Commit, path: &str) -> Option<String> {
+    let content = repo.file(tip.tree, path).ok()?;
+    Some(typed_file::decode(&content.unwrap_or_default()))
+}
+
 fn folder_name(repo: &Repository) -> Name {
-    let mut names = repo
-        .root()
-        .iter()
-        .rev()
-        .map(|name| name.as_encoded_bytes().to_str_lossy());
+    let mut names = repo.root().iter().rev().map(|name| name.to_string_lossy());
     let name = names.find(|name| name != ".git").unwrap_or_default();
     name.strip_suffix(".git").unwrap_or(&name).into()
 }
 
-/// Git wants whole ids here, but people also list short ones.
 fn ignored_commits(repo: &Repository, list: &str) -> FxHashSet<ObjectId> {
-    let words = list
-        .lines()
-        .filter_map(|line| line.split('#').next()?.split_whitespace().next());
-    let resolve = |word: &str| match word.parse() {
-        Ok(id) => Some(id),
-        Err(_) => <[ObjectId; 1]>::try_from(repo.commits_starting_with(word))
-            .ok()
-            .map(|[id]| id),
-    };
-    words.filter_map(resolve).collect()
+    list.lines()
+        .filter_map(|line| line.split('#').next()?.split_whitespace().next())
+        .filter_map(|word| listed_commit(repo, word))
+        .collect()
+}
+
+/// Git wants whole ids in the list, but people also write short ones.
+fn listed_commit(repo: &Repository, word: &str) -> Option<ObjectId> {
+    word.parse()
+        .ok()
+        .or_else(|| match repo.commits_starting_with(word)[..] {
+            [only] => Some(only),
+            _ => None,
+        })
 }

@@ -1,7 +1,7 @@
 //! Runs work on pairs of files in parallel, grouped by path.
 //!
-//! A path's versions are deltas of one another and mostly the same lines. Taken together, newest first as packs
-//! store them, each is inflated and split into lines once.
+//! A path's versions are deltas of one another and mostly the same lines. Taken together, newest
+//! first as packs store them, each is inflated and split into lines once.
 
 use std::cmp::Reverse;
 use std::rc::Rc;
@@ -56,33 +56,41 @@ pub fn visit<I: Copy + Sync, T: Send>(
 #[derive(Default)]
 pub struct Versions {
     pub differ: Differ,
-    recent: Vec<(ObjectId, Rc<Text>)>,
+    recent: Vec<RecentVersion>,
+}
+
+struct RecentVersion {
+    blob: ObjectId,
+    text: Rc<Text>,
 }
 
 impl Versions {
     pub fn known(&self, blob: ObjectId) -> Option<Rc<Text>> {
-        self.recent
-            .iter()
-            .find(|(id, _)| *id == blob)
-            .map(|(_, text)| text.clone())
+        let version = self.recent.iter().find(|version| version.blob == blob)?;
+        Some(version.text.clone())
     }
 
+    /// Splits a version into lines, unless it has too many.
     pub fn add(&mut self, blob: ObjectId, bytes: Bytes) -> Result<Rc<Text>, Unreadable> {
-        if bytes.len() > limits::FILE_LINES
-            && memchr::memchr_iter(b'\n', &bytes).count() > limits::FILE_LINES
-        {
+        if has_too_many_lines(&bytes) {
             return Err(Unreadable::TooLarge(blob));
         }
-        let text = Rc::new(
-            self.differ
-                .text(bytes, self.recent.last().map(|(_, text)| &**text)),
-        );
+        let like = self.recent.last().map(|version| &*version.text);
+        let text = Rc::new(self.differ.text(bytes, like));
         if text.bytes().len() > KEPT_BYTES {
             self.recent.clear();
         } else if self.recent.len() == KEPT_TEXTS {
             self.recent.remove(0);
         }
-        self.recent.push((blob, text.clone()));
+        self.recent.push(RecentVersion {
+            blob,
+            text: text.clone(),
+        });
         Ok(text)
     }
+}
+
+fn has_too_many_lines(bytes: &[u8]) -> bool {
+    bytes.len() > limits::FILE_LINES
+        && memchr::memchr_iter(b'\n', bytes).count() > limits::FILE_LINES
 }

@@ -1,16 +1,18 @@
 //! The changes of a history's commits, taken from the cache where it has them.
 
-use bstr::{BString, ByteSlice};
+use bstr::BString;
 use rayon::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
-use super::{Change, Content, Request};
+use super::change::{Change, Content};
+use super::compute::{Request, compute};
+use super::plan::CommitPlan;
+pub use super::plan::parent_tree;
 use crate::engine::history::{History, NodeIndex};
-use crate::model::{ObjectId, Progress};
-use crate::repo::cache::{Cache, Key};
-use crate::repo::git::{Delta, Reader, Repository, Unreadable};
+use crate::model::Progress;
+use crate::repo::cache::Key;
 use crate::repo::paths::skip::SkippedPaths;
+use crate::repo::project::Project;
 
 /// Commits are diffed in batches of about this many files, which bounds the text held in memory.
 const FILES_PER_BATCH: usize = 12_000;
@@ -18,13 +20,15 @@ const COMMITS_PER_ROUND: usize = 4096;
 /// Neighbouring commits go to one thread, which then has their trees at hand.
 const COMMITS_PER_TASK: usize = 32;
 
+/// What one commit changed.
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct CommitChange {
     /// Against the first parent.
     pub net: Change,
     /// For a merge, against each further parent, in only the files of `net`.
     pub others: Vec<Change>,
-    /// For a merge off the mainline: paths taken whole from the parent in this position. They are not in `net`.
+    /// For a merge off the mainline: paths taken whole from the parent in this position.
+    /// They are not in `net`.
     pub adopted: Vec<(BString, usize)>,
 }
 
@@ -34,212 +38,159 @@ impl CommitChange {
     }
 }
 
-/// Where changes come from.
-pub struct Source<'a> {
-    pub repo: &'a Repository,
-    pub skipped: SkippedPaths<'a>,
-    /// The commits of `.git-blame-ignore-revs`.
-    pub ignored: &'a FxHashSet<ObjectId>,
-    pub cache: &'a Cache,
-    pub progress: &'a Progress,
+/// The changes of all commits of a history.
+pub struct HistoryChanges {
+    /// By node.
+    pub changes: Vec<CommitChange>,
+    /// How many `.gitattributes` files could not be read.
+    pub unreadable_attributes: usize,
 }
 
-impl Source<'_> {
-    /// One entry for each node.
-    pub fn changes(&mut self, history: &History) -> Vec<CommitChange> {
-        let ignored = self.ignored;
-        let is_ignored = |node: NodeIndex| ignored.contains(&history.nodes[node].commit.id);
-        let key = |node: NodeIndex| {
-            Key::of(&(
-                "change",
-                history.nodes[node].commit.id,
-                history.is_mainline(node),
-                is_ignored(node),
-            ))
+impl HistoryChanges {
+    pub fn of(project: &Project, history: &History, progress: &Progress) -> Self {
+        let mut loader = ChangeLoader {
+            project,
+            history,
+            progress,
+            skipped: project.skipped_paths(),
         };
-        let cached = |node: NodeIndex| {
-            (!history.nodes[node].is_cut)
-                .then(|| self.cache.get(key(node)))
-                .flatten()
-        };
-        let mut changes: Vec<Option<CommitChange>> = (0..history.nodes.len())
-            .into_par_iter()
-            .map(cached)
-            .collect();
-        let wanted = self.missing_or_stale(&changes);
+        let nodes: Vec<_> = (0..history.nodes.len()).collect();
+        Self {
+            changes: loader.load(&nodes),
+            unreadable_attributes: loader.skipped.unreadable_attributes(),
+        }
+    }
+}
 
+/// Takes changes from the cache, and computes those that it lacks.
+struct ChangeLoader<'a> {
+    project: &'a Project,
+    history: &'a History,
+    progress: &'a Progress,
+    skipped: SkippedPaths<'a>,
+}
+
+impl ChangeLoader<'_> {
+    /// One change for each of `nodes`.
+    fn load(&mut self, nodes: &[NodeIndex]) -> Vec<CommitChange> {
+        let mut cached: Vec<_> = nodes.par_iter().map(|&node| self.cached(node)).collect();
+        self.drop_stale(&mut cached);
+        let lacking = nodes
+            .iter()
+            .zip(&cached)
+            .filter(|(_, change)| change.is_none());
+        let wanted: Vec<_> = lacking.map(|(&node, _)| node).collect();
+
+        let mut computed = Vec::with_capacity(wanted.len());
         for round in wanted.chunks(COMMITS_PER_ROUND) {
-            let repo = self.repo;
-            let plans = round.par_chunks(COMMITS_PER_TASK).flat_map_iter(|nodes| {
-                repo.read(|reader| {
-                    nodes
-                        .iter()
-                        .map(|&node| plan(reader, history, node))
-                        .collect::<Vec<_>>()
-                })
-            });
-            let mut plans = plans.collect::<Vec<_>>().into_iter().peekable();
-            while plans.peek().is_some() {
-                let (mut requests, mut members, mut files) = (Vec::new(), Vec::new(), 0);
-                while let Some(plan) = plans.next_if(|_| files < FILES_PER_BATCH) {
-                    files += plan.deltas.iter().flatten().map(Vec::len).sum::<usize>();
-                    members.push((plan.node, plan.deltas.len(), plan.adopted));
-                    let forgive_edits = is_ignored(plan.node);
-                    requests.extend(plan.deltas.into_iter().map(|deltas| Request {
-                        deltas,
-                        forgive_edits,
-                    }));
-                }
-                let mut computed =
-                    super::compute(repo, &mut self.skipped, requests, self.progress).into_iter();
-                for (node, count, adopted) in members {
-                    let net = computed.next().filter(|_| !history.nodes[node].is_cut);
-                    let net = net
-                        .unwrap_or_else(|| Change::unknown("the shallow clone lacks its parent"));
-                    changes[node] = Some(CommitChange {
-                        net,
-                        others: computed.by_ref().take(count - 1).collect(),
-                        adopted,
-                    });
-                }
+            for batch in batches(self.plans(round)) {
+                computed.extend(self.compute(batch));
             }
         }
-        let changes: Vec<_> = changes.into_iter().flatten().collect();
-        // What is missing today may be fetched tomorrow.
-        let complete = wanted
+        wanted
             .par_iter()
-            .filter(|&&node| changes[node].all().all(|change| change.gap().is_none()));
-        complete.for_each(|&node| self.cache.put(key(node), &changes[node]));
-        changes
+            .zip(&computed)
+            .for_each(|(&node, change)| self.store(node, change));
+        let mut computed = computed.into_iter();
+        cached
+            .into_iter()
+            .filter_map(|change| change.or_else(|| computed.next()))
+            .collect()
+    }
+
+    fn is_ignored(&self, node: NodeIndex) -> bool {
+        self.project
+            .ignored
+            .contains(&self.history.nodes[node].commit.id)
+    }
+
+    fn key(&self, node: NodeIndex) -> Key {
+        let commit = self.history.nodes[node].commit.id;
+        let is_mainline = self.history.is_mainline(node);
+        Key::of(&("change", commit, is_mainline, self.is_ignored(node)))
+    }
+
+    fn cached(&self, node: NodeIndex) -> Option<CommitChange> {
+        if self.history.nodes[node].is_cut {
+            return None;
+        }
+        self.project.cache.get(self.key(node))
+    }
+
+    fn store(&self, node: NodeIndex, change: &CommitChange) {
+        // What is missing today may be fetched tomorrow.
+        if change.all().all(|change| change.gap().is_none()) {
+            self.project.cache.put(self.key(node), change);
+        }
     }
 
     /// A cached change is stale if other paths of it were skipped then than now.
-    fn missing_or_stale(&mut self, cached: &[Option<CommitChange>]) -> Vec<NodeIndex> {
-        let sides = cached
-            .iter()
-            .flatten()
-            .flat_map(CommitChange::all)
-            .flat_map(Change::sides);
-        let is_skipped = self.skipped.among(sides.map(|side| &side.path));
-        let holds = |change: &CommitChange| {
-            change
-                .all()
-                .flat_map(Change::sides)
-                .all(|side| (side.content == Content::SkippedByPath) == is_skipped[&side.path])
-        };
-        (0..cached.len())
-            .into_par_iter()
-            .filter(|&node| !cached[node].as_ref().is_some_and(holds))
-            .collect()
-    }
-}
-
-struct Plan {
-    node: NodeIndex,
-    /// Against each parent, or against nothing for a root.
-    deltas: Vec<Result<Vec<Delta>, Unreadable>>,
-    adopted: Vec<(BString, usize)>,
-}
-
-/// The tree of a commit's parent. A root has none.
-pub fn parent_tree(
-    reader: &mut Reader,
-    history: &History,
-    node: NodeIndex,
-    position: usize,
-) -> Result<Option<ObjectId>, Unreadable> {
-    let node = &history.nodes[node];
-    match (
-        node.parents.get(position),
-        node.commit.parents.get(position),
-    ) {
-        (Some(&Some(parent)), _) => Ok(Some(history.nodes[parent].commit.tree)),
-        (_, Some(&parent)) if node.is_cut => Err(Unreadable::Missing(parent)),
-        (_, Some(&parent)) => Ok(Some(reader.commit(parent)?.tree)),
-        (_, None) => Ok(None),
-    }
-}
-
-fn plan(reader: &mut Reader, history: &History, node: NodeIndex) -> Plan {
-    let commit = &history.nodes[node].commit;
-    let net =
-        parent_tree(reader, history, node, 0).and_then(|parent| reader.deltas(parent, commit.tree));
-    let mut net = match net {
-        Ok(net) if commit.parents.len() > 1 => net,
-        net => {
-            return Plan {
-                node,
-                deltas: vec![net],
-                adopted: Vec::new(),
-            };
-        }
-    };
-    let folders: FxHashSet<Vec<u8>> = net
-        .iter()
-        .flat_map(|delta| {
-            delta
-                .path
-                .find_iter("/")
-                .map(|slash| delta.path[..=slash].to_vec())
-        })
-        .collect();
-    let mut others: Vec<_> = (1..commit.parents.len())
-        .map(|position| {
-            let parent = parent_tree(reader, history, node, position)?;
-            let deltas =
-                reader.deltas_under(parent, commit.tree, &|folder| folders.contains(folder))?;
-            Ok((
-                parent,
-                deltas
-                    .into_iter()
-                    .map(|delta| (delta.path.clone(), delta))
-                    .collect::<FxHashMap<_, _>>(),
-            ))
-        })
-        .collect();
-
-    // Off the mainline nothing is judged, so a file that equals a parent's needs no diff. This is what keeps
-    // merging the mainline into a long branch cheap.
-    let mut adopted = Vec::new();
-    if !history.is_mainline(node) {
-        // A deleted file may have been renamed into one that does need a diff.
-        let source = |delta: &Delta| {
-            others.iter().position(|other| {
-                other
-                    .as_ref()
-                    .is_ok_and(|(_, differing)| !differing.contains_key(&delta.path))
-            })
-        };
-        let may_hide_rename = net
-            .iter()
-            .any(|delta| delta.old.is_none() && source(delta).is_none());
-        net.retain(|delta| {
-            let source = source(delta).filter(|_| delta.new.is_some() || !may_hide_rename);
-            adopted.extend(source.map(|position| (delta.path.clone(), position + 1)));
-            source.is_none()
+    fn drop_stale(&mut self, cached: &mut [Option<CommitChange>]) {
+        let changes = cached.iter().flatten().flat_map(CommitChange::all);
+        let is_skipped = self
+            .skipped
+            .among(changes.flat_map(Change::sides).map(|side| &side.path));
+        cached.par_iter_mut().for_each(|entry| {
+            entry.take_if(|change| {
+                let mut sides = change.all().flat_map(Change::sides);
+                sides.any(|side| (side.content == Content::SkippedByPath) != is_skipped[&side.path])
+            });
         });
     }
-    let others = others.drain(..).map(|other: Result<_, Unreadable>| {
-        let (parent, mut differing) = other?;
-        let present = net.iter().filter(|delta| delta.new.is_some());
-        let mut deltas: Vec<_> = present
-            .filter_map(|delta| differing.remove(&delta.path))
-            .collect();
-        if deltas.iter().any(|delta| delta.old.is_none()) {
-            // The branch may know the file under another name.
-            deltas.extend(
-                reader
-                    .deltas(parent, commit.tree)?
-                    .into_iter()
-                    .filter(|delta| delta.new.is_none()),
-            );
-        }
-        Ok(deltas)
-    });
-    let others: Vec<_> = others.collect();
-    Plan {
-        node,
-        deltas: std::iter::once(Ok(net)).chain(others).collect(),
-        adopted,
+
+    fn plans(&self, nodes: &[NodeIndex]) -> Vec<CommitPlan> {
+        let tasks = nodes.par_chunks(COMMITS_PER_TASK);
+        tasks
+            .flat_map_iter(|nodes| {
+                self.project.repo.read(|reader| {
+                    let plans = nodes
+                        .iter()
+                        .map(|&node| CommitPlan::of(reader, self.history, node));
+                    plans.collect::<Vec<_>>()
+                })
+            })
+            .collect()
     }
+
+    fn compute(&mut self, mut plans: Vec<CommitPlan>) -> Vec<CommitChange> {
+        let mut requests = Vec::new();
+        let mut counts = Vec::new();
+        for plan in &mut plans {
+            let forgive_edits = self.is_ignored(plan.node);
+            counts.push(plan.deltas.len());
+            requests.extend(plan.deltas.drain(..).map(|deltas| Request {
+                deltas,
+                forgive_edits,
+            }));
+        }
+        let repo = &self.project.repo;
+        let mut computed = compute(repo, &mut self.skipped, requests, self.progress).into_iter();
+        let mut changes = Vec::with_capacity(plans.len());
+        for (plan, count) in plans.into_iter().zip(counts) {
+            let is_cut = self.history.nodes[plan.node].is_cut;
+            let net = computed.next().filter(|_| !is_cut);
+            changes.push(CommitChange {
+                net: net.unwrap_or_else(|| Change::unknown("the shallow clone lacks its parent")),
+                others: computed.by_ref().take(count - 1).collect(),
+                adopted: plan.adopted,
+            });
+        }
+        changes
+    }
+}
+
+fn batches(plans: Vec<CommitPlan>) -> Vec<Vec<CommitPlan>> {
+    let mut batches = Vec::new();
+    let mut batch = Vec::new();
+    let mut files = 0;
+    for plan in plans {
+        if files >= FILES_PER_BATCH {
+            batches.push(std::mem::take(&mut batch));
+            files = 0;
+        }
+        files += plan.file_count();
+        batch.push(plan);
+    }
+    batches.push(batch);
+    batches
 }

@@ -1,11 +1,12 @@
 //! Joins deleted and added files that are at least half alike, however many a commit has.
 
 use std::cmp::Reverse;
+use std::hash::Hash;
 
 use bstr::{BString, ByteSlice};
-use rustc_hash::FxHashMap;
-use xxhash_rust::xxh3::xxh3_64;
+use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::sketch::{CANDIDATES, PieceIndex, Sketch};
 use crate::model::ObjectId;
 use crate::repo::git::{Delta, Reader};
 
@@ -13,11 +14,8 @@ use crate::repo::git::{Delta, Reader};
 const HALF_ALIKE: u32 = 500;
 /// As in git, a file that keeps its name and is this alike is not given to a closer stranger.
 const NAMESAKE_ALIKE: u32 = 750;
-/// Git measures likeness in lines, cut into pieces of at most this many bytes.
-const PIECE_BYTES: usize = 64;
-/// Up to this many deleted files, each is scored against each added one. Above, an index proposes this many.
-const CANDIDATES: usize = 32;
 
+/// A file as one tree has it.
 #[derive(Clone, Debug)]
 pub struct Version {
     pub path: BString,
@@ -64,230 +62,184 @@ impl Pair {
     }
 }
 
-/// A deleted or an added file, with its position among the pairs.
-type Loose<'a> = (usize, &'a Version);
+/// A deleted or an added file.
+#[derive(Clone, Copy)]
+struct LooseFile<'a> {
+    /// Among the pairs.
+    position: usize,
+    version: &'a Version,
+}
 
+impl<'a> LooseFile<'a> {
+    fn name(&self) -> &'a [u8] {
+        let path = &self.version.path;
+        path.rsplit_once_str("/").map_or(path, |(_, name)| name)
+    }
+}
+
+/// The positions, among the pairs, of a deleted and an added file.
+#[derive(Clone, Copy)]
+struct Rename {
+    from: usize,
+    to: usize,
+}
+
+/// The renames found so far, and the files that are still loose.
+#[derive(Default)]
+struct RenameSearch<'a> {
+    deleted: Vec<LooseFile<'a>>,
+    added: Vec<LooseFile<'a>>,
+    renames: Vec<Rename>,
+}
+
+/// Makes one pair of each deleted file and the added file that it became.
 pub fn join(reader: &mut Reader, mut pairs: Vec<Pair>) -> Vec<Pair> {
-    let (mut deleted, mut added) = (Vec::new(), Vec::new());
-    for (position, pair) in pairs.iter().enumerate() {
-        match (&pair.old, &pair.new) {
-            (Some(old), None) => deleted.push((position, old)),
-            (None, Some(new)) => added.push((position, new)),
-            _ => {}
-        }
-    }
-    if deleted.is_empty() || added.is_empty() {
-        return pairs;
-    }
-    let mut is_joined = vec![false; pairs.len()];
-    let mut renames = Vec::new();
-    let mut accept = |candidates: Vec<(usize, usize)>,
-                      deleted: &mut Vec<Loose<'_>>,
-                      added: &mut Vec<Loose<'_>>| {
-        for (from, to) in candidates {
-            if !is_joined[from] && !is_joined[to] {
-                (is_joined[from], is_joined[to]) = (true, true);
-                renames.push((from, to));
-            }
-        }
-        deleted.retain(|&(position, _)| !is_joined[position]);
-        added.retain(|&(position, _)| !is_joined[position]);
-    };
-    accept(
-        equal_by(&deleted, &added, |file| (file.blob, name(file))),
-        &mut deleted,
-        &mut added,
-    );
-    accept(
-        equal_by(&deleted, &added, |file| file.blob),
-        &mut deleted,
-        &mut added,
-    );
-    let candidates = alike(
-        reader,
-        &worth_reading(&deleted, &added),
-        &worth_reading(&added, &deleted),
-    );
-    accept(candidates, &mut deleted, &mut added);
-
-    for (from, to) in renames {
+    for Rename { from, to } in RenameSearch::among(&pairs).run(reader) {
         pairs[to].old = pairs[from].old.take();
     }
     pairs.retain(|pair| pair.old.is_some() || pair.new.is_some());
     pairs
 }
 
-fn name(file: &Version) -> &[u8] {
-    file.path
-        .rsplit_once_str("/")
-        .map_or(&file.path, |(_, name)| name)
-}
-
-fn equal_by<'a, K: Eq + std::hash::Hash>(
-    deleted: &[Loose<'a>],
-    added: &[Loose<'a>],
-    key: impl Fn(&'a Version) -> K,
-) -> Vec<(usize, usize)> {
-    let mut waiting: FxHashMap<K, Vec<usize>> = FxHashMap::default();
-    for &(position, file) in deleted.iter().rev() {
-        waiting.entry(key(file)).or_default().push(position);
-    }
-    added
-        .iter()
-        .filter_map(|&(position, file)| Some((waiting.get_mut(&key(file))?.pop()?, position)))
-        .collect()
-}
-
-/// A skipped file is read only if a counted one of the same name may have become it, or the reverse.
-fn worth_reading<'a>(files: &[Loose<'a>], others: &[Loose<'a>]) -> Vec<Loose<'a>> {
-    let counted = others.iter().filter(|(_, file)| !file.is_skipped);
-    let names: rustc_hash::FxHashSet<_> = counted.map(|(_, file)| name(file)).collect();
-    let is_worth = |file: &Version| {
-        if file.is_skipped {
-            names.contains(name(file))
-        } else {
-            !others.is_empty()
+impl<'a> RenameSearch<'a> {
+    fn among(pairs: &'a [Pair]) -> Self {
+        let mut search = Self::default();
+        for (position, pair) in pairs.iter().enumerate() {
+            match (&pair.old, &pair.new) {
+                (Some(version), None) => search.deleted.push(LooseFile { position, version }),
+                (None, Some(version)) => search.added.push(LooseFile { position, version }),
+                _ => {}
+            }
         }
-    };
+        search
+    }
+
+    fn run(mut self, reader: &mut Reader) -> Vec<Rename> {
+        if self.deleted.is_empty() || self.added.is_empty() {
+            return Vec::new();
+        }
+        self.accept(self.equal_by(|file| (file.version.blob, file.name())));
+        self.accept(self.equal_by(|file| file.version.blob));
+        let deleted = worth_reading(&self.deleted, &self.added);
+        let added = worth_reading(&self.added, &self.deleted);
+        self.accept(alike(reader, &deleted, &added));
+        self.renames
+    }
+
+    /// Takes each candidate whose files no earlier one took.
+    fn accept(&mut self, candidates: Vec<Rename>) {
+        let mut taken = FxHashSet::default();
+        for rename in candidates {
+            if !taken.contains(&rename.from) && !taken.contains(&rename.to) {
+                taken.extend([rename.from, rename.to]);
+                self.renames.push(rename);
+            }
+        }
+        self.deleted.retain(|file| !taken.contains(&file.position));
+        self.added.retain(|file| !taken.contains(&file.position));
+    }
+
+    fn equal_by<K: Eq + Hash>(&self, key: impl Fn(&LooseFile<'a>) -> K) -> Vec<Rename> {
+        let mut waiting: FxHashMap<K, Vec<usize>> = FxHashMap::default();
+        for file in self.deleted.iter().rev() {
+            waiting.entry(key(file)).or_default().push(file.position);
+        }
+        let mut renames = Vec::new();
+        for file in &self.added {
+            if let Some(from) = waiting.get_mut(&key(file)).and_then(Vec::pop) {
+                renames.push(Rename {
+                    from,
+                    to: file.position,
+                });
+            }
+        }
+        renames
+    }
+}
+
+/// A skipped file is read only if a counted one of its name may have become it, or the reverse.
+fn worth_reading<'a>(files: &[LooseFile<'a>], others: &[LooseFile<'a>]) -> Vec<LooseFile<'a>> {
+    let counted = others.iter().filter(|file| !file.version.is_skipped);
+    let names: FxHashSet<_> = counted.map(LooseFile::name).collect();
+    let files = files.iter().copied();
     files
-        .iter()
-        .copied()
-        .filter(|(_, file)| is_worth(file))
+        .filter(|file| !file.version.is_skipped || names.contains(file.name()))
         .collect()
 }
 
-/// Pairs that are alike enough, best first.
-fn alike(reader: &mut Reader, deleted: &[Loose<'_>], added: &[Loose<'_>]) -> Vec<(usize, usize)> {
+/// The files of one name.
+#[derive(Default)]
+struct Namesakes {
+    /// Positions among the deleted files.
+    deleted: Vec<usize>,
+    added: usize,
+}
+
+/// How well a deleted file fits an added one. The fields are in order of weight.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct RenameScore {
+    is_sole_namesake: bool,
+    likeness: u32,
+    keeps_name: bool,
+}
+
+/// The renames between files that are alike enough, best first.
+fn alike(reader: &mut Reader, deleted: &[LooseFile<'_>], added: &[LooseFile<'_>]) -> Vec<Rename> {
     if deleted.is_empty() || added.is_empty() {
         return Vec::new();
     }
-    let mut sketch = |file: &Version| Sketch::of(&reader.blob(file.blob).unwrap_or_default());
-    let sketches: Vec<_> = deleted.iter().map(|(_, file)| sketch(file)).collect();
-    let index = (deleted.len() > CANDIDATES).then(|| Index::of(&sketches));
-    let mut namesakes: FxHashMap<&[u8], (Vec<usize>, usize)> = FxHashMap::default();
-    deleted
+    let sketches: Vec<_> = deleted
         .iter()
-        .enumerate()
-        .for_each(|(from, (_, file))| namesakes.entry(name(file)).or_default().0.push(from));
-    added
-        .iter()
-        .for_each(|(_, file)| namesakes.entry(name(file)).or_default().1 += 1);
+        .map(|file| sketch(reader, file.version))
+        .collect();
+    let index = (deleted.len() > CANDIDATES).then(|| PieceIndex::of(&sketches));
+    let mut by_name: FxHashMap<&[u8], Namesakes> = FxHashMap::default();
+    for (position, file) in deleted.iter().enumerate() {
+        by_name
+            .entry(file.name())
+            .or_default()
+            .deleted
+            .push(position);
+    }
+    for file in added {
+        by_name.entry(file.name()).or_default().added += 1;
+    }
 
     let mut scored = Vec::new();
-    for (rank, &(to, file)) in added.iter().enumerate() {
-        let new = sketch(file);
-        let (same_name, rivals) = &namesakes[name(file)];
+    for (rank, file) in added.iter().enumerate() {
+        let new = sketch(reader, file.version);
+        let namesakes = &by_name[file.name()];
+        let is_name_unique = namesakes.deleted.len() == 1 && namesakes.added == 1;
+        let place = rank * deleted.len() / added.len();
         let candidates = match &index {
-            Some(index) => index.propose(&new, same_name, rank * deleted.len() / added.len()),
+            Some(index) => index.propose(&new, &namesakes.deleted, place),
             None => (0..deleted.len()).collect(),
         };
-        for from in candidates {
-            let likeness = sketches[from].likeness(&new);
-            let keeps_name = name(deleted[from].1) == name(file);
-            let is_namesake =
-                keeps_name && (same_name.len(), *rivals) == (1, 1) && likeness >= NAMESAKE_ALIKE;
-            if likeness >= HALF_ALIKE {
-                scored.push((
-                    Reverse((is_namesake, likeness, keeps_name)),
-                    to,
-                    deleted[from].0,
-                ));
+        for candidate in candidates {
+            let likeness = sketches[candidate].likeness(&new);
+            if likeness < HALF_ALIKE {
+                continue;
             }
-        }
-    }
-    scored.sort_unstable();
-    scored.into_iter().map(|(_, to, from)| (from, to)).collect()
-}
-
-/// A file's distinct pieces, by hash, with the bytes that each covers.
-struct Sketch {
-    pieces: Vec<(u64, u32)>,
-    size: u64,
-}
-
-impl Sketch {
-    fn of(content: &[u8]) -> Self {
-        let (mut pieces, mut size) = (Vec::with_capacity(content.len() / 32), 0);
-        for line in content.lines() {
-            // The line ending counts as one byte, whichever it is.
-            let length = line.len() + 1;
-            size += length as u64;
-            for start in (0..length).step_by(PIECE_BYTES) {
-                let end = length.min(start + PIECE_BYTES);
-                pieces.push((
-                    xxh3_64(&line[start..end.min(line.len())]),
-                    (end - start) as u32,
-                ));
-            }
-        }
-        pieces.sort_unstable();
-        pieces.dedup_by(|later, first| {
-            first.1 += if first.0 == later.0 { later.1 } else { 0 };
-            first.0 == later.0
-        });
-        Self { pieces, size }
-    }
-
-    fn likeness(&self, other: &Self) -> u32 {
-        let larger = self.size.max(other.size);
-        if larger == 0 || 2 * self.size.min(other.size) < larger {
-            return 0;
-        }
-        let (mut a, mut b, mut shared) = (0, 0, 0);
-        while let (Some(ours), Some(theirs)) = (self.pieces.get(a), other.pieces.get(b)) {
-            shared += if ours.0 == theirs.0 {
-                u64::from(ours.1.min(theirs.1))
-            } else {
-                0
+            let keeps_name = deleted[candidate].name() == file.name();
+            let score = RenameScore {
+                is_sole_namesake: keeps_name && is_name_unique && likeness >= NAMESAKE_ALIKE,
+                likeness,
+                keeps_name,
             };
-            a += usize::from(ours.0 <= theirs.0);
-            b += usize::from(ours.0 >= theirs.0);
+            let from = deleted[candidate].position;
+            scored.push((
+                score,
+                Rename {
+                    from,
+                    to: file.position,
+                },
+            ));
         }
-        (shared * 1000 / larger) as u32
     }
+    scored.sort_unstable_by_key(|&(score, rename)| (Reverse(score), rename.to, rename.from));
+    scored.into_iter().map(|(_, rename)| rename).collect()
 }
 
-/// Which deleted files hold each piece.
-struct Index(FxHashMap<u64, Vec<usize>>);
-
-impl Index {
-    fn of(sketches: &[Sketch]) -> Self {
-        let mut holders: FxHashMap<u64, Vec<usize>> = FxHashMap::default();
-        for (from, sketch) in sketches.iter().enumerate() {
-            sketch
-                .pieces
-                .iter()
-                .for_each(|&(hash, _)| holders.entry(hash).or_default().push(from));
-        }
-        Self(holders)
-    }
-
-    /// The deleted files that share most with `new`.
-    ///
-    /// Of a piece that very many hold, only the holders near `place` are counted: files moved together keep their order.
-    fn propose(&self, new: &Sketch, same_name: &[usize], place: usize) -> Vec<usize> {
-        let near = |holders: &[usize]| {
-            let start = holders
-                .partition_point(|&from| from < place)
-                .saturating_sub(CANDIDATES / 2);
-            let start = start.min(holders.len().saturating_sub(CANDIDATES));
-            start..holders.len().min(start + CANDIDATES)
-        };
-        let mut shared: FxHashMap<usize, u64> = FxHashMap::default();
-        for (holders, bytes) in new
-            .pieces
-            .iter()
-            .filter_map(|(hash, bytes)| Some((self.0.get(hash)?, *bytes)))
-        {
-            let rarity = (CANDIDATES * CANDIDATES / holders.len().max(CANDIDATES)).max(1) as u64;
-            holders[near(holders)]
-                .iter()
-                .for_each(|&from| *shared.entry(from).or_default() += u64::from(bytes) * rarity);
-        }
-        let mut ranked: Vec<_> = shared.into_iter().collect();
-        ranked.sort_unstable_by_key(|&(from, bytes)| (Reverse(bytes), from.abs_diff(place), from));
-        let best = ranked.into_iter().take(CANDIDATES).map(|(from, _)| from);
-        best.chain(same_name[near(same_name)].iter().copied())
-            .collect()
-    }
+fn sketch(reader: &mut Reader, version: &Version) -> Sketch {
+    Sketch::of(&reader.blob(version.blob).unwrap_or_default())
 }

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::file::List;
-use super::{Source, suggest};
+use super::list::{List, globs};
+use super::source::{ConfigText, suggest};
 use crate::model::Result;
 use crate::repo::paths::Globs;
 use crate::repo::typed_file::keyword;
@@ -19,16 +19,17 @@ pub const ROUND_CAUSES: [&str; 4] = [
 ];
 pub const REVERT_REASONS: [&str; 3] = ["correctness", "operational", "business"];
 
-/// What migration tools write by themselves. A migration that a person wrote counts like other code.
+/// What migration tools write by themselves. One that a person wrote counts like other code.
 const MIGRATIONS: &str =
     "**/db/schema.rb, **/db/structure.sql, **/migrations/meta/, *ModelSnapshot.cs";
-const NIT_WORDS: &str = "nit, nits, nitpick, nitpicking, optional, minor, non-blocking, nonblocking, not blocking, \
-    suggestion (non-blocking), fyi, praise";
-const NOT_FIXES: &str = "duplicate, not planned, won't fix, wontfix, won't do, cannot reproduce, invalid, incomplete, \
-    not a bug, works as designed, declined";
+const NIT_WORDS: &str = "nit, nits, nitpick, nitpicking, optional, minor, non-blocking, \
+    nonblocking, not blocking, suggestion (non-blocking), fyi, praise";
+const NOT_FIXES: &str = "duplicate, not planned, won't fix, wontfix, won't do, cannot reproduce, \
+    invalid, incomplete, not a bug, works as designed, declined";
 const RECURRENCE_WORDS: &str =
     "recurrence of, reoccurrence of, reappearance of, regression of, repeat of, recurs";
 
+/// The table as it is written.
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(super) struct AuditTable {
@@ -97,16 +98,13 @@ fn spelling(name: &str) -> String {
 }
 
 fn or_usual(given: Option<&List>, usual: &str) -> Vec<String> {
-    let usual = || {
-        usual
-            .split(", ")
-            .filter(|word| !word.is_empty())
-            .map(str::to_owned)
-            .collect()
-    };
-    given.map_or_else(usual, |list| list.0.clone())
+    match given {
+        Some(List(words)) => words.clone(),
+        None => usual.split_terminator(", ").map(str::to_owned).collect(),
+    }
 }
 
+/// The table, checked and with its defaults filled in.
 #[derive(Clone, Debug)]
 pub struct AuditRules {
     pub defect_labels: Words,
@@ -124,14 +122,14 @@ pub struct AuditRules {
     pub migration_patterns: Vec<String>,
     pub jira_projects: Vec<String>,
     cause_labels: BTreeMap<String, String>,
-    /// The settings that an extraction depends on. What was extracted under others is extracted again.
+    /// What an extraction depends on. One made under other settings is made again.
     pub extraction_settings: String,
 }
 
 impl Default for AuditRules {
     fn default() -> Self {
-        let source = Source {
-            path: super::FILE_NAME.as_ref(),
+        let source = ConfigText {
+            path: "".as_ref(),
             text: "",
         };
         Self::new(&AuditTable::default(), &source).expect("the defaults are valid")
@@ -139,22 +137,13 @@ impl Default for AuditRules {
 }
 
 impl AuditRules {
-    pub(super) fn new(table: &AuditTable, source: &Source<'_>) -> Result<Self> {
+    pub(super) fn new(table: &AuditTable, source: &ConfigText<'_>) -> Result<Self> {
         let migration_patterns =
             or_usual(table.migrations.as_ref().map(Spanned::get_ref), MIGRATIONS);
-        let cause = |(label, cause): (&String, &Spanned<String>)| {
-            let (typed, valid) = (keyword(cause.get_ref()), || {
-                ROUND_CAUSES.into_iter().chain(REVERT_REASONS)
-            });
-            if valid().any(|known| known == typed) {
-                return Ok((spelling(label), typed));
-            }
-            Err(source.error(
-                cause.span().start,
-                format!("`{typed}` is no cause"),
-                &suggest(&typed, valid()),
-            ))
-        };
+        let mut cause_labels = BTreeMap::new();
+        for (label, cause) in &table.cause_labels {
+            cause_labels.insert(spelling(label), known_cause(cause, source)?);
+        }
         Ok(Self {
             defect_labels: Words::new(table.defect_labels.as_ref(), "bug"),
             defect_types: Words::new(table.defect_types.as_ref(), "bug"),
@@ -167,7 +156,7 @@ impl AuditRules {
             nit_words: Words::new(table.nit_words.as_ref(), NIT_WORDS),
             draft_prefixes: or_usual(table.draft_prefixes.as_ref(), "WIP:, [WIP]"),
             migrations: match &table.migrations {
-                Some(list) => source.globs(list)?,
+                Some(list) => globs(list, source)?,
                 None => Globs::new(&migration_patterns)?,
             },
             extraction_settings: format!(
@@ -179,36 +168,41 @@ impl AuditRules {
                 .jira_projects
                 .as_ref()
                 .map_or(Ok(Vec::new()), |list| jira_keys(list, source))?,
-            cause_labels: table
-                .cause_labels
-                .iter()
-                .map(cause)
-                .collect::<Result<_>>()?,
+            cause_labels,
         })
     }
 
-    /// The first of `causes` that a label stands for: by the config, or because it reads like `cause: test gap`.
+    /// The first of `causes` that a label stands for, by the config or as in `cause: test gap`.
     pub fn cause_in(&self, labels: &[String], causes: &[&'static str]) -> Option<&'static str> {
         labels
             .iter()
             .map(|label| spelling(label))
             .find_map(|label| {
-                let prefixed = || {
-                    label
+                let named = match self.cause_labels.get(&label) {
+                    Some(configured) => configured,
+                    None => label
                         .strip_prefix("cause-")
-                        .or(label.strip_prefix("revert-"))
+                        .or(label.strip_prefix("revert-"))?,
                 };
-                let named = self
-                    .cause_labels
-                    .get(&label)
-                    .map(String::as_str)
-                    .or_else(prefixed)?;
                 causes.iter().copied().find(|&cause| cause == named)
             })
     }
 }
 
-/// The config without its comments, and without the keys that only say how extractions are summed up.
+fn known_cause(cause: &Spanned<String>, source: &ConfigText<'_>) -> Result<String> {
+    let typed = keyword(cause.get_ref());
+    let valid = ROUND_CAUSES.into_iter().chain(REVERT_REASONS);
+    if !valid.clone().any(|known| known == typed) {
+        return Err(source.error(
+            cause,
+            format!("`{typed}` is no cause"),
+            &suggest(&typed, valid),
+        ));
+    }
+    Ok(typed)
+}
+
+/// The config without comments, and without the keys that only say how extractions are summed up.
 fn engine_settings(text: &str) -> String {
     let Ok(mut table) = text.parse::<toml::Table>() else {
         return text.to_owned();
@@ -220,17 +214,19 @@ fn engine_settings(text: &str) -> String {
 }
 
 /// Keys go into a query, so nothing but a key passes.
-fn jira_keys(list: &Spanned<List>, source: &Source<'_>) -> Result<Vec<String>> {
-    let checked = |typed: &String| {
+fn jira_keys(list: &Spanned<List>, source: &ConfigText<'_>) -> Result<Vec<String>> {
+    let mut keys = Vec::new();
+    for typed in &list.get_ref().0 {
         let key = typed.trim().to_ascii_uppercase();
         let is_key = key.starts_with(|c: char| c.is_ascii_alphabetic())
             && key.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-        let cause = || format!("{typed:?} is no Jira project key");
-        is_key
-            .then_some(key)
-            .ok_or_else(|| source.error(list.span().start, cause(), "Write the ABC of ABC-12."))
-    };
-    list.get_ref().0.iter().map(checked).collect()
+        if !is_key {
+            let cause = format!("{typed:?} is no Jira project key");
+            return Err(source.error(list, cause, "Write the ABC of ABC-12."));
+        }
+        keys.push(key);
+    }
+    Ok(keys)
 }
 
 #[cfg(test)]

@@ -1,15 +1,21 @@
 //! The config file as it is written, and the errors of its syntax.
 
 use std::collections::BTreeMap;
-use std::fmt;
 
-use serde::{Deserialize, Deserializer, de};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
 use toml::Spanned;
 
 use super::audit::AuditTable;
-use super::{Source, VERSION, suggest};
+use super::list::{List, globs};
+use super::rules::RuleEntry;
+use super::source::{ConfigText, suggest};
 use crate::model::{Error, PathClass, Result};
+use crate::repo::paths::PathRules;
 
+const VERSION: u32 = 1;
+
+/// The keys of the file, with their places in it.
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(super) struct ConfigFile {
@@ -29,94 +35,68 @@ pub(super) struct ConfigFile {
 }
 
 #[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(super) struct RuleEntry {
-    pub identity: Option<String>,
-    pub author: Option<String>,
-    pub co_author: Option<String>,
-    pub trailer: Option<String>,
-    pub value: Option<String>,
-    pub agent: Option<String>,
-    pub role: Option<RuleRole>,
-}
-
-#[derive(Clone, Copy, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub(super) enum RuleRole {
-    Bot,
-    #[serde(alias = "human")]
-    Person,
+struct Versioned {
+    version: Option<u32>,
 }
 
 impl ConfigFile {
-    pub fn parse(source: &Source<'_>) -> Result<Self> {
-        #[derive(Deserialize)]
-        struct Versioned {
-            version: Option<u32>,
-        }
-
-        let explain = |error: toml::de::Error| explain(source, &error);
+    pub fn parse(source: &ConfigText<'_>) -> Result<Self> {
         // A newer file has keys that are unknown here, and its version says why.
-        if let Some(version) = toml::from_str::<Versioned>(source.text)
-            .map_err(explain)?
-            .version
-            .filter(|&v| v > VERSION)
-        {
+        let Versioned { version } = deserialize(source)?;
+        if let Some(version) = version.filter(|&version| version > VERSION) {
+            let path = source.path.display();
             return Err(Error::too_new(
-                format!(
-                    "{} has version {version}, from a newer git-rework",
-                    source.path.display()
-                ),
+                format!("{path} has version {version}, from a newer git-rework"),
                 "Upgrade git-rework.",
             ));
         }
-        toml::from_str(source.text).map_err(explain)
+        deserialize(source)
+    }
+
+    pub fn path_rules(&self, source: &ConfigText<'_>) -> Result<PathRules> {
+        let mut rules = PathRules::default();
+        if let Some(list) = &self.include {
+            rules.include = globs(list, source)?;
+        }
+        if let Some(list) = &self.exclude {
+            rules.exclude = globs(list, source)?;
+        }
+        for (&class, list) in &self.classes {
+            rules.classes.push((class, globs(list, source)?));
+        }
+        // The first area that fits wins, so they keep the file's order.
+        let mut areas: Vec<_> = self.areas.iter().collect();
+        areas.sort_by_key(|(_, list)| list.span().start);
+        for (name, list) in areas {
+            rules
+                .areas
+                .push((name.as_str().into(), globs(list, source)?));
+        }
+        Ok(rules)
     }
 }
 
-fn explain(source: &Source<'_>, error: &toml::de::Error) -> Error {
-    let (offset, message) = (error.span().map_or(0, |span| span.start), error.message());
+fn deserialize<T: DeserializeOwned>(source: &ConfigText<'_>) -> Result<T> {
+    toml::from_str(source.text).map_err(|error| explain(source, &error).with_source(error))
+}
+
+fn explain(source: &ConfigText<'_>, error: &toml::de::Error) -> Error {
+    let span = error.span().unwrap_or_default();
+    let message = error.message();
     // serde words these as: unknown field `typed`, expected one of `a`, `b`.
     let mut quoted = message.split('`').skip(1).step_by(2);
-    match quoted.next().filter(|_| message.starts_with("unknown ")) {
-        Some(typed) => {
-            let is_key =
-                source.text[error.span().map_or(0, |span| span.end)..].trim_start().starts_with(['=', ']', '.']);
-            let what = if is_key { "key" } else { "value" };
-            source.error(offset, format!("unknown {what} `{typed}`"), &suggest(typed, quoted))
-        }
-        None => source.error(
-            offset,
-            message.trim_end_matches('.').replace("expected u32", "expected a whole number"),
-            "Write TOML, as in `window = 14` or `exclude = [\"build/\"]`, with straight quotes and `/` in paths.",
-        ),
+    if let Some(typed) = quoted.next().filter(|_| message.starts_with("unknown ")) {
+        let is_key = source.text[span.end..]
+            .trim_start()
+            .starts_with(['=', ']', '.']);
+        let what = if is_key { "key" } else { "value" };
+        let cause = format!("unknown {what} `{typed}`");
+        return source.error_at(span.start, cause, &suggest(typed, quoted));
     }
-}
-
-/// A list of strings, or one string standing for a list of one.
-#[derive(Clone, Debug, Default)]
-pub struct List(pub Vec<String>);
-
-impl<'de> Deserialize<'de> for List {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        struct Visitor;
-
-        impl<'de> de::Visitor<'de> for Visitor {
-            type Value = Vec<String>;
-
-            fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                f.write_str("a string or a list of strings")
-            }
-
-            fn visit_str<E: de::Error>(self, text: &str) -> Result<Self::Value, E> {
-                Ok(vec![text.to_owned()])
-            }
-
-            fn visit_seq<A: de::SeqAccess<'de>>(self, items: A) -> Result<Self::Value, A::Error> {
-                Deserialize::deserialize(de::value::SeqAccessDeserializer::new(items))
-            }
-        }
-
-        deserializer.deserialize_any(Visitor).map(Self)
-    }
+    let cause = message
+        .trim_end_matches('.')
+        .replace("expected u32", "expected a whole number");
+    let remedy = "Write TOML, as in `window = 14` or `exclude = [\"build/\"]`, \
+                  with straight quotes and `/` in paths.";
+    source.error_at(span.start, cause, remedy)
 }

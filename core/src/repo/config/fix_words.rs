@@ -15,6 +15,7 @@ const WORDS: [&str; 11] = [
 ];
 const INFLECTIONS: &[&str] = &["", "s", "es", "d", "ed", "ing", "ion", "ions", "ly", "n"];
 
+/// Words in lower case, and the endings that each may take.
 #[derive(Clone, Debug)]
 pub struct FixWords {
     words: Vec<String>,
@@ -52,19 +53,23 @@ impl FixWords {
 
     pub fn is_in(&self, subject: &str) -> bool {
         let subject = subject.to_lowercase();
-        // Scripts from Thai onwards, CJK among them, put no space between words.
-        let joins = |c: char| c == '_' || (c.is_alphanumeric() && c < '\u{e00}');
-        self.words
-            .iter()
-            .filter(|word| subject.contains(*word))
-            .any(|word| {
-                subject.match_indices(word).any(|(at, _)| {
-                    let rest = &subject[at + word.len()..];
-                    let ending = &rest[..rest.find(|c| !joins(c)).unwrap_or(rest.len())];
-                    !subject[..at].ends_with(joins) && self.endings.contains(&ending)
-                })
-            })
+        let mut present = self.words.iter().filter(|word| subject.contains(*word));
+        present.any(|word| self.stands_whole(word, &subject))
     }
+
+    /// Whether `word` stands in `subject` by itself or with one of the endings.
+    fn stands_whole(&self, word: &str, subject: &str) -> bool {
+        subject.match_indices(word).any(|(at, _)| {
+            let rest = &subject[at + word.len()..];
+            let ending = &rest[..rest.find(|c| !joins_words(c)).unwrap_or(rest.len())];
+            !subject[..at].ends_with(joins_words) && self.endings.contains(&ending)
+        })
+    }
+}
+
+/// Scripts from Thai onwards, CJK among them, put no space between words.
+fn joins_words(c: char) -> bool {
+    c == '_' || (c.is_alphanumeric() && c < '\u{e00}')
 }
 
 #[cfg(test)]

@@ -3,28 +3,30 @@
 pub mod audit;
 mod file;
 mod fix_words;
+mod list;
 pub mod rules;
+mod source;
 
 use std::fs::File;
 use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
-use globset::{GlobBuilder, GlobMatcher};
 use toml::Spanned;
 
 use self::audit::AuditRules;
-use self::file::{ConfigFile, List, RuleEntry, RuleRole};
+use self::file::ConfigFile;
 pub use self::fix_words::FixWords;
-use crate::model::{Error, ObjectId, Result, agents, limits};
-use crate::repo::config::rules::{Matcher, Outcome, Rules};
+use self::rules::Rules;
+use self::source::ConfigText;
+use crate::model::{Error, ObjectId, Result, limits};
 use crate::repo::git::Repository;
-use crate::repo::paths::{Globs, PathRules};
+use crate::repo::paths::PathRules;
 use crate::repo::typed_file;
 
 pub const FILE_NAME: &str = ".git-rework.toml";
 const STARTER: &str = include_str!("starter.toml");
-const VERSION: u32 = 1;
 
+/// A config, checked and ready for use.
 #[derive(Clone, Debug, Default)]
 pub struct Config {
     pub window: Option<u32>,
@@ -36,34 +38,32 @@ pub struct Config {
 }
 
 impl Config {
-    /// The `explicit` file, else the work tree's, else the one committed in `tip_tree`, else the defaults.
+    /// The `explicit` file, else the work tree's, else the one in `tip_tree`, else the defaults.
+    ///
     /// `None` if there is one that cannot be read.
     pub fn load(
         explicit: Option<&Path>,
         repo: &Repository,
         tip_tree: ObjectId,
     ) -> Result<Option<Self>> {
-        let in_work_tree = repo
-            .work_tree()
-            .map(|root| root.join(FILE_NAME))
-            .filter(|path| path.symlink_metadata().is_ok());
-        // A link out of the repository could make an error message quote any file.
-        let is_inside = |path: &Path| {
-            let ends = dunce::canonicalize(path)
-                .ok()
-                .zip(dunce::canonicalize(repo.root()).ok());
-            ends.is_some_and(|(file, root)| {
-                file.starts_with(&root) && !file.starts_with(root.join(".git")) && file.is_file()
-            })
-        };
-        match (explicit, in_work_tree, repo.file(tip_tree, FILE_NAME)) {
-            (Some(path), ..) => Self::read(path).map(Some),
-            (_, Some(path), _) => is_inside(&path).then(|| Self::read(&path)).transpose(),
-            (.., Ok(Some(bytes))) => {
+        if let Some(path) = explicit {
+            return Self::read(path).map(Some);
+        }
+        if let Some(root) = repo.work_tree()
+            && let path = root.join(FILE_NAME)
+            && path.symlink_metadata().is_ok()
+        {
+            // A link out of the repository could make an error message quote any file.
+            return is_file_in(root, &path)
+                .then(|| Self::read(&path))
+                .transpose();
+        }
+        match repo.file(tip_tree, FILE_NAME) {
+            Ok(Some(bytes)) => {
                 Self::parse(Path::new(FILE_NAME), &typed_file::decode(&bytes)).map(Some)
             }
-            (.., Ok(None)) => Ok(Some(Self::default())),
-            (.., Err(_)) => Ok(None),
+            Ok(None) => Ok(Some(Self::default())),
+            Err(_) => Ok(None),
         }
     }
 
@@ -72,67 +72,46 @@ impl Config {
     }
 
     pub fn parse(path: &Path, text: &str) -> Result<Self> {
-        let source = Source { path, text };
+        let source = ConfigText { path, text };
         let file = ConfigFile::parse(&source)?;
-        let days = |key: &str, value: &Option<Spanned<u32>>| match value {
-            Some(days) if !(1..=limits::DAYS).contains(days.get_ref()) => Err(source.error(
-                days.span().start,
-                format!("{key} is out of range"),
-                &format!("Give 1 to {} days.", limits::DAYS),
-            )),
-            _ => Ok(value.as_ref().map(|days| *days.get_ref())),
-        };
-        let optional_globs = |list: &Option<Spanned<List>>| {
-            list.as_ref()
-                .map_or(Ok(Globs::default()), |list| source.globs(list))
-        };
-        let mut areas: Vec<_> = file.areas.iter().collect();
-        areas.sort_by_key(|(_, patterns)| patterns.span().start);
-        let paths = PathRules {
-            include: optional_globs(&file.include)?,
-            exclude: optional_globs(&file.exclude)?,
-            classes: file
-                .classes
-                .iter()
-                .map(|(&class, list)| Ok((class, source.globs(list)?)))
-                .collect::<Result<_>>()?,
-            areas: areas
-                .into_iter()
-                .map(|(name, list)| Ok((name.as_str().into(), source.globs(list)?)))
-                .collect::<Result<_>>()?,
-        };
-        let rules = Rules {
-            own: file
-                .rules
-                .iter()
-                .map(|rule| source.rule(rule))
-                .collect::<Result<_>>()?,
-            disabled: file
-                .disabled_agents
-                .as_ref()
-                .map_or(Ok(Vec::new()), |list| source.agent_ids(list))?,
-        };
         Ok(Self {
-            window: days("window", &file.window)?,
-            lookback: days("lookback", &file.lookback)?,
+            paths: file.path_rules(&source)?,
+            rules: Rules::new(&file.rules, file.disabled_agents.as_ref(), &source)?,
+            window: days("window", file.window, &source)?,
+            lookback: days("lookback", file.lookback, &source)?,
             fix_words: FixWords::new(file.fix_words.map(|list| list.0), file.extra_fix_words.0),
-            paths,
-            rules,
             audit: AuditRules::new(&file.audit, &source)?,
         })
     }
 }
 
+/// Whether `path`, with its links followed, is a file of the work tree at `root`.
+fn is_file_in(root: &Path, path: &Path) -> bool {
+    let Ok(root) = dunce::canonicalize(root) else {
+        return false;
+    };
+    dunce::canonicalize(path).is_ok_and(|file| {
+        file.starts_with(&root) && !file.starts_with(root.join(".git")) && file.is_file()
+    })
+}
+
+fn days(key: &str, value: Option<Spanned<u32>>, source: &ConfigText<'_>) -> Result<Option<u32>> {
+    let Some(days) = value else { return Ok(None) };
+    if !(1..=limits::DAYS).contains(days.get_ref()) {
+        let remedy = format!("Give 1 to {} days.", limits::DAYS);
+        return Err(source.error(&days, format!("{key} is out of range"), &remedy));
+    }
+    Ok(Some(days.into_inner()))
+}
+
 /// Writes a commented config at the top of the work tree that holds `path`, unless there is one.
 pub fn write_starter_config(path: &Path) -> Result<PathBuf> {
     let repo = Repository::discover(path)?;
-    let no_work_tree = || {
-        Error::input(
-            format!("{} has no work tree", repo.root().display()),
-            "Run this in a checkout.",
-        )
+    let Some(root) = repo.work_tree() else {
+        let cause = format!("{} has no work tree", repo.root().display());
+        return Err(Error::repository(cause, "Run this in a checkout."));
     };
-    let file = repo.work_tree().ok_or_else(no_work_tree)?.join(FILE_NAME);
+    let file = root.join(FILE_NAME);
     match File::create_new(&file).and_then(|mut new| new.write_all(STARTER.as_bytes())) {
         Ok(()) => Ok(file),
         Err(error) if error.kind() == ErrorKind::AlreadyExists => Err(Error::input(
@@ -141,129 +120,6 @@ pub fn write_starter_config(path: &Path) -> Result<PathBuf> {
         )),
         Err(error) => Err(Error::writing(&file, error)),
     }
-}
-
-/// The file's text, for errors that name a line.
-struct Source<'a> {
-    path: &'a Path,
-    text: &'a str,
-}
-
-impl Source<'_> {
-    fn error(&self, offset: usize, cause: String, remedy: &str) -> Error {
-        let line = 1 + self
-            .text
-            .bytes()
-            .take(offset)
-            .filter(|&byte| byte == b'\n')
-            .count();
-        typed_file::error_at(self.path, line as u64, cause, remedy)
-    }
-
-    fn globs(&self, list: &Spanned<List>) -> Result<Globs> {
-        let patterns = &list.get_ref().0;
-        if let Some(pattern) = patterns
-            .iter()
-            .find(|pattern| pattern.contains(char::is_control))
-        {
-            let cause = format!("a backslash in {pattern:?} was read as an escape");
-            return Err(self.error(list.span().start, cause, "Separate folders with `/`."));
-        }
-        Globs::new(patterns).map_err(|error| {
-            self.error(list.span().start, error.cause().to_owned(), error.remedy())
-        })
-    }
-
-    fn agent_ids(&self, list: &Spanned<List>) -> Result<Vec<String>> {
-        let ids: Vec<_> = list
-            .get_ref()
-            .0
-            .iter()
-            .map(|id| typed_file::keyword(id))
-            .collect();
-        match ids
-            .iter()
-            .find(|id| *id != "other" && !agents::ids().any(|known| known == *id))
-        {
-            Some(id) => Err(self.error(
-                list.span().start,
-                format!("`{id}` is no built-in agent"),
-                &suggest(id, agents::ids()),
-            )),
-            None => Ok(ids),
-        }
-    }
-
-    fn rule(&self, entry: &Spanned<RuleEntry>) -> Result<(Matcher, Outcome)> {
-        let complain =
-            |cause: &str, remedy| self.error(entry.span().start, cause.to_owned(), remedy);
-        let glob = |pattern: &String| {
-            name_glob(pattern)
-                .map_err(|error| complain(&error.to_string(), "Use only `*` and `?`."))
-        };
-        let identity = |pattern, as_author, as_co_author| {
-            Ok(Matcher::Identity {
-                glob: glob(pattern)?,
-                as_author,
-                as_co_author,
-            })
-        };
-        let rule = entry.get_ref();
-        let matcher = match (
-            &rule.identity,
-            &rule.author,
-            &rule.co_author,
-            &rule.trailer,
-            &rule.value,
-        ) {
-            (Some(pattern), None, None, None, None) => identity(pattern, true, true),
-            (None, Some(pattern), None, None, None) => identity(pattern, true, false),
-            (None, None, Some(pattern), None, None) => identity(pattern, false, true),
-            (None, None, None, Some(key), value) => Ok(Matcher::Trailer {
-                key: key.trim().trim_end_matches(':').to_ascii_lowercase(),
-                value: value.as_ref().map(glob).transpose()?,
-            }),
-            _ => Err(complain(
-                "this rule does not say what it matches",
-                "Give one of `identity`, `author`, `co_author` and `trailer`. Only `trailer` takes a `value`.",
-            )),
-        }?;
-        let outcome = match (rule.agent.as_deref().map(str::trim), rule.role) {
-            (Some(agent), None) if !agent.is_empty() => {
-                Outcome::Agent(agent.to_lowercase().as_str().into())
-            }
-            (None, Some(RuleRole::Bot)) => Outcome::Bot,
-            (None, Some(RuleRole::Person)) => Outcome::Person,
-            _ => {
-                return Err(complain(
-                    "this rule does not say what it yields",
-                    "Give either `agent` or `role`.",
-                ));
-            }
-        };
-        Ok((matcher, outcome))
-    }
-}
-
-/// A pattern for lower-case text in which only `*` and `?` are special, so that `x[bot]` means itself.
-fn name_glob(pattern: &str) -> Result<GlobMatcher, globset::Error> {
-    let escaped = globset::escape(&pattern.trim().to_lowercase())
-        .replace("[*]", "*")
-        .replace("[?]", "?");
-    Ok(GlobBuilder::new(&escaped)
-        .backslash_escape(false)
-        .build()?
-        .compile_matcher())
-}
-
-fn suggest<'a>(typed: &str, valid: impl Iterator<Item = &'a str>) -> String {
-    let typed = typed.to_lowercase();
-    let nearest = valid
-        .max_by(|a, b| strsim::jaro_winkler(&typed, a).total_cmp(&strsim::jaro_winkler(&typed, b)));
-    format!(
-        "The nearest valid one is `{}`.",
-        nearest.unwrap_or_default()
-    )
 }
 
 #[cfg(test)]

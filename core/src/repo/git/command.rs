@@ -89,7 +89,7 @@ impl Git {
         self
     }
 
-    /// Sets config through the environment, so that a secret in it reaches no command line and no file.
+    /// Sets config through the environment, so that a secret reaches no command line and no file.
     pub fn config(self, key: &str, value: &str) -> Self {
         let index = self.settings;
         Self {

@@ -2,9 +2,11 @@
 
 use bstr::ByteSlice;
 use encoding_rs::{Encoding, UTF_8};
+use rustc_hash::FxHashSet;
 
 use crate::model::{ObjectId, Time, limits};
 
+/// What is needed of a commit. Its text is UTF-8, whatever it was written in.
 #[derive(Clone, Debug)]
 pub struct Commit {
     pub id: ObjectId,
@@ -17,51 +19,81 @@ pub struct Commit {
     pub date: Time,
     pub author_name: String,
     pub author_address: String,
+    /// One that cannot be read counts as 1970.
+    pub author_date: Time,
+    pub committer_name: String,
+    pub committer_address: String,
     pub message: String,
 }
 
-impl Commit {
-    pub fn parse(id: ObjectId, raw: &[u8]) -> Option<Self> {
-        let (headers, message) = raw.split_once_str("\n\n").unwrap_or((raw, b""));
-        let (mut tree, mut author, mut committer, mut encoding) = (None, None, None, None);
-        let (mut parents, mut parent_lines) = (Vec::new(), 0);
-        for (key, value) in headers.lines().filter_map(|line| line.split_once_str(" ")) {
+/// A commit's headers, as they stand in it.
+#[derive(Default)]
+struct Headers<'a> {
+    tree: Option<ObjectId>,
+    parents: Vec<ObjectId>,
+    author: Option<&'a [u8]>,
+    committer: Option<&'a [u8]>,
+    encoding: Option<&'static Encoding>,
+}
+
+impl<'a> Headers<'a> {
+    fn parse(text: &'a [u8]) -> Option<Self> {
+        let mut headers = Self::default();
+        for (key, value) in text.lines().filter_map(|line| line.split_once_str(" ")) {
             match key {
-                b"tree" => tree = tree.or(ObjectId::from_hex(value)),
-                b"parent" => {
-                    parent_lines += 1;
-                    parents.push(ObjectId::from_hex(value)?);
-                }
-                b"author" => author = author.or(Some(value)),
-                b"committer" => committer = committer.or(Some(value)),
-                b"encoding" => encoding = Encoding::for_label(value),
+                b"tree" => headers.tree = headers.tree.or(ObjectId::from_hex(value)),
+                b"parent" => headers.parents.push(ObjectId::from_hex(value)?),
+                b"author" => headers.author = headers.author.or(Some(value)),
+                b"committer" => headers.committer = headers.committer.or(Some(value)),
+                b"encoding" => headers.encoding = Encoding::for_label(value),
                 _ => {}
             }
         }
-        if parent_lines > 1 {
-            let mut seen = rustc_hash::FxHashSet::default();
-            parents.retain(|&parent| seen.insert(parent));
-        }
-        let encoding = encoding.unwrap_or(UTF_8).output_encoding();
-        let decode = |bytes: &[u8]| encoding.decode_without_bom_handling(bytes).0.into_owned();
-        let (name, address) = name_and_address(author.unwrap_or_default());
+        Some(headers)
+    }
+
+    fn decode(&self, bytes: &[u8]) -> String {
+        let encoding = self.encoding.unwrap_or(UTF_8).output_encoding();
+        let (text, _) = encoding.decode_without_bom_handling(bytes);
+        text.into_owned()
+    }
+}
+
+impl Commit {
+    /// `None` if it names no tree, or a parent that is no id.
+    pub fn parse(id: ObjectId, raw: &[u8]) -> Option<Self> {
+        let (headers, message) = raw.split_once_str("\n\n").unwrap_or((raw, b""));
+        let headers = Headers::parse(headers)?;
+        let message = &message[..message.len().min(limits::MESSAGE_BYTES)];
+        let (name, address) = name_and_address(headers.author.unwrap_or_default());
+        let (committer_name, committer_address) =
+            name_and_address(headers.committer.unwrap_or_default());
         Some(Self {
             id,
-            tree: tree?,
-            parents,
-            is_merge: parent_lines > 1,
-            date: committer.and_then(date).unwrap_or_default(),
-            author_name: decode(name),
-            author_address: decode(address),
-            message: decode(
-                message[..message.len().min(limits::MESSAGE_BYTES)].trim_start_with(|c| c == '\n'),
-            ),
+            tree: headers.tree?,
+            is_merge: headers.parents.len() > 1,
+            date: headers.committer.and_then(date).unwrap_or_default(),
+            author_name: headers.decode(name),
+            author_address: headers.decode(address),
+            author_date: headers.author.and_then(date).unwrap_or_default(),
+            committer_name: headers.decode(committer_name),
+            committer_address: headers.decode(committer_address),
+            message: headers.decode(message.trim_start_with(|c| c == '\n')),
+            parents: without_repeats(headers.parents),
         })
     }
 
     pub fn subject(&self) -> &str {
         self.message.lines().next().unwrap_or_default()
     }
+}
+
+fn without_repeats(mut ids: Vec<ObjectId>) -> Vec<ObjectId> {
+    if ids.len() > 1 {
+        let mut seen = FxHashSet::default();
+        ids.retain(|&id| seen.insert(id));
+    }
+    ids
 }
 
 fn name_and_address(signature: &[u8]) -> (&[u8], &[u8]) {
@@ -74,7 +106,8 @@ fn name_and_address(signature: &[u8]) -> (&[u8], &[u8]) {
 }
 
 fn date(signature: &[u8]) -> Option<Time> {
-    let seconds = signature.rsplit_once_str(">")?.1.fields().next()?;
+    let (_, moment) = signature.rsplit_once_str(">")?;
+    let seconds = moment.fields().next()?;
     Some(Time::from_seconds(seconds.to_str().ok()?.parse().ok()?))
 }
 

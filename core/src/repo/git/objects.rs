@@ -6,16 +6,14 @@ use std::sync::Arc;
 use gix::objs::{Find, FindHeader, Kind};
 use rustc_hash::FxHashMap;
 
-use super::packs::Unpacker;
-use super::{Commit, to_gix};
+use super::commit::Commit;
+use super::ids::to_gix;
+use super::packs::{Bytes, Object, Unpacker};
 use crate::model::{ObjectId, limits};
 
 const DELTA_CACHE_BYTES: usize = 16 << 20;
 const KEPT_TREES: usize = 1024;
 const KEPT_TREE_BYTES: usize = 16 << 10;
-
-/// An object's content, shared with the cache.
-pub type Bytes = Arc<Vec<u8>>;
 
 /// Why an object, or the difference between two trees, cannot be had.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -63,36 +61,29 @@ impl Reader {
     }
 
     fn object(&mut self, id: ObjectId, wanted: Kind) -> Result<Bytes, Unreadable> {
-        let (kind, bytes) = self
-            .unpacker
-            .read(to_gix(&id))
-            .map_or_else(|| self.ask_gix(id), Ok)?;
-        if kind == wanted {
-            Ok(bytes)
-        } else {
-            Err(Unreadable::Damaged(id))
+        let object = match self.unpacker.read(to_gix(&id)) {
+            Some(object) => object,
+            None => self.ask_gix(id)?,
+        };
+        if object.kind != wanted {
+            return Err(Unreadable::Damaged(id));
         }
+        Ok(object.bytes)
     }
 
-    fn ask_gix(&mut self, id: ObjectId) -> Result<(Kind, Bytes), Unreadable> {
+    fn ask_gix(&mut self, id: ObjectId) -> Result<Object, Unreadable> {
         if let Some(tree) = self.trees.get(&id) {
-            return Ok((Kind::Tree, tree.clone()));
+            return Ok(Object {
+                kind: Kind::Tree,
+                bytes: tree.clone(),
+            });
         }
-        let damaged = |_| Unreadable::Damaged(id);
-        let header = self
-            .objects
-            .try_header(to_gix(&id))
-            .map_err(damaged)?
-            .ok_or(Unreadable::Missing(id))?;
+        let header = found(id, self.objects.try_header(to_gix(&id)))?;
         if header.size > limits::FILE_BYTES as u64 {
             return Err(Unreadable::TooLarge(id));
         }
         let mut buffer = Vec::new();
-        let object = self
-            .objects
-            .try_find(to_gix(&id), &mut buffer)
-            .map_err(damaged)?
-            .ok_or(Unreadable::Missing(id))?;
+        let object = found(id, self.objects.try_find(to_gix(&id), &mut buffer))?;
         let bytes = Arc::new(object.data.to_vec());
         if object.kind == Kind::Tree && bytes.len() <= KEPT_TREE_BYTES {
             if self.trees.len() == KEPT_TREES {
@@ -100,9 +91,13 @@ impl Reader {
             }
             self.trees.insert(id, bytes.clone());
         }
-        Ok((object.kind, bytes))
+        Ok(Object {
+            kind: object.kind,
+            bytes,
+        })
     }
 
+    /// A file's content as git stores it.
     pub fn blob(&mut self, id: ObjectId) -> Result<Bytes, Unreadable> {
         self.object(id, Kind::Blob)
     }
@@ -119,4 +114,10 @@ impl Reader {
             self.object(id, Kind::Tree)
         }
     }
+}
+
+fn found<T, E>(id: ObjectId, lookup: Result<Option<T>, E>) -> Result<T, Unreadable> {
+    lookup
+        .map_err(|_| Unreadable::Damaged(id))?
+        .ok_or(Unreadable::Missing(id))
 }

@@ -1,11 +1,12 @@
 //! A shortcut to packed objects that keeps every base and every step of a delta chain.
 //!
-//! gix caches only the objects that were asked for, and never a chain's base, so it inflates that again for each
-//! version of a file. That was a third of a run. Whatever is not found here, or looks wrong, is left to gix.
+//! gix caches only the objects that were asked for, and never a chain's base, so it inflates that
+//! again for each version of a file. That was a third of a run. Whatever is not found here, or
+//! looks wrong, is left to gix.
 
 use std::cmp::Reverse;
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use gix::objs::Kind;
@@ -14,7 +15,6 @@ use gix::odb::pack::data::Entry;
 use gix::odb::pack::data::entry::Header;
 use rustc_hash::FxHashMap;
 
-use super::Bytes;
 use crate::model::limits;
 
 const MOST_PACKS: usize = 32;
@@ -22,18 +22,19 @@ const MOST_PACKS: usize = 32;
 const LONGEST_CHAIN: usize = 4096;
 const BYTES_PER_GENERATION: usize = 10 << 20;
 
+/// An object's content, shared with the cache.
+pub type Bytes = Arc<Vec<u8>>;
+
+#[derive(Clone)]
+pub(super) struct Object {
+    pub kind: Kind,
+    pub bytes: Bytes,
+}
+
 /// The largest packs of a repository.
 pub(super) fn open(objects: &Path, hash: gix::hash::Kind) -> Arc<[Bundle]> {
-    let files = fs::read_dir(objects.join("pack"))
-        .into_iter()
-        .flatten()
-        .flatten()
-        .map(|entry| entry.path());
-    let mut indices: Vec<_> = files
-        .filter(|path| path.extension().is_some_and(|end| end == "idx"))
-        .collect();
-    indices
-        .sort_by_cached_key(|path| Reverse(path.metadata().map_or(0, |metadata| metadata.len())));
+    let mut indices = files(objects, "idx");
+    indices.sort_by_cached_key(|path| Reverse(path.metadata().map_or(0, |index| index.len())));
     indices
         .iter()
         .take(MOST_PACKS)
@@ -41,132 +42,129 @@ pub(super) fn open(objects: &Path, hash: gix::hash::Kind) -> Arc<[Bundle]> {
         .collect()
 }
 
-/// A pack and an offset in it.
-type Place = (usize, u64);
+/// The files with this extension in the folder of packs.
+pub(super) fn files(objects: &Path, extension: &str) -> Vec<PathBuf> {
+    let entries = fs::read_dir(objects.join("pack")).into_iter().flatten();
+    entries
+        .flatten()
+        .map(|entry| entry.path())
+        .filter(|path| path.extension().is_some_and(|end| end == extension))
+        .collect()
+}
 
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct PackPlace {
+    pack: usize,
+    offset: u64,
+}
+
+/// One thread's reader of packs.
 pub(super) struct Unpacker {
     packs: Arc<[Bundle]>,
     inflate: gix::zlib::Inflate,
     /// What is used again moves to `young`, and `old` is dropped when that is full.
-    young: FxHashMap<Place, (Kind, Bytes)>,
-    old: FxHashMap<Place, (Kind, Bytes)>,
+    young: FxHashMap<PackPlace, Object>,
+    old: FxHashMap<PackPlace, Object>,
     young_bytes: usize,
 }
 
 impl Unpacker {
     pub fn new(packs: Arc<[Bundle]>) -> Self {
-        let (inflate, young, old) = Default::default();
         Self {
             packs,
-            inflate,
-            young,
-            old,
+            inflate: gix::zlib::Inflate::default(),
+            young: FxHashMap::default(),
+            old: FxHashMap::default(),
             young_bytes: 0,
         }
     }
 
-    pub fn read(&mut self, id: &gix::oid) -> Option<(Kind, Bytes)> {
+    pub fn read(&mut self, id: &gix::oid) -> Option<Object> {
         let packs = self.packs.clone();
-        let locate = |bundle: &Bundle, id: &gix::oid| {
-            bundle
-                .index
-                .lookup(id)
-                .map(|index| bundle.index.pack_offset_at_index(index))
-        };
-        let (pack, mut offset) = packs
-            .iter()
-            .enumerate()
-            .find_map(|(pack, bundle)| Some((pack, locate(bundle, id)?)))?;
-        let (bundle, mut deltas) = (&packs[pack], Vec::new());
-        let (kind, mut object) = loop {
-            if let Some(known) = self.recall((pack, offset)) {
+        let mut place = packs.iter().enumerate().find_map(|(pack, bundle)| {
+            let offset = offset_of(bundle, id)?;
+            Some(PackPlace { pack, offset })
+        })?;
+        let bundle = &packs[place.pack];
+        let mut deltas = Vec::new();
+        let mut object = loop {
+            if let Some(known) = self.recall(place) {
                 break known;
             }
-            let entry = bundle
-                .pack
-                .entry(offset)
-                .ok()
-                .filter(|_| deltas.len() < LONGEST_CHAIN)?;
+            if deltas.len() >= LONGEST_CHAIN {
+                return None;
+            }
+            let entry = bundle.pack.entry(place.offset).ok()?;
             let base = match entry.header {
-                Header::OfsDelta { base_distance } => offset.checked_sub(base_distance)?,
-                Header::RefDelta { base_id } => locate(bundle, &base_id)?,
+                Header::OfsDelta { base_distance } => place.offset.checked_sub(base_distance)?,
+                Header::RefDelta { base_id } => offset_of(bundle, &base_id)?,
                 whole => {
-                    let object = (whole.as_kind()?, Arc::new(self.inflate(bundle, &entry)?));
-                    self.remember((pack, offset), &object);
+                    let kind = whole.as_kind()?;
+                    let bytes = Arc::new(self.inflate(bundle, &entry)?);
+                    let object = Object { kind, bytes };
+                    self.remember(place, &object);
                     break object;
                 }
             };
-            deltas.push((offset, entry));
-            offset = base;
+            deltas.push((place, entry));
+            place.offset = base;
         };
-        for (offset, entry) in deltas.iter().rev() {
-            object = Arc::new(apply(&object, &self.inflate(bundle, entry)?)?);
-            self.remember((pack, *offset), &(kind, object.clone()));
+        for (place, entry) in deltas.iter().rev() {
+            object.bytes = Arc::new(apply(&object.bytes, &self.inflate(bundle, entry)?)?);
+            self.remember(*place, &object);
         }
-        Some((kind, object))
+        Some(object)
     }
 
     fn inflate(&mut self, bundle: &Bundle, entry: &Entry) -> Option<Vec<u8>> {
-        let mut bytes = vec![
-            0;
-            usize::try_from(entry.decompressed_size)
-                .ok()
-                .filter(|&size| size <= limits::FILE_BYTES)?
-        ];
+        let size = usize::try_from(entry.decompressed_size).ok()?;
+        if size > limits::FILE_BYTES {
+            return None;
+        }
+        let mut bytes = vec![0; size];
         bundle
             .pack
             .decompress_entry(entry, &mut self.inflate, &mut bytes)
-            .ok()
-            .map(|_| bytes)
+            .ok()?;
+        Some(bytes)
     }
 
-    fn recall(&mut self, place: Place) -> Option<(Kind, Bytes)> {
-        self.young.get(&place).cloned().or_else(|| {
-            self.old
-                .remove(&place)
-                .inspect(|object| self.remember(place, object))
-        })
-    }
-
-    fn remember(&mut self, place: Place, object: &(Kind, Bytes)) {
-        if self.young_bytes > BYTES_PER_GENERATION {
-            (self.old, self.young_bytes) = (std::mem::take(&mut self.young), 0);
+    fn recall(&mut self, place: PackPlace) -> Option<Object> {
+        if let Some(object) = self.young.get(&place) {
+            return Some(object.clone());
         }
-        self.young_bytes += object.1.len();
+        let object = self.old.remove(&place)?;
+        self.remember(place, &object);
+        Some(object)
+    }
+
+    fn remember(&mut self, place: PackPlace, object: &Object) {
+        if self.young_bytes > BYTES_PER_GENERATION {
+            self.old = std::mem::take(&mut self.young);
+            self.young_bytes = 0;
+        }
+        self.young_bytes += object.bytes.len();
         self.young.insert(place, object.clone());
     }
 }
 
-/// Applies a delta as gitformat-pack(5) describes it: two sizes, then instructions to copy or to insert.
+fn offset_of(bundle: &Bundle, id: &gix::oid) -> Option<u64> {
+    Some(bundle.index.pack_offset_at_index(bundle.index.lookup(id)?))
+}
+
+/// Applies a delta of gitformat-pack(5): two sizes, then instructions to copy or to insert.
 fn apply(base: &[u8], mut delta: &[u8]) -> Option<Vec<u8>> {
-    let mut read_size = || {
-        let bytes = delta.split_off(..=delta.iter().take(5).position(|byte| byte & 0x80 == 0)?)?;
-        usize::try_from(
-            bytes
-                .iter()
-                .rev()
-                .fold(0u64, |size, byte| size << 7 | u64::from(byte & 0x7f)),
-        )
-        .ok()
-    };
-    read_size().filter(|&size| size == base.len())?;
-    let size = read_size().filter(|&size| size <= limits::FILE_BYTES)?;
+    let base_size = take_size(&mut delta)?;
+    let size = take_size(&mut delta)?;
+    if base_size != base.len() || size > limits::FILE_BYTES {
+        return None;
+    }
     let mut result = Vec::with_capacity(size);
     while let Some(&instruction) = delta.split_off_first() {
-        let piece = if instruction & 0x80 == 0 {
-            delta
-                .split_off(..usize::from(instruction))
-                .filter(|piece| !piece.is_empty())?
-        } else {
-            // Each of seven bits says whether a byte of the offset, and then of the length, follows.
-            let mut fields = [0; 8];
-            for bit in (0..7).filter(|bit| instruction >> bit & 1 == 1) {
-                fields[bit] = *delta.split_off_first()?;
-            }
-            let fields = u64::from_le_bytes(fields);
-            let (offset, length) = (fields as u32 as usize, (fields >> 32) as usize);
-            base.get(offset..)?
-                .get(..if length == 0 { 0x10000 } else { length })?
+        let piece = match instruction {
+            0 => return None,
+            1..0x80 => delta.split_off(..usize::from(instruction))?,
+            _ => take_copy(instruction, &mut delta, base)?,
         };
         if result.len() + piece.len() > size {
             return None;
@@ -174,6 +172,28 @@ fn apply(base: &[u8], mut delta: &[u8]) -> Option<Vec<u8>> {
         result.extend_from_slice(piece);
     }
     (result.len() == size).then_some(result)
+}
+
+/// A size has seven bits to a byte, lowest first. The eighth says that more follow.
+fn take_size(delta: &mut &[u8]) -> Option<usize> {
+    let last = delta.iter().take(5).position(|byte| byte & 0x80 == 0)?;
+    let bytes = delta.split_off(..=last)?.iter().rev();
+    usize::try_from(bytes.fold(0u64, |size, byte| size << 7 | u64::from(byte & 0x7f))).ok()
+}
+
+/// Each of seven bits says whether a byte of the offset, and then of the length, follows.
+fn take_copy<'a>(instruction: u8, delta: &mut &[u8], base: &'a [u8]) -> Option<&'a [u8]> {
+    let mut fields = [0; 8];
+    for bit in (0..7).filter(|bit| instruction >> bit & 1 == 1) {
+        fields[bit] = *delta.split_off_first()?;
+    }
+    let fields = u64::from_le_bytes(fields);
+    let offset = fields as u32 as usize;
+    let length = match (fields >> 32) as usize {
+        0 => 0x10000,
+        length => length,
+    };
+    base.get(offset..)?.get(..length)
 }
 
 #[cfg(test)]
@@ -199,7 +219,10 @@ mod tests {
         #![proptest_config(crate::testing::seeded(512))]
 
         #[test]
-        fn any_delta_gives_its_stated_size_or_nothing(size in 0..9u8, rest in prop::collection::vec(prop_oneof![0..5u8, 0x90..0x92u8], 0..6)) {
+        fn any_delta_gives_its_stated_size_or_nothing(
+            size in 0..9u8,
+            rest in prop::collection::vec(prop_oneof![0..5u8, 0x90..0x92u8], 0..6),
+        ) {
             let result = apply(b"abcdef", &[&[6, size], &rest[..]].concat());
             prop_assert!(result.is_none_or(|result| result.len() == usize::from(size)));
         }

@@ -6,7 +6,8 @@ use bstr::BString;
 use gix::objs::TreeRefIter;
 use gix::objs::tree::{EntryMode, EntryRef};
 
-use super::{Reader, Unreadable, from_gix, to_gix};
+use super::ids::{from_gix, to_gix};
+use super::objects::{Reader, Unreadable};
 use crate::model::{ObjectId, limits};
 
 /// A file or symbolic link in a tree.
@@ -34,14 +35,14 @@ impl Reader {
         self.deltas_under(old, new, &|_| true)
     }
 
-    /// Like [`Self::deltas`], entering only the folders (given with a final slash) that `enter` accepts.
+    /// Like [`Self::deltas`], in only the folders that `enter` accepts. Each has a final slash.
     pub fn deltas_under(
         &mut self,
         old: Option<ObjectId>,
         new: ObjectId,
         enter: &dyn Fn(&[u8]) -> bool,
     ) -> Result<Vec<Delta>, Unreadable> {
-        let mut walk = Walk {
+        let mut walk = TreeWalk {
             reader: self,
             enter,
             path: Vec::new(),
@@ -65,6 +66,21 @@ impl Reader {
         self.entry(tree, name, EntryMode::is_tree)
     }
 
+    /// The tree that these folders, each inside the one before, lead to.
+    pub(super) fn descend<'a>(
+        &mut self,
+        mut tree: ObjectId,
+        folders: impl Iterator<Item = &'a [u8]>,
+    ) -> Result<Option<ObjectId>, Unreadable> {
+        for folder in folders {
+            match self.subtree(tree, folder)? {
+                Some(inner) => tree = inner,
+                None => return Ok(None),
+            }
+        }
+        Ok(Some(tree))
+    }
+
     fn entry(
         &mut self,
         tree: ObjectId,
@@ -79,7 +95,8 @@ impl Reader {
     }
 }
 
-struct Walk<'a> {
+/// A comparison of two trees in progress.
+struct TreeWalk<'a> {
     reader: &'a mut Reader,
     enter: &'a dyn Fn(&[u8]) -> bool,
     path: Vec<u8>,
@@ -87,7 +104,7 @@ struct Walk<'a> {
     visited: usize,
 }
 
-impl Walk<'_> {
+impl TreeWalk<'_> {
     fn compare(
         &mut self,
         old: Option<ObjectId>,
@@ -100,37 +117,33 @@ impl Walk<'_> {
         if depth > limits::TREE_DEPTH {
             return Err(Unreadable::TooDeep);
         }
-        let mut read = |id: Option<ObjectId>| id.map(|id| self.reader.tree(id)).transpose();
-        let (old_raw, new_raw) = (read(old)?, read(new)?);
-        let (mut old_rest, mut new_rest) = (
-            old_raw.as_deref().map_or(&[][..], Vec::as_slice),
-            new_raw.as_deref().map_or(&[][..], Vec::as_slice),
-        );
+        let old_raw = old.map(|id| self.reader.tree(id)).transpose()?;
+        let new_raw = new.map(|id| self.reader.tree(id)).transpose()?;
+        let mut old_rest = old_raw.as_deref().map_or(&[][..], Vec::as_slice);
+        let mut new_rest = new_raw.as_deref().map_or(&[][..], Vec::as_slice);
         while old_rest != new_rest {
             let mut old_next = first_entry(old_rest, id)?;
-            while let Some((_, rest)) = old_next
-                && let Some(same) = new_rest.strip_prefix(&old_rest[..old_rest.len() - rest.len()])
+            // Most entries are equal, and then the new one need not be parsed.
+            while let Some(next) = &old_next
+                && let Some(rest) = new_rest.strip_prefix(&old_rest[..next.length])
             {
-                (old_rest, new_rest) = (rest, same);
+                old_rest = &old_rest[next.length..];
+                new_rest = rest;
                 old_next = first_entry(old_rest, id)?;
             }
             let new_next = first_entry(new_rest, id)?;
             let order = match (&old_next, &new_next) {
-                (Some((old, _)), Some((new, _))) => old.cmp(new),
+                (Some(old), Some(new)) => old.entry.cmp(&new.entry),
                 (Some(_), None) => Ordering::Less,
                 _ => Ordering::Greater,
             };
-            let (old_next, new_next) = (
-                old_next.filter(|_| order.is_le()),
-                new_next.filter(|_| order.is_ge()),
-            );
-            old_rest = old_next.map_or(old_rest, |(_, rest)| rest);
-            new_rest = new_next.map_or(new_rest, |(_, rest)| rest);
-            self.visit(
-                old_next.map(|(entry, _)| entry),
-                new_next.map(|(entry, _)| entry),
-                depth,
-            )?;
+            let old = old_next
+                .filter(|_| order.is_le())
+                .map(|next| next.take_from(&mut old_rest));
+            let new = new_next
+                .filter(|_| order.is_ge())
+                .map(|next| next.take_from(&mut new_rest));
+            self.visit(old, new, depth)?;
         }
         Ok(())
     }
@@ -153,14 +166,13 @@ impl Walk<'_> {
         if entry.mode.is_tree() {
             self.path.push(b'/');
             if (self.enter)(&self.path) {
-                self.compare(
-                    old.map(|old| from_gix(old.oid)),
-                    new.map(|new| from_gix(new.oid)),
-                    depth + 1,
-                )?;
+                let old = old.map(|old| from_gix(old.oid));
+                let new = new.map(|new| from_gix(new.oid));
+                self.compare(old, new, depth + 1)?;
             }
         } else {
-            let (old, new) = (old.and_then(blob), new.and_then(blob));
+            let old = old.and_then(blob);
+            let new = new.and_then(blob);
             if old != new {
                 self.deltas.push(Delta {
                     path: self.path.clone().into(),
@@ -174,13 +186,29 @@ impl Walk<'_> {
     }
 }
 
-fn first_entry(raw: &[u8], tree: ObjectId) -> Result<Option<(EntryRef<'_>, &[u8])>, Unreadable> {
+/// The entry at the start of a raw tree, and how many bytes it takes.
+struct FirstEntry<'a> {
+    entry: EntryRef<'a>,
+    length: usize,
+}
+
+impl<'a> FirstEntry<'a> {
+    fn take_from(self, raw: &mut &'a [u8]) -> EntryRef<'a> {
+        *raw = &raw[self.length..];
+        self.entry
+    }
+}
+
+fn first_entry(raw: &[u8], tree: ObjectId) -> Result<Option<FirstEntry<'_>>, Unreadable> {
     let mut entries = TreeRefIter::from_bytes(raw, to_gix(&tree).kind());
     let entry = entries
         .next()
         .transpose()
         .map_err(|_| Unreadable::Damaged(tree))?;
-    Ok(entry.map(|entry| (entry, &raw[entries.offset_to_next_entry(raw)..])))
+    Ok(entry.map(|entry| FirstEntry {
+        entry,
+        length: entries.offset_to_next_entry(raw),
+    }))
 }
 
 fn blob(entry: EntryRef<'_>) -> Option<Blob> {

@@ -1,9 +1,10 @@
 //! The built-in path classes.
 
-use super::{Words, extension, language, split};
+use super::language::is_program;
+use super::parts::{PathParts, WordSet};
 use crate::model::PathClass;
 
-static CI_FOLDERS: Words = Words::new(
+static CI_FOLDERS: WordSet = WordSet::new(
     ".circleci .buildkite .gitlab-ci .azure-pipelines azure-pipelines .woodpecker .teamcity .ci",
 );
 const CI_PATHS: [&str; 5] = [
@@ -25,7 +26,7 @@ const CI_NAME_STARTS: [&str; 10] = [
     "bitbucket-pipelines.y",
     "cloudbuild.y",
 ];
-static TEST_FOLDERS: Words = Words::new(
+static TEST_FOLDERS: WordSet = WordSet::new(
     "test tests __tests__ __test__ __mocks__ spec specs e2e testdata androidtest cypress",
 );
 const TEST_STEM_ENDS: [&str; 9] = [
@@ -39,47 +40,60 @@ const TEST_STEM_ENDS: [&str; 9] = [
     ".e2e",
     ".cy",
 ];
-static DOC_FOLDERS: Words = Words::new("docs doc website documentation");
-static DOC_EXTENSIONS: Words = Words::new("md mdx markdown rst adoc asciidoc org");
-static DOC_NAMES: Words =
-    Words::new("readme license licence copying changelog notice authors readme.txt license.txt");
-static CONFIG_EXTENSIONS: Words = Words::new(
-    "json jsonc json5 yaml yml toml ini cfg conf config properties env xml plist csproj
-    fsproj vbproj vcxproj sln props targets gradle cmake mk bazel bzl tf tfvars hcl nix mod dockerfile",
+static DOC_FOLDERS: WordSet = WordSet::new("docs doc website documentation");
+static DOC_EXTENSIONS: WordSet = WordSet::new("md mdx markdown rst adoc asciidoc org");
+static DOC_NAMES: WordSet =
+    WordSet::new("readme license licence copying changelog notice authors readme.txt license.txt");
+static CONFIG_EXTENSIONS: WordSet = WordSet::new(
+    "json jsonc json5 yaml yml toml ini cfg conf config properties env xml plist csproj fsproj
+    vbproj vcxproj sln props targets gradle cmake mk bazel bzl tf tfvars hcl nix mod dockerfile",
 );
-static CONFIG_NAMES: Words = Words::new(
+static CONFIG_NAMES: WordSet = WordSet::new(
     "makefile justfile gemfile procfile codeowners cmakelists.txt build workspace meson.build",
 );
 const CONFIG_NAME_STARTS: [&str; 4] = [".", "dockerfile", "containerfile", "requirements"];
 
-pub(super) fn of(path: &str) -> PathClass {
+/// The first class that fits.
+pub(crate) fn built_in_class(path: &str) -> PathClass {
     let lower = path.to_ascii_lowercase();
-    let (folders, name) = split(&lower);
-    let in_folder = |list: &Words| folders.split('/').any(|folder| list.has(folder));
-    let starts_with = |starts: &[&str]| starts.iter().any(|start| name.starts_with(start));
-    if CI_PATHS.iter().any(|ci| lower.contains(ci))
-        || in_folder(&CI_FOLDERS)
-        || starts_with(&CI_NAME_STARTS)
-    {
+    let parts = PathParts::of(&lower);
+    if is_ci(&lower, &parts) {
         PathClass::Ci
-    } else if in_folder(&TEST_FOLDERS)
-        || folders.split('/').any(|folder| folder.ends_with(".tests"))
-        || is_test_name(split(path).1, name)
-    {
+    } else if is_in_tests(&parts) || is_test_name(PathParts::of(path).name, parts.name) {
         PathClass::Tests
-    } else if DOC_EXTENSIONS.has(extension(name)) || in_folder(&DOC_FOLDERS) || DOC_NAMES.has(name)
-    {
+    } else if is_doc(&parts) {
         PathClass::Docs
-    } else if language::is_program(extension(name)) {
+    } else if is_program(parts.extension) {
         PathClass::Src
-    } else if CONFIG_EXTENSIONS.has(extension(name))
-        || CONFIG_NAMES.has(name)
-        || starts_with(&CONFIG_NAME_STARTS)
-    {
+    } else if is_config(&parts) {
         PathClass::Config
     } else {
         PathClass::Other
     }
+}
+
+fn is_ci(path: &str, parts: &PathParts<'_>) -> bool {
+    CI_PATHS.iter().any(|ci| path.contains(ci))
+        || parts.is_in(&CI_FOLDERS)
+        || parts.name_starts_with_any(&CI_NAME_STARTS)
+}
+
+fn is_in_tests(parts: &PathParts<'_>) -> bool {
+    parts.is_in(&TEST_FOLDERS)
+        || parts
+            .folders
+            .split('/')
+            .any(|folder| folder.ends_with(".tests"))
+}
+
+fn is_doc(parts: &PathParts<'_>) -> bool {
+    DOC_EXTENSIONS.has(parts.extension) || parts.is_in(&DOC_FOLDERS) || DOC_NAMES.has(parts.name)
+}
+
+fn is_config(parts: &PathParts<'_>) -> bool {
+    CONFIG_EXTENSIONS.has(parts.extension)
+        || CONFIG_NAMES.has(parts.name)
+        || parts.name_starts_with_any(&CONFIG_NAME_STARTS)
 }
 
 fn is_test_name(name: &str, lower: &str) -> bool {
@@ -87,7 +101,7 @@ fn is_test_name(name: &str, lower: &str) -> bool {
         return false;
     };
     let cased_stem = &name[..stem.len()];
-    language::is_program(extension)
+    is_program(extension)
         && (stem.starts_with("test_")
             || matches!(stem, "conftest" | "test" | "tests")
             || TEST_STEM_ENDS.iter().any(|end| stem.ends_with(end))
@@ -124,9 +138,9 @@ mod tests {
             ),
             (PathClass::Other, "data.csv notes bin/run"),
         ] {
-            paths
-                .split(' ')
-                .for_each(|path| assert_eq!(of(path), class, "{path}"));
+            for path in paths.split(' ') {
+                assert_eq!(built_in_class(path), class, "{path}");
+            }
         }
     }
 }

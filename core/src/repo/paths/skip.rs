@@ -4,17 +4,18 @@ use bstr::{BString, ByteSlice};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{PathRules, Words, extension, split};
+use super::parts::{PathParts, WordSet};
+use super::rules::PathRules;
 use crate::model::ObjectId;
 use crate::repo::git::{Attributes, Repository};
 
-static GENERATED_NAMES: Words = Words::new(
+static GENERATED_NAMES: WordSet = WordSet::new(
     "package-lock.json npm-shrinkwrap.json pnpm-lock.yaml packages.lock.json go.sum
     go.work.sum package.resolved .terraform.lock.hcl .pnp.cjs .pnp.loader.mjs sha256sums sha512sums md5sums
     checksums.txt pylock.toml conda-lock.yml gradlew gradlew.bat mvnw mvnw.cmd",
 );
-static GENERATED_EXTENSIONS: Words =
-    Words::new("lock lockb lockfile snap ambr sha1 sha256 sha512 md5 sum sha256sum");
+static GENERATED_EXTENSIONS: WordSet =
+    WordSet::new("lock lockb lockfile snap ambr sha1 sha256 sha512 md5 sum sha256sum");
 const GENERATED_ENDS: [&str; 17] = [
     ".min.js",
     ".min.mjs",
@@ -34,12 +35,12 @@ const GENERATED_ENDS: [&str; 17] = [
     ".freezed.dart",
     ".snap.new",
 ];
-static GENERATED_FOLDERS: Words = Words::new("__snapshots__ __generated__");
-static VENDORED_FOLDERS: Words = Words::new(
+static GENERATED_FOLDERS: WordSet = WordSet::new("__snapshots__ __generated__");
+static VENDORED_FOLDERS: WordSet = WordSet::new(
     "vendor vendored node_modules third_party third-party thirdparty bower_components .yarn",
 );
 /// Deciding these by name saves reading them, and a mirror that lacks large blobs mostly lacks these.
-static BINARY_EXTENSIONS: Words = Words::new(
+static BINARY_EXTENSIONS: WordSet = WordSet::new(
     "png jpg jpeg gif ico icns webp avif bmp tiff psd woff woff2 ttf otf eot mp3 mp4 mov
     webm wav ogg flac zip gz tgz xz bz2 zst br 7z jar war whl exe dll so dylib wasm class pyc node pdf docx xlsx pptx
     parquet sqlite onnx safetensors",
@@ -106,26 +107,24 @@ impl<'a> SkippedPaths<'a> {
 
     fn decide(&self, attributes: &mut Attributes, path: &[u8]) -> bool {
         let text = path.to_str_lossy();
-        if self.rules.exclude.matches(&text)
-            || !(self.rules.include.is_empty() || self.rules.include.matches(&text))
-        {
+        if self.rules.leaves_out(&text) {
             return true;
         }
         let marks = self.repo.read(|reader| attributes.marks(reader, path));
         let lower = text.to_ascii_lowercase();
-        let (folders, name) = split(&lower);
-        let in_folder = |list: &Words| folders.split('/').any(|folder| list.has(folder));
+        let parts = PathParts::of(&lower);
+        let name = parts.name;
         let has_generated_name = || {
             GENERATED_NAMES.has(name)
-                || GENERATED_EXTENSIONS.has(extension(name))
+                || GENERATED_EXTENSIONS.has(parts.extension)
                 || GENERATED_ENDS.iter().any(|end| name.ends_with(end))
-                || in_folder(&GENERATED_FOLDERS)
+                || parts.is_in(&GENERATED_FOLDERS)
         };
         let is_recipe = || RECIPES.iter().any(|start| name.starts_with(start));
-        (BINARY_EXTENSIONS.has(extension(name)) && !is_recipe())
+        (BINARY_EXTENSIONS.has(parts.extension) && !is_recipe())
             || marks
                 .vendored
-                .unwrap_or_else(|| in_folder(&VENDORED_FOLDERS))
+                .unwrap_or_else(|| parts.is_in(&VENDORED_FOLDERS))
             || marks.generated.unwrap_or_else(has_generated_name)
     }
 }

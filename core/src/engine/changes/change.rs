@@ -1,0 +1,169 @@
+//! The record of what happened to each line between two trees.
+
+use std::ops::Range;
+
+use bstr::BString;
+use serde::{Deserialize, Serialize};
+
+use crate::engine::diff::Hunk;
+use crate::model::{LossKind, ObjectId};
+
+/// All that differs between two trees.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Change {
+    pub files: Vec<FileChange>,
+    /// Why nothing at all is known, not even which files changed.
+    pub unknown: Option<String>,
+}
+
+/// One file's part of a change. Lines count from 0.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct FileChange {
+    pub old: Option<Side>,
+    pub new: Option<Side>,
+    /// What differs once white space is forgiven.
+    pub hunks: Vec<Hunk>,
+    /// Old lines that differ when nothing is forgiven.
+    pub touched: Vec<Range<u32>>,
+    /// Lines inside the hunks that came from elsewhere, and keep their writer.
+    pub moved_in: Vec<Move>,
+    /// Counted lines that this change wrote, in order.
+    pub written: Vec<Written>,
+    /// Counted lines that this change dropped, in order.
+    pub removed: Vec<Removed>,
+}
+
+/// A file before or after a change.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Side {
+    pub path: BString,
+    pub blob: ObjectId,
+    pub content: Content,
+    /// Its length, if it was diffed.
+    pub lines: u32,
+}
+
+/// Whether a side's lines count, or why they do not.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Content {
+    Counted,
+    SkippedByPath,
+    Generated,
+    Binary,
+    TooLarge,
+    Missing,
+}
+
+/// A run of lines that changed place.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Move {
+    /// The position in [`Change::files`] of the file whose old side the lines come from.
+    pub file: u32,
+    pub from: u32,
+    pub to: u32,
+    pub length: u32,
+}
+
+/// The same for lines that differ only in white space. Too short to compare many commits by.
+pub type Fingerprint = [u8; 4];
+
+/// A line of the new side that the change wrote.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Written {
+    pub line: u32,
+    pub fingerprint: Fingerprint,
+}
+
+/// A line of the old side that the change dropped.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Removed {
+    pub line: u32,
+    pub fingerprint: Fingerprint,
+    /// `None` when the commit's edits are forgiven, so that the line ends without being lost.
+    pub kind: Option<LossKind>,
+    /// Whether the line in its place differs only in digits or a hash.
+    pub is_bump: bool,
+}
+
+pub fn fingerprint(hash: u64) -> Fingerprint {
+    (hash as u32).to_le_bytes()
+}
+
+impl Change {
+    pub fn unknown(why: impl ToString) -> Self {
+        Self {
+            files: Vec::new(),
+            unknown: Some(why.to_string()),
+        }
+    }
+
+    /// Why some of its lines are unknown.
+    pub fn gap(&self) -> Option<String> {
+        if self.unknown.is_some() {
+            return self.unknown.clone();
+        }
+        let missing = self.sides().find(|side| side.content == Content::Missing)?;
+        Some(format!("a version of {} is missing", missing.path))
+    }
+
+    pub fn sides(&self) -> impl Iterator<Item = &Side> {
+        self.files
+            .iter()
+            .flat_map(|file| file.old.iter().chain(&file.new))
+    }
+
+    pub fn lines_written(&self) -> usize {
+        self.files.iter().map(|file| file.written.len()).sum()
+    }
+
+    pub fn lines_removed(&self) -> usize {
+        self.files.iter().map(|file| file.removed.len()).sum()
+    }
+}
+
+impl FileChange {
+    /// The new path, or the old one of a deleted file.
+    pub fn path(&self) -> &BString {
+        &self
+            .new
+            .as_ref()
+            .or(self.old.as_ref())
+            .expect("a changed file has a side")
+            .path
+    }
+
+    /// The old path, or the new one of an added file.
+    pub fn old_path(&self) -> &BString {
+        self.old.as_ref().map_or(self.path(), |old| &old.path)
+    }
+
+    /// Whether the fate of its old lines cannot be known.
+    pub fn loses_track(&self) -> bool {
+        let old = self.old.as_ref().map(|side| side.content);
+        let new = self.new.as_ref().map(|side| side.content);
+        old == Some(Content::Missing) || matches!(new, Some(Content::Missing | Content::TooLarge))
+    }
+
+    /// The hunk that an old line belongs to.
+    pub fn hunk_of(&self, old_line: u32) -> Option<&Hunk> {
+        let hunk = self
+            .hunks
+            .get(self.hunks.partition_point(|hunk| hunk.old.end <= old_line));
+        hunk.filter(|hunk| hunk.old.contains(&old_line))
+    }
+
+    pub fn written_in(&self, hunk: &Hunk) -> &[Written] {
+        within(&self.written, &hunk.new, |written| written.line)
+    }
+
+    pub fn removed_in(&self, hunk: &Hunk) -> &[Removed] {
+        within(&self.removed, &hunk.old, |removed| removed.line)
+    }
+}
+
+/// Those of `sorted` whose line is in `range`.
+fn within<'a, T>(sorted: &'a [T], range: &Range<u32>, line: fn(&T) -> u32) -> &'a [T] {
+    let start = sorted.partition_point(|item| line(item) < range.start);
+    let end = sorted.partition_point(|item| line(item) < range.end);
+    &sorted[start..end]
+}

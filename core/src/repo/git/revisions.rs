@@ -1,0 +1,103 @@
+//! Finding commits by the names that people give them.
+
+use std::ffi::OsStr;
+use std::path::Path;
+
+use bstr::ByteSlice;
+
+use super::ids::from_gix;
+use super::repository::Repository;
+use crate::model::{Error, ObjectId, Result};
+
+impl Repository {
+    /// The commit that a revision names, if any.
+    pub fn find_commit(&self, revision: &str) -> Option<ObjectId> {
+        self.find_with_gix(revision)
+            .or_else(|| self.find_with_git(revision))
+    }
+
+    fn find_with_gix(&self, revision: &str) -> Option<ObjectId> {
+        let repo = self.inner.to_thread_local();
+        let named = repo.rev_parse_single(revision).ok()?.object().ok()?;
+        let object = named.peel_tags_to_end().ok()?;
+        (object.kind == gix::objs::Kind::Commit).then(|| from_gix(&object.id))
+    }
+
+    /// gix reads neither reftables nor every spelling of a revision.
+    fn find_with_git(&self, revision: &str) -> Option<ObjectId> {
+        let is_plain = revision
+            .bytes()
+            .all(|byte| byte.is_ascii_alphanumeric() || b"/-_.".contains(&byte));
+        if is_plain && !self.common_dir().join("reftable").is_dir() {
+            return None;
+        }
+        let id = self.rev_parse(revision)?;
+        self.rev_parse(&format!("{id}^{{commit}}"))
+    }
+
+    fn rev_parse(&self, revision: &str) -> Option<ObjectId> {
+        let git = self
+            .git()
+            .args(["rev-parse", "--verify", "--quiet", "--end-of-options"]);
+        ObjectId::from_hex(git.arg(revision).output().ok()?.trim())
+    }
+
+    /// The commit that a revision names, or an error that says why there is none.
+    pub fn resolve(&self, revision: &str) -> Result<ObjectId> {
+        self.find_commit(revision)
+            .ok_or_else(|| self.why_unresolved(revision))
+    }
+
+    fn why_unresolved(&self, revision: &str) -> Error {
+        let root = self.root().display();
+        if revision != "HEAD" {
+            Error::repository(
+                format!("{revision:?} names no single commit in {root}"),
+                "Check the spelling, give more digits of the id, or fetch the commit first.",
+            )
+        } else if self.inner.to_thread_local().head_id().is_ok() {
+            Error::repository(
+                format!("the commit at HEAD is missing from {root}"),
+                "Run `git fsck`, or clone it again.",
+            )
+        } else {
+            Error::repository(
+                format!("{root} has no commits at HEAD"),
+                "Make a commit, or name a branch with --rev.",
+            )
+        }
+    }
+
+    /// The commits whose id starts with these hexadecimal digits.
+    pub fn commits_starting_with(&self, digits: &str) -> Vec<ObjectId> {
+        let Ok(prefix) = gix::hash::Prefix::from_hex(digits) else {
+            return Vec::new();
+        };
+        let mut found = Default::default();
+        let objects = self.inner.to_thread_local().objects;
+        // An unreadable index leaves the set empty, which callers report as an unknown id.
+        let _ = objects.lookup_prefix(prefix, Some(&mut found));
+        let ids = found.iter().map(|id| from_gix(id));
+        self.read(|reader| ids.filter(|&id| reader.commit(id).is_ok()).collect())
+    }
+
+    /// False if `folder` is in the work tree, and HEAD has nothing in it.
+    pub fn may_hold(&self, folder: &Path) -> bool {
+        self.head_holds(folder).unwrap_or(true)
+    }
+
+    /// `None` if it cannot be told.
+    fn head_holds(&self, folder: &Path) -> Option<bool> {
+        let folder = dunce::canonicalize(folder).ok()?;
+        let head = self.find_commit("HEAD")?;
+        let inside = folder.strip_prefix(self.work_tree()?).ok()?;
+        if inside.starts_with(".git") {
+            return None;
+        }
+        self.read(|reader| {
+            let root = reader.commit(head).ok()?.tree;
+            let names = inside.iter().map(OsStr::as_encoded_bytes);
+            Some(reader.descend(root, names).ok()?.is_some())
+        })
+    }
+}
