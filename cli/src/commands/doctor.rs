@@ -1,6 +1,6 @@
 use clap::Args;
-use git_rework_core::inspect::doctor::Diagnosis;
-use git_rework_core::model::Finding;
+use git_rework_core::inspect::doctor::{Diagnosis, examine};
+use git_rework_core::model::{Finding, Result, SCHEMA};
 
 use super::TextOrJson;
 use crate::args::Repositories;
@@ -9,10 +9,9 @@ use crate::fleet::Fleet;
 use crate::fleet::remote::Need;
 use crate::output::{self, Output};
 use crate::render::{Document, Style, Text};
-use git_rework_core::inspect::doctor::examine;
-use git_rework_core::model::{Result, SCHEMA};
 
-const CHECKED: &str = "Checked: depth, missing objects, dates, git-ai notes, identities, formatter commits, generated files and markers.";
+const CHECKED: &str = "Checked: depth, missing objects, dates, git-ai notes, identities, \
+                       formatter commits, generated files and markers.";
 
 /// Whether this history can be trusted, with the command or config line that mends each finding
 #[derive(Args)]

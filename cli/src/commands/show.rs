@@ -1,20 +1,21 @@
+use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
 use clap::Args;
 use git_rework_core::engine::explain::excerpt::{Excerpt, Quoted};
-use git_rework_core::inspect::show::{Exchange, Shown};
-use git_rework_core::model::Progress;
+use git_rework_core::inspect::show::{Exchange, Forgiven, Shown};
 use git_rework_core::model::words::{age, count, number, percent};
-use git_rework_core::model::{Cohort, Preset, Status};
+use git_rework_core::model::{Cohort, ObjectId, Preset, Progress, Row, Status};
+use git_rework_core::pipeline::Sources;
+use git_rework_core::pipeline::labels::Labels;
 
 use super::TextOrJson;
 use super::report::parts::stopped_clock;
 use crate::args::Shared;
-use crate::failure::{Failure, Outcome};
+use crate::failure::Outcome;
 use crate::output::{self, Output};
 use crate::render::{Document, Style, Table, Text, cells};
-use git_rework_core::pipeline::Sources;
-use git_rework_core::pipeline::labels::Labels;
 
 const LINES_OF_HUNK: usize = 20;
 const HUNKS_OF_COMMIT: usize = 8;
@@ -32,7 +33,7 @@ pub struct ShowArgs {
     format: Option<TextOrJson>,
     #[command(flatten)]
     output: Output,
-    /// Quote every line, also of losses after the window and of what this commit removed. JSON always does
+    /// Quote every line, also of later losses and of what this commit removed. JSON always does
     #[arg(long)]
     all: bool,
     /// Override roles from a CSV with the columns commit,role
@@ -45,11 +46,12 @@ pub struct ShowArgs {
 impl ShowArgs {
     pub fn run(&self) -> Outcome {
         let format = self.output.format(self.format)?;
-        let (options, progress) = (self.shared.enter()?, Progress::default());
+        let options = self.shared.enter()?;
         if options.preset != Preset::Standard {
             output::tell(
                 "note",
-                "show follows lines by the standard preset, so its counts can differ from the published ones.",
+                "show follows lines by the standard preset, so its counts can differ from the \
+                 published ones.",
             );
         }
         let limit = if self.all || matches!(format, TextOrJson::Json) {
@@ -63,10 +65,10 @@ impl ShowArgs {
             labels,
             ..Sources::default()
         };
+        let progress = Progress::default();
         let shown = output::with_progress("Diffing files", &progress, || {
             Shown::of(&repo, &self.commit, &options, &sources, limit, &progress)
-        });
-        let shown = shown.map_err(Failure::from)?;
+        })?;
         output::warn(&shown.findings);
         format.write(&self.output, &shown, || self.document(&shown))?;
         self.shared.conclude(&shown.findings)
@@ -75,7 +77,7 @@ impl ShowArgs {
     fn document(&self, shown: &Shown) -> Document {
         let mut document = Document::default();
         document
-            .heading(Style::Code.of(shown.commit.short()) + " " + Style::Foreign.of(&shown.subject))
+            .heading(title(shown.commit, &shown.subject))
             .paragraph(summary(shown));
         let (inside, after): (Vec<_>, Vec<_>) = shown
             .lost_to
@@ -84,220 +86,174 @@ impl ShowArgs {
         if inside.len() > 1 {
             document.table(overview(&inside));
         }
-        inside
-            .iter()
-            .for_each(|exchange| self.quote(&mut document, "Lost to ", exchange));
-        self.list(
-            &mut document,
-            "Lost after the window, so not counted",
-            "Later lost to ",
-            &after,
-        );
+        for exchange in inside {
+            self.quote(&mut document, "Lost to ", exchange);
+        }
+        let heading = "Lost after the window, so not counted";
+        self.list(&mut document, heading, "Later lost to ", &after);
         if !shown.forgiven.is_empty() {
-            let lines = shown.forgiven.iter().map(|forgiven| {
-                let ranges = forgiven.ranges.iter().take(RANGES_LISTED).map(|range| {
-                    if range.start() == range.end() {
-                        range.start().to_string()
-                    } else {
-                        format!("{}-{}", range.start(), range.end())
-                    }
-                });
-                let more = if forgiven.ranges.len() > RANGES_LISTED {
-                    ",…"
-                } else {
-                    ""
-                };
-                let place = format!(
-                    "{}:{}{more}",
-                    forgiven.path,
-                    ranges.collect::<Vec<_>>().join(",")
-                );
-                cells![
-                    number(forgiven.lines),
-                    forgiven.how,
-                    Style::Code.of(forgiven.commit.short()),
-                    Style::Foreign.of(place)
-                ]
-            });
+            let columns = [">lines", "how", "at", "~as written"];
+            let rows = shown.forgiven.iter().map(forgiven_cells);
             document
                 .heading("Forgiven")
-                .table(Table::new(&[">lines", "how", "at", "~as written"], lines));
+                .table(Table::new(&columns, rows));
         }
-        self.list(
-            &mut document,
-            "Young lines that it removed",
-            "Removed from ",
-            &shown.removed_from.iter().collect::<Vec<_>>(),
-        );
-        if !self.all && after.len() + shown.removed_from.len() > 0 {
+        let removed: Vec<_> = shown.removed_from.iter().collect();
+        let heading = "Young lines that it removed";
+        self.list(&mut document, heading, "Removed from ", &removed);
+        if !self.all && after.len() + removed.len() > 0 {
             document.paragraph(Style::Faint.of("--all quotes the lines behind these tables."));
         }
         document
     }
 
-    fn list(&self, document: &mut Document, title: &str, lead: &str, exchanges: &[&Exchange]) {
+    /// A table under `heading` or, with `--all`, each exchange quoted after `lead`.
+    fn list(&self, document: &mut Document, heading: &str, lead: &str, exchanges: &[&Exchange]) {
         if self.all {
-            exchanges
-                .iter()
-                .for_each(|exchange| self.quote(document, lead, exchange));
+            for exchange in exchanges {
+                self.quote(document, lead, exchange);
+            }
         } else if !exchanges.is_empty() {
-            document.heading(title).table(overview(exchanges));
+            document.heading(heading).table(overview(exchanges));
         }
     }
 
     fn quote(&self, document: &mut Document, lead: &str, exchange: &Exchange) {
-        document.heading(
-            Text::from(lead)
-                + Style::Code.of(exchange.commit.short())
-                + " "
-                + Style::Foreign.of(&exchange.subject),
-        );
-        document.paragraph(format!(
-            "{}, {} after landing",
-            count(exchange.lines, "line"),
-            age(exchange.hours)
-        ));
+        document.heading(Text::from(lead) + title(exchange.commit, &exchange.subject));
+        let lines = count(exchange.lines, "line");
+        document.paragraph(format!("{lines}, {} after landing", age(exchange.hours)));
+        self.quote_excerpts(document, &exchange.excerpts);
+    }
+
+    fn quote_excerpts(&self, document: &mut Document, excerpts: &[Excerpt]) {
         let shown = if self.all {
             usize::MAX
         } else {
             HUNKS_OF_COMMIT
         };
-        for excerpt in exchange.excerpts.iter().take(shown) {
+        for excerpt in excerpts.iter().take(shown) {
             document.lines(diff(excerpt));
         }
-        if let Some(more) = exchange
-            .excerpts
-            .len()
-            .checked_sub(shown)
-            .filter(|&more| more > 0)
-        {
-            document
-                .paragraph(Style::Faint.of(format!("… and {} (--all)", count(more, "more place"))));
+        if excerpts.len() > shown {
+            let more = count(excerpts.len() - shown, "more place");
+            document.paragraph(Style::Faint.of(format!("… and {more} (--all)")));
         }
     }
 }
 
+fn title(commit: ObjectId, subject: &str) -> Text {
+    Style::Code.of(commit.short()) + " " + Style::Foreign.of(subject)
+}
+
 fn overview(exchanges: &[&Exchange]) -> Table {
-    let line = |exchange: &&Exchange| {
-        let (id, subject) = (
-            Style::Code.of(exchange.commit.short()),
-            Style::Foreign.of(&exchange.subject),
-        );
+    let rows = exchanges.iter().map(|exchange| {
         cells![
-            id,
+            Style::Code.of(exchange.commit.short()),
             number(exchange.lines),
             age(exchange.hours),
             exchange.cohort.to_string(),
-            subject
+            Style::Foreign.of(&exchange.subject)
         ]
-    };
-    Table::new(
-        &["commit", ">lines", ">aged", "?by", "~subject"],
-        exchanges.iter().map(line),
-    )
+    });
+    Table::new(&["commit", ">lines", ">aged", "?by", "~subject"], rows)
+}
+
+fn forgiven_cells(forgiven: &Forgiven) -> Vec<Text> {
+    let listed = forgiven.ranges.iter().take(RANGES_LISTED);
+    let mut ranges: Vec<_> = listed.map(line_range).collect();
+    if forgiven.ranges.len() > RANGES_LISTED {
+        ranges.push("…".to_owned());
+    }
+    cells![
+        number(forgiven.lines),
+        forgiven.how,
+        Style::Code.of(forgiven.commit.short()),
+        Style::Foreign.of(format!("{}:{}", forgiven.path, ranges.join(",")))
+    ]
+}
+
+fn line_range(range: &RangeInclusive<u32>) -> String {
+    if range.start() == range.end() {
+        range.start().to_string()
+    } else {
+        format!("{}-{}", range.start(), range.end())
+    }
 }
 
 fn summary(shown: &Shown) -> Text {
-    let (date, window, lines) = (
-        shown.landed_at.date(),
-        count(shown.window, "day"),
-        shown.so_far,
-    );
-    let who = match &shown.rows[..] {
-        [row] if !shown.is_merge && row.role().is_agent() => {
-            format!(
-                "{} ({})",
-                row.role(),
-                row.agents().collect::<Vec<_>>().join(", ")
-            )
-        }
-        [row] if !shown.is_merge => Cohort::of(row.role()).to_string(),
-        rows => format!("a merge of {}", count(rows.len(), "commit")),
-    };
+    let window = count(shown.window, "day");
+    let lines = shown.so_far;
     let lost = format!(
         "{} of {} ({})",
         number(lines.lost),
         count(lines.added, "line"),
         percent(lines.loss)
     );
-    let is_young = lines.added > 0
-        && shown
-            .rows
-            .iter()
-            .any(|row| row.status() == Status::TooYoung);
-    let state = match shown.rows.iter().find_map(|row| row.reason()) {
+    let is_young = lines.added > 0 && shown.rows.iter().any(|row| row.status == Status::TooYoung);
+    let state = match shown.rows.iter().find_map(Row::reason) {
         Some(reason) => format!("It is unmeasurable: {reason}."),
         None if lines.added == 0 => "It brought no counted lines.".to_owned(),
-        None if is_young => {
-            format!(
-                "It is too young: {lost} lost so far, after {} of {window}.",
-                shown.followed_days
-            )
-        }
+        None if is_young => format!(
+            "It is too young: {lost} lost so far, after {} of {window}.",
+            shown.followed_days
+        ),
         None => format!("It lost {lost} within {window}."),
     };
-    Text::from(format!("Landed {date} · {who}. {state}"))
-        + if is_young {
-            stopped_clock(shown.as_of)
-        } else {
-            Text::default()
+    let date = shown.landed_at.date();
+    let text = Text::from(format!("Landed {date} · {}. {state}", writer(shown)));
+    if is_young {
+        text + stopped_clock(shown.as_of)
+    } else {
+        text
+    }
+}
+
+fn writer(shown: &Shown) -> String {
+    match &shown.rows[..] {
+        [row] if !shown.is_merge && row.role.is_agent() => {
+            let agents: Vec<_> = row.agents().collect();
+            format!("{} ({})", row.role, agents.join(", "))
         }
+        [row] if !shown.is_merge => Cohort::of(row.role).to_string(),
+        rows => format!("a merge of {}", count(rows.len(), "commit")),
+    }
 }
 
 /// Lost lines above what replaced them.
 pub fn diff(excerpt: &Excerpt) -> Vec<Text> {
-    let quoted = || {
-        excerpt
-            .lost
-            .iter()
-            .map(|loss| &loss.quoted)
-            .chain(&excerpt.replaced_by)
-    };
-    let margin = quoted()
-        .map(|quoted| {
-            quoted
-                .text
-                .bytes()
-                .take_while(|byte| matches!(byte, b' ' | b'\t'))
-                .count()
-        })
-        .min()
-        .unwrap_or(0);
-    let line = |style: Style, sign, quoted: &Quoted| {
-        Style::Faint.of(format!("{:>6} ", quoted.line))
-            + style.of(format!("{sign} {}", &quoted.text[margin..]))
-    };
-    let mut tags: Vec<_> = excerpt
-        .lost
-        .iter()
-        .map(|loss| (loss.kind, loss.cause))
-        .collect();
-    tags.sort_unstable();
-    let tags = tags
-        .chunk_by(|a, b| a == b)
-        .map(|run| format!("{} {} ({})", run.len(), run[0].0, run[0].1));
-    let mut lines = vec![
-        Text::from("  ")
-            + Style::Foreign.of(&excerpt.path)
-            + Style::Faint.of(format!(" · {}", tags.collect::<Vec<_>>().join(", "))),
-    ];
-    lines.extend(
-        excerpt
-            .lost
-            .iter()
-            .map(|loss| line(Style::Removed, '-', &loss.quoted)),
-    );
-    lines.extend((excerpt.more_lost > 0).then(|| {
-        Style::Faint.of(format!(
-            "       … and {}",
-            count(excerpt.more_lost, "more lost line")
-        ))
-    }));
-    lines.extend(
-        excerpt
-            .replaced_by
-            .iter()
-            .map(|quoted| line(Style::Added, '+', quoted)),
-    );
+    let lost = excerpt.lost.iter().map(|loss| &loss.quoted);
+    let all = lost.clone().chain(&excerpt.replaced_by);
+    let margin = all.map(indentation).min().unwrap_or(0);
+    let mut lines = vec![place_and_causes(excerpt)];
+    lines.extend(lost.map(|quoted| diff_line(Style::Removed, '-', quoted, margin)));
+    if excerpt.more_lost > 0 {
+        let more = count(excerpt.more_lost, "more lost line");
+        lines.push(Style::Faint.of(format!("       … and {more}")));
+    }
+    for quoted in &excerpt.replaced_by {
+        lines.push(diff_line(Style::Added, '+', quoted, margin));
+    }
     lines
+}
+
+fn indentation(quoted: &Quoted) -> usize {
+    quoted.text.len() - quoted.text.trim_start_matches([' ', '\t']).len()
+}
+
+fn diff_line(style: Style, sign: char, quoted: &Quoted, margin: usize) -> Text {
+    let number = Style::Faint.of(format!("{:>6} ", quoted.line));
+    number + style.of(format!("{sign} {}", &quoted.text[margin..]))
+}
+
+fn place_and_causes(excerpt: &Excerpt) -> Text {
+    let mut counts: BTreeMap<_, usize> = BTreeMap::new();
+    for loss in &excerpt.lost {
+        *counts.entry((loss.kind, loss.cause)).or_default() += 1;
+    }
+    let tags: Vec<_> = counts
+        .iter()
+        .map(|((kind, cause), lines)| format!("{lines} {kind} ({cause})"))
+        .collect();
+    let tags = Style::Faint.of(format!(" · {}", tags.join(", ")));
+    Text::from("  ") + Style::Foreign.of(&excerpt.path) + tags
 }

@@ -3,10 +3,12 @@
 use bstr::BString;
 
 use super::replay::Replayed;
+use crate::engine::changes::{Change, FileChange};
 use crate::engine::history::{History, NodeIndex};
 use crate::engine::ledger::{Fate, Site};
 use crate::model::Time;
 
+/// What became of one commit's lines.
 #[derive(Default)]
 pub struct Evidence<'a> {
     pub files: Vec<FileEvidence<'a>>,
@@ -17,6 +19,7 @@ pub struct Evidence<'a> {
     pub followed_until: Option<Time>,
 }
 
+/// The lines that a commit wrote to one file.
 pub struct FileEvidence<'a> {
     pub path: &'a BString,
     pub added: u32,
@@ -27,6 +30,7 @@ pub struct FileEvidence<'a> {
     pub numbers: Vec<u32>,
 }
 
+/// A counted line that left the mainline.
 #[derive(Clone, Copy)]
 pub struct LostLine {
     /// A position in [`Evidence::files`].
@@ -38,71 +42,69 @@ pub struct LostLine {
     pub site: Option<Site>,
 }
 
+/// What the ledger says of the lines that `node` wrote.
 pub fn from_ledger<'a>(history: &History, replayed: &'a Replayed, node: NodeIndex) -> Evidence<'a> {
-    let (ledger, change) = (&replayed.ledger, &replayed.changes[node].net);
-    let landed_at = |node: NodeIndex| history.nodes[node].landed_at;
+    let ledger = &replayed.ledger;
+    let change = &replayed.changes[node].net;
+    let mut evidence = Evidence::default();
     if let Some(why) = change.gap() {
-        return Evidence {
-            unknown: Some((landed_at(node), why)),
-            ..Evidence::default()
-        };
+        evidence.unknown = Some((history.nodes[node].landed_at, why));
+        return evidence;
     }
-    let unknown = ledger.lost_track.get(&node).map(|&later| {
-        let why = replayed.changes[later]
-            .all()
-            .find_map(|change| change.gap());
-        let why = why.unwrap_or_else(|| "a file of it grew past the size limit".to_owned());
-        (
-            landed_at(later),
-            format!("at {}, {why}", history.nodes[later].commit.id.short()),
-        )
-    });
-    let mut evidence = Evidence {
-        unknown,
-        ..Evidence::default()
-    };
-    let (mut first, mut losses) = (
-        ledger.lines_of(node).start,
-        ledger.losses_of(node).iter().peekable(),
-    );
+    if let Some(&later) = ledger.lost_track.get(&node) {
+        let why = why_track_was_lost(history, replayed, later);
+        evidence.unknown = Some((history.nodes[later].landed_at, why));
+    }
+    let mut first = ledger.lines_of(node).start;
+    let mut losses = ledger.losses_of(node).iter().peekable();
     for file in change.files.iter().filter(|file| !file.written.is_empty()) {
-        let (touched, numbers) = (Vec::new(), Vec::with_capacity(file.written.len()));
-        let mut found = FileEvidence {
-            path: file.path(),
-            added: 0,
-            lost_before_landing: 0,
-            touched,
-            numbers,
-        };
-        for (written, &fate) in file.written.iter().zip(&ledger.fates[first as usize..]) {
-            found
-                .numbers
-                .extend(fate.has_landed().then_some(written.line));
-            found.lost_before_landing += u32::from(fate == Fate::LostBeforeLanding);
-            if let Fate::Touched { landing, .. } = fate {
-                match found.touched.last_mut() {
-                    Some((time, count)) if *time == landed_at(landing as usize) => *count += 1,
-                    _ => found.touched.push((landed_at(landing as usize), 1)),
-                }
-            }
-        }
-        found.added = found.numbers.len() as u32;
         let end = first + file.written.len() as u32;
         while let Some(loss) = losses.next_if(|loss| loss.line < end) {
-            let (number, remover) = (
-                Some(file.written[(loss.line - first) as usize].line),
-                loss.remover as usize,
-            );
+            let remover = loss.remover as usize;
             evidence.lost.push(LostLine {
                 file: evidence.files.len(),
-                number,
+                number: Some(file.written[(loss.line - first) as usize].line),
                 remover,
-                at: landed_at(remover),
+                at: history.nodes[remover].landed_at,
                 site: Some(loss.site),
             });
         }
-        evidence.files.push(found);
+        let fates = &ledger.fates[first as usize..end as usize];
+        evidence.files.push(of_file(history, file, fates));
         first = end;
     }
     evidence
+}
+
+fn why_track_was_lost(history: &History, replayed: &Replayed, at: NodeIndex) -> String {
+    let why = replayed.changes[at].all().find_map(Change::gap);
+    let why = why.unwrap_or_else(|| "a file of it grew past the size limit".to_owned());
+    format!("at {}, {why}", history.nodes[at].commit.id.short())
+}
+
+/// `fates` has one entry for each written line.
+fn of_file<'a>(history: &History, file: &'a FileChange, fates: &[Fate]) -> FileEvidence<'a> {
+    let mut numbers = Vec::with_capacity(fates.len());
+    let mut touched: Vec<(Time, u32)> = Vec::new();
+    let mut lost_before_landing = 0;
+    for (written, &fate) in file.written.iter().zip(fates) {
+        if fate.has_landed() {
+            numbers.push(written.line);
+        }
+        lost_before_landing += u32::from(fate == Fate::LostBeforeLanding);
+        if let Fate::Touched { landing, .. } = fate {
+            let at = history.nodes[landing as usize].landed_at;
+            match touched.last_mut() {
+                Some((time, count)) if *time == at => *count += 1,
+                _ => touched.push((at, 1)),
+            }
+        }
+    }
+    FileEvidence {
+        path: file.path(),
+        added: numbers.len() as u32,
+        lost_before_landing,
+        touched,
+        numbers,
+    }
 }

@@ -1,149 +1,138 @@
-//! Finds the commits that the mainline's merges bring in, without walking all of history.
+//! Finds the commits that the mainline's merges bring in.
+//!
+//! The walk goes by date, so that it can stop near the start of the lookback. The exact
+//! [`Ancestry`](super::Ancestry) would have to read all of history.
 
 use std::collections::BinaryHeap;
 use std::collections::hash_map::Entry;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::visible_parents;
-use crate::model::ObjectId;
+use super::graph::{SKEW_DAYS, parents_first, visible_parents};
+use crate::model::{ObjectId, Time};
 use crate::repo::git::{Commit, Reader, Repository};
 
-/// How far a parent's date may lie after its child's before a walk by date can miss it.
-const SKEW_DAYS: u32 = 7;
-/// Older commits that are opened even when dates say that the walk is over, in case a branch's clock was further off.
+/// Older commits that are opened even when dates say that the walk is over, in case a branch's
+/// clock was further off.
 const EXTRA_COMMITS: usize = 500;
 
-/// The commits off the mainline that `inside` descends from and `older` does not.
-pub(super) fn not_yet_landed(
-    repo: &Repository,
-    reader: &mut Reader,
-    inside: &[Commit],
-    older: &[Commit],
-) -> FxHashMap<ObjectId, Commit> {
-    let heads: Vec<_> = inside
-        .iter()
-        .flat_map(|commit| visible_parents(repo, commit).iter().skip(1))
-        .collect();
-    if heads.is_empty() {
-        return FxHashMap::default();
-    }
-    let mainline: FxHashSet<_> = inside.iter().chain(older).map(|commit| commit.id).collect();
-    let mut paint = Paint {
-        reader,
-        mainline,
-        seen: FxHashMap::default(),
-        queue: BinaryHeap::new(),
-        open: 0,
-    };
-    for &head in heads {
-        paint.reach(head, false);
-    }
-    // Each older landing waits its turn by date, so that the walk ends before most are opened.
-    paint
-        .queue
-        .extend(older.iter().map(|commit| (commit.date, true, commit.id)));
-    let older: FxHashMap<_, _> = older.iter().map(|commit| (commit.id, commit)).collect();
+/// Commits off the mainline that have not been given to a landing yet.
+#[derive(Default)]
+pub(super) struct BranchCommits(FxHashMap<ObjectId, Commit>);
 
-    let (mut earliest_new, mut extra) = (None, 0..EXTRA_COMMITS);
-    while let Some((date, is_old, id)) = paint.queue.pop() {
-        if !is_old {
-            paint.open -= 1;
-            earliest_new = Some(earliest_new.map_or(date, |earliest| date.min(earliest)));
-        } else if paint.open == 0
-            && earliest_new.is_none_or(|earliest| date.plus_days(SKEW_DAYS) < earliest)
-            && extra.next().is_none()
-        {
-            break;
+impl BranchCommits {
+    /// Those that the mainline commits `inside` descend from, and the `older` ones do not.
+    pub fn find(
+        repo: &Repository,
+        reader: &mut Reader,
+        inside: &[Commit],
+        older: &[Commit],
+    ) -> Self {
+        let heads: Vec<_> = inside
+            .iter()
+            .flat_map(|commit| visible_parents(repo, commit).iter().skip(1))
+            .collect();
+        if heads.is_empty() {
+            return Self::default();
         }
-        let (commit, is_old) = match paint.seen.get(&id) {
-            Some((commit, is_old)) => (commit, *is_old),
-            None => (older[&id], true),
+        let mut walk = BranchWalk {
+            repo,
+            reader,
+            mainline: inside.iter().chain(older).map(|commit| commit.id).collect(),
+            met: FxHashMap::default(),
+            queue: BinaryHeap::new(),
+            open: 0,
         };
-        for parent in visible_parents(repo, commit).to_vec() {
-            paint.reach(parent, is_old);
+        for &head in heads {
+            walk.reach(head, false);
         }
+        walk.run(older);
+        let new = walk.met.into_iter().filter(|(_, met)| !met.is_old);
+        Self(new.map(|(id, met)| (id, met.commit)).collect())
     }
-    paint
-        .seen
-        .into_iter()
-        .filter(|(_, (_, is_old))| !is_old)
-        .map(|(id, (commit, _))| (id, commit))
-        .collect()
+
+    /// Takes the commits that `landing` descends from. Parents come first, and `landing` last.
+    pub fn take_with(&mut self, landing: Commit) -> Vec<Commit> {
+        parents_first(
+            landing,
+            |commit, position| commit.parents.get(position).copied(),
+            |parent| self.0.remove(&parent),
+        )
+    }
 }
 
-struct Paint<'a> {
+struct BranchWalk<'a> {
+    repo: &'a Repository,
     reader: &'a mut Reader,
     mainline: FxHashSet<ObjectId>,
-    /// Each commit met, and whether it landed before the lookback.
-    seen: FxHashMap<ObjectId, (Commit, bool)>,
-    queue: BinaryHeap<(crate::model::Time, bool, ObjectId)>,
+    met: FxHashMap<ObjectId, Met>,
+    queue: BinaryHeap<Queued>,
     /// Queued commits not known to be old.
     open: usize,
 }
 
-impl Paint<'_> {
+struct Met {
+    commit: Commit,
+    /// Whether it landed before the lookback.
+    is_old: bool,
+}
+
+/// Ordered so that the newest is opened first.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Queued {
+    date: Time,
+    is_old: bool,
+    id: ObjectId,
+}
+
+impl BranchWalk<'_> {
+    fn run(&mut self, older: &[Commit]) {
+        // Each older landing waits its turn by date, so that the walk ends before most are opened.
+        self.queue.extend(older.iter().map(|commit| Queued {
+            date: commit.date,
+            is_old: true,
+            id: commit.id,
+        }));
+        let older: FxHashMap<_, _> = older.iter().map(|commit| (commit.id, commit)).collect();
+        let mut earliest_new: Option<Time> = None;
+        let mut extra = 0;
+        while let Some(Queued { date, is_old, id }) = self.queue.pop() {
+            if !is_old {
+                self.open -= 1;
+                earliest_new = Some(earliest_new.map_or(date, |earliest| date.min(earliest)));
+            } else if self.open == 0
+                && earliest_new.is_none_or(|earliest| date.plus_days(SKEW_DAYS) < earliest)
+            {
+                extra += 1;
+                if extra > EXTRA_COMMITS {
+                    break;
+                }
+            }
+            let met = self.met.get(&id);
+            let commit = met.map_or_else(|| older[&id], |met| &met.commit);
+            let is_old = met.is_none_or(|met| met.is_old);
+            for parent in visible_parents(self.repo, commit).to_vec() {
+                self.reach(parent, is_old);
+            }
+        }
+    }
+
     fn reach(&mut self, id: ObjectId, is_old: bool) {
         if self.mainline.contains(&id) {
             return;
         }
-        let date = match self.seen.entry(id) {
-            Entry::Occupied(known) if known.get().1 || !is_old => return,
-            Entry::Occupied(mut known) => {
-                known.get_mut().1 = true;
-                known.get().0.date
-            }
-            // A child whose parent cannot be read becomes unmeasurable when it is diffed.
+        let met = match self.met.entry(id) {
+            Entry::Occupied(known) if known.get().is_old || !is_old => return,
+            Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(slot) => match self.reader.commit(id) {
-                Ok(commit) => slot.insert((commit, is_old)).0.date,
+                Ok(commit) => slot.insert(Met { commit, is_old }),
+                // Its child becomes unmeasurable when it is diffed.
                 Err(_) => return,
             },
         };
+        met.is_old = is_old;
+        let date = met.commit.date;
         self.open += usize::from(!is_old);
-        self.queue.push((date, is_old, id));
+        self.queue.push(Queued { date, is_old, id });
     }
-}
-
-/// Takes from `waiting` the commits that `landing` descends from. Parents come first, and `landing` last.
-pub(super) fn parents_first(
-    landing: Commit,
-    waiting: &mut FxHashMap<ObjectId, Commit>,
-) -> Vec<Commit> {
-    let (mut ordered, mut stack) = (Vec::new(), vec![(landing, 0)]);
-    while let Some((commit, visited)) = stack.pop() {
-        let Some(&parent) = commit.parents.get(visited) else {
-            ordered.push(commit);
-            continue;
-        };
-        stack.push((commit, visited + 1));
-        stack.extend(waiting.remove(&parent).map(|parent| (parent, 0)));
-    }
-    ordered
-}
-
-/// Whether `target` is one of `starts` or an ancestor of one.
-pub(super) fn reaches(
-    repo: &Repository,
-    reader: &mut Reader,
-    starts: &[Commit],
-    target: &Commit,
-) -> bool {
-    let cutoff = target.date.minus_days(SKEW_DAYS);
-    let mut seen: FxHashSet<_> = starts.iter().map(|commit| commit.id).collect();
-    let recent = starts.iter().filter(|commit| commit.date >= cutoff);
-    let mut waiting: Vec<_> = recent
-        .flat_map(|commit| visible_parents(repo, commit))
-        .copied()
-        .collect();
-    while !seen.contains(&target.id)
-        && let Some(id) = waiting.pop()
-    {
-        if seen.insert(id)
-            && let Ok(commit) = reader.commit(id)
-            && commit.date >= cutoff
-        {
-            waiting.extend(visible_parents(repo, &commit));
-        }
-    }
-    seen.contains(&target.id)
 }

@@ -13,7 +13,8 @@ pub(super) fn landing_times(dates: &[Time], now: Time) -> Vec<Time> {
     for (index, &date) in dates.iter().enumerate() {
         let next = &dates[index + 1..dates.len().min(index + 1 + WITNESSES)];
         let parent = times.last().copied();
-        times.push(if date > horizon || leaps_ahead(date, parent, next) {
+        let is_absurd = date > horizon || leaps_ahead(date, parent, next);
+        times.push(if is_absurd {
             parent.or(next.iter().copied().min()).unwrap_or(date)
         } else {
             date.max(parent.unwrap_or_default())
@@ -22,8 +23,10 @@ pub(super) fn landing_times(dates: &[Time], now: Time) -> Vec<Time> {
     times
 }
 
+/// Whether `date` lies far past the `next` ones, while those follow on from its parent's time.
 fn leaps_ahead(date: Time, parent: Option<Time>, next: &[Time]) -> bool {
-    // Half suffice, or one slightly backdated neighbour would let an absurd date drag all later commits along.
+    // Half suffice, or one slightly backdated neighbour would let an absurd date drag all later
+    // commits along.
     let following_on = next.iter().filter(|&&later| Some(later) >= parent).count();
     // Against a root, a single commit is as likely to be the one that is wrong.
     next.len() > usize::from(parent.is_none())

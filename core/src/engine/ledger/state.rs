@@ -8,58 +8,56 @@ use rustc_hash::FxBuildHasher;
 use crate::engine::changes::{Change, Content, FileChange};
 use crate::engine::diff;
 
+/// The number of a written line.
 pub type LineId = u32;
 
 /// A blank line, or one that no row wrote.
 pub const UNOWNED: LineId = LineId::MAX;
 
+/// The numbered lines of each file. A file without any is left out.
+///
 /// Copies share all that they have not changed, so a branch costs what it changes.
-/// A file without numbered lines is left out.
 #[derive(Clone, Default)]
 pub struct State<'a> {
     files: rpds::HashTrieMap<&'a BString, Rc<Vec<LineId>>, archery::RcK, FxBuildHasher>,
 }
 
 impl<'a> State<'a> {
+    /// The number on each line of a file.
     pub fn lines(&self, path: &BString) -> &[LineId] {
         self.files.get(path).map_or(&[], |lines| lines)
     }
 
+    /// The number on each line of a changed file's old side.
     pub fn old_lines(&self, file: &FileChange) -> &[LineId] {
         file.old.as_ref().map_or(&[], |old| self.lines(&old.path))
     }
 
-    pub fn files(&self) -> impl Iterator<Item = &[LineId]> {
+    pub(super) fn files(&self) -> impl Iterator<Item = &[LineId]> {
         self.files.values().map(|lines| &lines[..])
     }
 
     /// For each file of `change`, its new lines, with the numbers of those that were kept or moved.
     pub fn carry(&self, change: &Change) -> Vec<Vec<LineId>> {
-        let carry_file = |file: &FileChange| {
-            let Some(new) = file
-                .new
-                .as_ref()
-                .filter(|new| new.content == Content::Counted)
-            else {
-                return Vec::new();
-            };
-            let mut lines = vec![UNOWNED; new.lines as usize];
-            let old = self.old_lines(file);
-            for (from, to, length) in diff::unchanged(&file.hunks, old.len() as u32) {
-                copy(old, from, &mut lines, to, length);
-            }
-            for moved in &file.moved_in {
-                copy(
-                    self.old_lines(&change.files[moved.file as usize]),
-                    moved.from,
-                    &mut lines,
-                    moved.to,
-                    moved.length,
-                );
-            }
-            lines
+        let files = change.files.iter();
+        files.map(|file| self.carry_file(change, file)).collect()
+    }
+
+    fn carry_file(&self, change: &Change, file: &FileChange) -> Vec<LineId> {
+        let new = file.new.as_ref();
+        let Some(new) = new.filter(|new| new.content == Content::Counted) else {
+            return Vec::new();
         };
-        change.files.iter().map(carry_file).collect()
+        let mut lines = vec![UNOWNED; new.lines as usize];
+        let old = self.old_lines(file);
+        for (from, to, length) in diff::unchanged(&file.hunks, old.len() as u32) {
+            copy(old, from, &mut lines, to, length);
+        }
+        for moved in &file.moved_in {
+            let source = self.old_lines(&change.files[moved.file as usize]);
+            copy(source, moved.from, &mut lines, moved.to, moved.length);
+        }
+        lines
     }
 
     /// Becomes the state after `change`, whose files now hold `files`.
@@ -81,7 +79,8 @@ impl<'a> State<'a> {
         }
     }
 
-    pub fn adopt(&mut self, path: &'a BString, from: &Self) {
+    /// Takes a file as another state has it.
+    pub(super) fn adopt(&mut self, path: &'a BString, from: &Self) {
         match from.files.get(path) {
             Some(lines) => self.files.insert_mut(path, lines.clone()),
             None => drop(self.files.remove_mut(path)),
@@ -90,11 +89,9 @@ impl<'a> State<'a> {
 }
 
 fn copy(source: &[LineId], from: u32, target: &mut [LineId], to: u32, length: u32) {
-    let (from, to, length) = (from as usize, to as usize, length as usize);
-    if let (Some(source), Some(target)) = (
-        source.get(from..from + length),
-        target.get_mut(to..to + length),
-    ) {
+    let source = source.get(from as usize..from as usize + length as usize);
+    let target = target.get_mut(to as usize..to as usize + length as usize);
+    if let Some((source, target)) = source.zip(target) {
         target.copy_from_slice(source);
     }
 }

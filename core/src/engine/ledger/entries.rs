@@ -1,0 +1,132 @@
+//! What the replay records.
+
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+
+use super::site::Site;
+use super::state::{LineId, UNOWNED};
+use crate::engine::changes::commits::CommitChange;
+use crate::engine::history::{History, NodeIndex};
+
+/// A line that left the mainline.
+#[derive(Clone, Copy, Debug)]
+pub struct Loss {
+    pub line: LineId,
+    /// The commit that really removed it, which may be on a branch.
+    pub remover: u32,
+    pub site: Site,
+}
+
+/// The first thing that happened to a written line.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Fate {
+    /// Still on its branch, or the twin of a line that the mainline already had.
+    #[default]
+    NotLanded,
+    LostBeforeLanding,
+    Untouched,
+    /// First moved, re-indented or removed at this landing.
+    Touched {
+        landing: u32,
+        was_moved: bool,
+    },
+}
+
+impl Fate {
+    /// Whether the line reached the mainline.
+    pub fn has_landed(self) -> bool {
+        !matches!(self, Self::NotLanded | Self::LostBeforeLanding)
+    }
+}
+
+/// The fate of every line that a history's commits wrote.
+pub struct Ledger {
+    /// By node: the number of its first line. Its lines are numbered in the order of its files'
+    /// `written`.
+    first_lines: Vec<LineId>,
+    /// By line.
+    pub fates: Vec<Fate>,
+    /// In the order of their lines.
+    pub(super) losses: Vec<Loss>,
+    /// For a writer, the first commit after which the fate of some line of it is unknown.
+    pub lost_track: FxHashMap<NodeIndex, NodeIndex>,
+}
+
+impl Ledger {
+    /// Numbers the written lines. None has landed yet.
+    pub(super) fn blank(history: &History, changes: &[CommitChange]) -> Self {
+        let mut first_lines = vec![0];
+        let mut total = 0;
+        for (node, change) in history.nodes.iter().zip(changes) {
+            // A merge's own lines belong to no row.
+            if !node.commit.is_merge {
+                total += change.net.lines_written();
+            }
+            first_lines.push(total as LineId);
+        }
+        Self {
+            first_lines,
+            fates: vec![Fate::NotLanded; total],
+            losses: Vec::new(),
+            lost_track: FxHashMap::default(),
+        }
+    }
+
+    /// The numbers of the lines that a commit wrote.
+    pub fn lines_of(&self, node: NodeIndex) -> Range<LineId> {
+        self.first_lines[node]..self.first_lines[node + 1]
+    }
+
+    /// The commit that wrote a line.
+    pub fn writer_of(&self, line: LineId) -> NodeIndex {
+        self.first_lines.partition_point(|&first| first <= line) - 1
+    }
+
+    /// Every line that left the mainline, in the order of their numbers.
+    pub fn losses(&self) -> &[Loss] {
+        &self.losses
+    }
+
+    /// The lines of one commit that left the mainline.
+    pub fn losses_of(&self, node: NodeIndex) -> &[Loss] {
+        among(&self.losses, self.lines_of(node))
+    }
+
+    /// Lets a waiting line onto the mainline. False if it is not waiting.
+    pub(super) fn admit(&mut self, line: LineId) -> bool {
+        self.advance(line, Fate::NotLanded, Fate::Untouched)
+    }
+
+    /// Notes that a landing changes a line, unless an earlier one did.
+    pub(super) fn touch(&mut self, line: LineId, landing: NodeIndex, was_moved: bool) {
+        let landing = landing as u32;
+        self.advance(line, Fate::Untouched, Fate::Touched { landing, was_moved });
+    }
+
+    /// Gives a line the fate `to`, if it has the fate `from`.
+    pub(super) fn advance(&mut self, line: LineId, from: Fate, to: Fate) -> bool {
+        match self.fates.get_mut(line as usize) {
+            Some(fate) if *fate == from => {
+                *fate = to;
+                true
+            }
+            _ => false,
+        }
+    }
+
+    /// Notes that those of `lines` numbered from `first` on cannot be followed through `node`.
+    pub(super) fn lose_track(&mut self, node: NodeIndex, lines: &[LineId], first: LineId) {
+        for &line in lines {
+            if (first..UNOWNED).contains(&line) {
+                self.lost_track.entry(self.writer_of(line)).or_insert(node);
+            }
+        }
+    }
+}
+
+fn among(losses: &[Loss], lines: Range<LineId>) -> &[Loss] {
+    let start = losses.partition_point(|loss| loss.line < lines.start);
+    let end = losses.partition_point(|loss| loss.line < lines.end);
+    &losses[start..end]
+}

@@ -1,0 +1,143 @@
+//! One commit in both directions: which of its lines were lost, and whose young lines it removed.
+
+mod exchange;
+mod forgiven;
+mod locate;
+
+use std::ops::RangeInclusive;
+use std::path::Path;
+
+use serde::Serialize;
+
+pub use self::exchange::Exchange;
+use self::exchange::Exchanges;
+pub use self::forgiven::Forgiven;
+use self::locate::{Located, has_not_landed, locate};
+use crate::engine::explain::causes::Explainer;
+use crate::engine::history::{History, NodeIndex};
+use crate::model::time::DAY;
+use crate::model::{
+    Finding, LineCount, Name, ObjectId, Options, Preset, Progress, Result, Row, SCHEMA, Time,
+    finding,
+};
+use crate::pipeline::{Annotated, Dataset, Measured, Request, Sources};
+use crate::repo::project::Project;
+
+/// What became of one commit's lines, and what it did to those of others.
+#[derive(Clone, Debug, Serialize)]
+pub struct Shown {
+    pub schema: u32,
+    pub repository: Name,
+    pub commit: ObjectId,
+    pub subject: String,
+    pub landed_at: Time,
+    pub as_of: Time,
+    pub window: u32,
+    pub followed_days: i64,
+    pub is_merge: bool,
+    /// Counted lines, and those lost inside the window or, while it is open, so far.
+    pub so_far: LineCount,
+    /// Its row or, for a merge, the rows of the commits that it brought in.
+    pub rows: Vec<Row>,
+    pub lost_to: Vec<Exchange>,
+    pub forgiven: Vec<Forgiven>,
+    pub removed_from: Vec<Exchange>,
+    pub findings: Vec<Finding>,
+}
+
+impl Shown {
+    /// `wanted` is a revision, or a pull request's number. Excerpts quote at most `excerpt_lines`
+    /// lines of a hunk.
+    pub fn of(
+        path: &Path,
+        wanted: &str,
+        options: &Options,
+        sources: &Sources,
+        excerpt_lines: usize,
+        progress: &Progress,
+    ) -> Result<Self> {
+        let mut project = Project::discover(path, options)?;
+        project.preset = Preset::Standard;
+        let located = locate(&project, wanted)?;
+        let followed_days = focus(&mut project, &located);
+        let annotated = Annotated::of(&project, sources, progress)?;
+        if let Some(labels) = &sources.labels {
+            labels.verify(|digits| !project.repo.commits_starting_with(digits).is_empty())?;
+        }
+        let history = &annotated.history;
+        let node = history
+            .find(located.id)
+            .ok_or_else(|| has_not_landed(located.id))?;
+        let members = members(history, node);
+
+        let measured = Measured::of(&annotated, &Request::default())?;
+        let run = measured.run.clone();
+        let mut rows = Dataset::of_repositories(vec![measured], Vec::new())?.rows;
+        rows.retain(|row| {
+            history
+                .find(row.commit)
+                .is_some_and(|node| members.contains(&node))
+        });
+        let mut findings = finding::of_run(&project.name, &run, &rows);
+        findings.retain(|finding| finding.is_doubt && rows.iter().any(|row| row.reason.is_some()));
+
+        let exchanges = Exchanges {
+            annotated: &annotated,
+            explainer: Explainer::new(annotated.ground(), annotated.method(), &annotated.reverts()),
+            members: members.clone(),
+            excerpt_lines,
+        };
+        let commit = &history.nodes[node].commit;
+        Ok(Self {
+            schema: SCHEMA,
+            repository: project.name.clone(),
+            commit: commit.id,
+            subject: commit.subject().to_owned(),
+            landed_at: located.landed_at,
+            as_of: located.as_of,
+            window: project.window,
+            followed_days,
+            is_merge: commit.is_merge,
+            so_far: lost_so_far(&rows),
+            lost_to: exchanges.lost_to(),
+            forgiven: members
+                .flat_map(|member| forgiven::of_writer(&annotated, member))
+                .collect(),
+            removed_from: exchanges.removed_from(),
+            rows,
+            findings,
+        })
+    }
+}
+
+/// Narrows the project to the time that matters, and returns for how many days the commit is
+/// followed. That is at most a lookback, and what the commit removed is at most a window old.
+fn focus(project: &mut Project, located: &Located) -> i64 {
+    let longest = project.lookback.max(project.window);
+    let until = located.as_of.min(located.landed_at.plus_days(longest));
+    let days = until.since(located.landed_at).max(0) / DAY;
+    project.as_of = Some(until);
+    project.lookback = days as u32 + 1 + project.window;
+    days
+}
+
+/// A merge on the mainline stands for all that it brought in.
+fn members(history: &History, node: NodeIndex) -> RangeInclusive<NodeIndex> {
+    if history.nodes[node].commit.is_merge && history.is_mainline(node) {
+        history.brought_in_by(node)
+    } else {
+        node..=node
+    }
+}
+
+fn lost_so_far(rows: &[Row]) -> LineCount {
+    let mut count = LineCount::default();
+    for row in rows.iter().filter(|row| row.lines() > 0) {
+        let in_window = row
+            .losses
+            .iter()
+            .filter(|loss| loss.seconds <= row.window());
+        count.add(row.lines(), in_window.map(|loss| loss.lines).sum());
+    }
+    count
+}
