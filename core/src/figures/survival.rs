@@ -1,5 +1,6 @@
 //! The share of a cohort's counted lines that is still there at each age.
 
+use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::io::{self, Write};
 
@@ -8,14 +9,15 @@ use serde::Serialize;
 
 use crate::figures::stats::Numbering;
 use crate::figures::stats::gap::THIN_CELL;
-use crate::figures::stats::kaplan_meier::{self, Exit, Point};
+use crate::figures::stats::kaplan_meier::{self, Exit, SurvivalEstimate};
 use crate::model::time::DAY;
-use crate::model::{Cohort, Row, SCHEMA};
+use crate::model::{Cohort, Row, SCHEMA, limits};
 use crate::repo::typed_file::inert_cell;
 
 /// The ages, in days, that tables show.
 pub const MILESTONES: [usize; 5] = [1, 7, 14, 30, 90];
 
+/// A curve on one day.
 #[derive(Clone, Copy, Debug, Serialize)]
 pub struct CurvePoint {
     pub day: usize,
@@ -26,6 +28,7 @@ pub struct CurvePoint {
     pub lines_at_risk: u64,
 }
 
+/// The survival of one cohort's or one agent's lines.
 #[derive(Clone, Debug, Serialize)]
 pub struct Curve {
     pub cohort: Cohort,
@@ -38,6 +41,7 @@ pub struct Curve {
     pub points: Vec<CurvePoint>,
 }
 
+/// The curves of the cohorts, and then of the agents by their lines.
 #[derive(Clone, Debug, Serialize)]
 pub struct Survival {
     pub schema: u32,
@@ -46,18 +50,16 @@ pub struct Survival {
 
 impl Survival {
     pub fn of(rows: &[Row], by_agent: bool) -> Self {
-        let agents: BTreeSet<_> = rows
-            .iter()
-            .filter(|_| by_agent)
-            .flat_map(Row::agents)
-            .collect();
         let mut groups: Vec<_> = Cohort::ALL.map(|cohort| (cohort, None)).into();
-        groups.extend(agents.into_iter().map(|agent| (Cohort::Agent, Some(agent))));
+        if by_agent {
+            let agents: BTreeSet<_> = rows.iter().flat_map(Row::agents).collect();
+            groups.extend(agents.into_iter().map(|agent| (Cohort::Agent, Some(agent))));
+        }
         let mut curves: Vec<_> = groups
             .into_par_iter()
             .filter_map(|(cohort, agent)| Curve::of(rows, cohort, agent))
             .collect();
-        curves.sort_by_key(|curve| curve.agent.as_ref().map(|_| std::cmp::Reverse(curve.lines)));
+        curves.sort_by_key(|curve| curve.agent.as_ref().map(|_| Reverse(curve.lines)));
         Self {
             schema: SCHEMA,
             curves,
@@ -88,57 +90,29 @@ impl Survival {
 
 impl Curve {
     fn of(rows: &[Row], cohort: Cohort, agent: Option<&str>) -> Option<Self> {
-        let is_member = |row: &&Row| {
-            row.cohort() == cohort && agent.is_none_or(|agent| row.agents().any(|own| own == agent))
-        };
-        let (mut authors, mut weeks) = (Numbering::new(), Numbering::new());
-        let (mut exits, mut commits, mut lines, mut longest) = (Vec::new(), 0, 0, 0);
-        for row in rows
+        let members: Vec<_> = rows
             .iter()
-            .filter(is_member)
-            .filter(|row| !row.files.is_empty())
-        {
-            let clusters = [authors.of(row.author_key), weeks.of(row.landed_at.week())];
-            let mut left = row.lines();
-            (commits, lines, longest) = (
-                commits + 1,
-                lines + u64::from(left),
-                longest.max(row.run.lookback.min(crate::model::limits::DAYS)),
-            );
-            for loss in &row.losses {
-                exits.push(Exit {
-                    age: loss.seconds,
-                    lines: loss.lines.min(left),
-                    is_lost: true,
-                    clusters,
-                });
-                left = left.saturating_sub(loss.lines);
-            }
-            exits.extend((left > 0).then(|| Exit {
-                age: row.followed_until.since(row.landed_at),
-                lines: left,
-                is_lost: false,
-                clusters,
-            }));
-        }
-        let tidy = |share: f64| (share.clamp(0.0, 1.0) * 1e9).round() / 1e9;
-        let margin = |point: Point| point.margin.filter(|_| commits >= THIN_CELL);
-        let points = kaplan_meier::curve(exits, (0..=i64::from(longest)).map(|day| day * DAY))
+            .filter(|row| row.cohort() == cohort && !row.files.is_empty())
+            .filter(|row| agent.is_none_or(|agent| row.agents().any(|own| own == agent)))
+            .collect();
+        let last_day = members
+            .iter()
+            .map(|row| row.run.lookback)
+            .max()?
+            .min(limits::DAYS);
+        let ages = (0..=i64::from(last_day)).map(|day| day * DAY);
+        let has_band = members.len() >= THIN_CELL;
+        let estimates = kaplan_meier::curve(exits(&members), ages)
             .into_iter()
-            .enumerate()
-            .map(|(day, point)| CurvePoint {
-                day,
-                survival: tidy(point.survival),
-                low: margin(point).map(|margin| tidy(point.survival - margin)),
-                high: margin(point).map(|margin| tidy(point.survival + margin)),
-                lines_at_risk: point.at_risk,
-            });
-        (commits > 0).then(|| Self {
+            .enumerate();
+        Some(Self {
             cohort,
             agent: agent.map(str::to_owned),
-            commits,
-            lines,
-            points: points.collect(),
+            commits: members.len(),
+            lines: members.iter().map(|row| u64::from(row.lines())).sum(),
+            points: estimates
+                .map(|(day, estimate)| CurvePoint::new(day, estimate, has_band))
+                .collect(),
         })
     }
 
@@ -147,4 +121,50 @@ impl Curve {
             .clone()
             .unwrap_or_else(|| self.cohort.to_string())
     }
+}
+
+impl CurvePoint {
+    fn new(day: usize, estimate: SurvivalEstimate, has_band: bool) -> Self {
+        let margin = estimate.margin.filter(|_| has_band);
+        Self {
+            day,
+            survival: tidy_share(estimate.survival),
+            low: margin.map(|margin| tidy_share(estimate.survival - margin)),
+            high: margin.map(|margin| tidy_share(estimate.survival + margin)),
+            lines_at_risk: estimate.at_risk,
+        }
+    }
+}
+
+fn tidy_share(share: f64) -> f64 {
+    (share.clamp(0.0, 1.0) * 1e9).round() / 1e9
+}
+
+fn exits(rows: &[&Row]) -> Vec<Exit> {
+    let mut authors = Numbering::new();
+    let mut weeks = Numbering::new();
+    let mut exits = Vec::new();
+    for row in rows {
+        let mut survivors = Exit {
+            age: row.followed_until.since(row.landed_at),
+            lines: row.lines(),
+            is_lost: false,
+            author: authors.of(row.author_key),
+            week: weeks.of(row.landed_at.week()),
+        };
+        for loss in &row.losses {
+            let lines = loss.lines.min(survivors.lines);
+            exits.push(Exit {
+                age: loss.seconds,
+                lines,
+                is_lost: true,
+                ..survivors
+            });
+            survivors.lines -= lines;
+        }
+        if survivors.lines > 0 {
+            exits.push(survivors);
+        }
+    }
+    exits
 }

@@ -1,4 +1,4 @@
-//! The earlier studies' tables: shares of reworked commits, with their own samples and intervals.
+//! The published preset's tables: shares of reworked commits, with their own samples and intervals.
 
 use std::collections::BTreeMap;
 
@@ -9,14 +9,14 @@ use strum::VariantArray;
 use crate::figures::stats::median;
 use crate::figures::stats::proportions::{self, Fraction};
 use crate::model::time::{DAY, month_name};
-use crate::model::{Name, PathClass, Row, Rule};
+use crate::model::{Name, Row, Rule};
 use crate::pipeline::Sample;
 
 const NEWEST: usize = 400;
 const PER_CLASS: usize = 100;
 const LEAST_IN_MONTH: u64 = 10;
 const LEAST_IN_CLASS: u64 = 5;
-/// Gaps up to this size were reported as neither positive nor negative.
+/// Gaps up to this size count as neither positive nor negative.
 const NEAR_ZERO: f64 = 0.05;
 
 /// The share of each class's commits that meet a rule.
@@ -41,6 +41,7 @@ pub struct Cells {
     pub human_commits: u64,
 }
 
+/// One repository's tables.
 #[derive(Clone, Debug, Serialize)]
 pub struct RepositoryStudy {
     pub repository: Name,
@@ -55,6 +56,7 @@ pub struct RepositoryStudy {
     pub top_classes: Vec<Contrast>,
 }
 
+/// How many repositories have a gap of each sign under a rule.
 #[derive(Clone, Debug, Serialize)]
 pub struct Signs {
     pub rule: Rule,
@@ -63,6 +65,7 @@ pub struct Signs {
     pub within_5_points: usize,
 }
 
+/// Every table of the published preset.
 #[derive(Clone, Debug, Serialize)]
 pub struct Studies {
     /// Measured commits, of those sampled: agents', then others'.
@@ -77,60 +80,26 @@ pub struct Studies {
 impl Studies {
     pub(super) fn of(rows: &[Row]) -> Self {
         let rows: Vec<_> = rows.iter().filter(|row| row.is_window_over()).collect();
-        let class = |is_agent: bool| {
-            rows.iter()
-                .filter(move |row| row.role.is_agent() == is_agent)
-        };
         let by_repository = grouped(&rows, |row| Some(row.repository.clone()));
-        let r3_part = |name: &str, wanted: (bool, bool)| {
-            Contrast::of(name, &rows, |row| {
-                let losses = || row.losses_in_window();
-                Some(
-                    (
-                        losses().any(|loss| loss.touches_tests),
-                        losses().any(|loss| loss.fix_word),
-                    ) == wanted,
-                )
-            })
-        };
-        let mut rules: Vec<_> = Rule::VARIANTS
-            .iter()
-            .map(|&rule| Contrast::of(rule, &rows, |row| row.meets(rule)))
-            .collect();
-        let parts = [
-            r3_part("r3, test path only", (true, false)),
-            r3_part("r3, fix word only", (false, true)),
-            r3_part("r3, both", (true, true)),
-        ];
-        rules.splice(Rule::R4 as usize..Rule::R4 as usize, parts);
-        let signs = |&rule: &Rule| {
-            let gaps: Vec<_> = by_repository
-                .values()
-                .filter_map(|rows| Contrast::of("", rows, |row| row.meets(rule)).gap)
-                .collect();
-            let count = |holds: fn(f64) -> bool| gaps.iter().filter(|&&gap| holds(gap)).count();
-            let (positive, negative) =
-                (count(|gap| gap > NEAR_ZERO), count(|gap| gap < -NEAR_ZERO));
-            Signs {
-                rule,
-                positive,
-                negative,
-                within_5_points: gaps.len() - positive - negative,
-            }
-        };
         Self {
             measured_of_sampled: [true, false]
-                .map(|is_agent| Fraction::of(class(is_agent).map(|row| row.is_measured()))),
+                .map(|is_agent| Fraction::of(class(&rows, is_agent).map(Row::is_measured))),
             median_hours_to_rework: [true, false].map(|is_agent| {
                 median(
-                    class(is_agent)
-                        .filter_map(|row| row.hours_to_first_rework())
+                    class(&rows, is_agent)
+                        .filter_map(Row::hours_to_first_rework)
                         .collect(),
                 )
             }),
-            rules: rules.into_par_iter().map(Contrast::bootstrapped).collect(),
-            path_classes: by_class(&rows),
-            signs: Rule::VARIANTS.iter().map(signs).collect(),
+            rules: by_rule(&rows)
+                .into_par_iter()
+                .map(Contrast::bootstrapped)
+                .collect(),
+            path_classes: by_path_class(&rows),
+            signs: Rule::VARIANTS
+                .iter()
+                .map(|&rule| Signs::of(rule, &by_repository))
+                .collect(),
             repositories: by_repository
                 .par_iter()
                 .map(|(name, rows)| RepositoryStudy::of(name, rows))
@@ -139,36 +108,27 @@ impl Studies {
     }
 }
 
+impl Signs {
+    fn of(rule: Rule, by_repository: &BTreeMap<Name, Vec<&Row>>) -> Self {
+        let gaps: Vec<_> = by_repository
+            .values()
+            .filter_map(|rows| Contrast::of(rule, rows, |row| row.meets(rule)).gap)
+            .collect();
+        let positive = gaps.iter().filter(|&&gap| gap > NEAR_ZERO).count();
+        let negative = gaps.iter().filter(|&&gap| gap < -NEAR_ZERO).count();
+        Self {
+            rule,
+            positive,
+            negative,
+            within_5_points: gaps.len() - positive - negative,
+        }
+    }
+}
+
 impl RepositoryStudy {
     fn of(repository: &Name, rows: &[&Row]) -> Self {
-        let sample = |sample: Sample| sample.of(rows.to_vec(), |row| row.role.is_agent());
-        let per_class = sample(Sample::PerClass(PER_CLASS));
-        let middle = |is_agent: bool| {
-            median(
-                per_class
-                    .iter()
-                    .filter(|row| row.role.is_agent() == is_agent)
-                    .map(|row| row.landed_at.seconds() as f64)
-                    .collect(),
-            )
-        };
-        let without_bots: Vec<_> = rows
-            .iter()
-            .copied()
-            .filter(|row| row.role.is_agent() || !row.automated)
-            .collect();
-        // The studies' samples cannot be drawn from rows that are a sample already.
-        let mut samples = match rows.first().and_then(|row| row.run.sample.as_ref()) {
-            Some(taken) => vec![Contrast::r1(taken, rows)],
-            None => vec![
-                Contrast::r1("every commit", rows),
-                Contrast::r1(format!("newest {NEWEST}"), &sample(Sample::Newest(NEWEST))),
-                Contrast::r1(format!("newest {PER_CLASS} per class"), &per_class),
-            ],
-        };
-        samples.push(Contrast::r1("bots excluded", &without_bots));
-        let by_month = grouped(rows, |row| Some(row.landed_at.month()));
-        let months: Vec<_> = by_month
+        let per_class = sampled(rows, Sample::PerClass(PER_CLASS));
+        let months: Vec<_> = grouped(rows, |row| Some(row.landed_at.month()))
             .iter()
             .map(|(&month, rows)| Contrast::r1(month_name(month), rows))
             .collect();
@@ -176,25 +136,17 @@ impl RepositoryStudy {
             .values()
             .map(|rows| Contrast::r1("", rows))
             .collect();
-        let mut top_classes = by_class(rows);
-        top_classes.retain(|class| class.agent.of >= LEAST_IN_CLASS);
-        top_classes.sort_by(|a, b| {
-            b.agent
-                .share
-                .unwrap_or(0.0)
-                .total_cmp(&a.agent.share.unwrap_or(0.0))
-        });
-        top_classes.truncate(2);
         Self {
             repository: repository.clone(),
-            samples: samples.into_iter().map(Contrast::bootstrapped).collect(),
-            calendar_offset_days: middle(true)
-                .zip(middle(false))
-                .map(|(agent, human)| (agent - human) / DAY as f64),
+            samples: by_sample(rows, &per_class)
+                .into_iter()
+                .map(Contrast::bootstrapped)
+                .collect(),
+            calendar_offset_days: calendar_offset_days(&per_class),
             month_matched: Cells::of(&months, LEAST_IN_MONTH),
             within_author: Cells::of(&authors, 1),
             months,
-            top_classes,
+            top_classes: top_path_classes(rows),
         }
     }
 }
@@ -203,20 +155,19 @@ impl Contrast {
     fn of(name: impl ToString, rows: &[&Row], meets: impl Fn(&Row) -> Option<bool>) -> Self {
         let [agent, human] = [true, false].map(|is_agent| {
             Fraction::of(
-                rows.iter()
-                    .filter(|row| row.is_measured() && row.role.is_agent() == is_agent)
-                    .filter_map(|row| meets(row)),
+                class(rows, is_agent)
+                    .filter(|row| row.is_measured())
+                    .filter_map(&meets),
             )
         });
-        let gap = agent
-            .share
-            .zip(human.share)
-            .map(|(agent, human)| agent - human);
         Self {
             name: name.to_string(),
             agent,
             human,
-            gap,
+            gap: agent
+                .share
+                .zip(human.share)
+                .map(|(agent, human)| agent - human),
             two_proportion: proportions::two_proportion(agent, human),
             bootstrap: None,
         }
@@ -224,6 +175,16 @@ impl Contrast {
 
     fn r1(name: impl ToString, rows: &[&Row]) -> Self {
         Self::of(name, rows, |row| row.meets(Rule::R1))
+    }
+
+    /// The commits that meet `r3` by exactly these of its clauses.
+    fn part_of_r3(name: &str, rows: &[&Row], touches_tests: bool, has_fix_word: bool) -> Self {
+        Self::of(name, rows, |row| {
+            Some(
+                row.losses_in_window().any(|loss| loss.touches_tests) == touches_tests
+                    && row.losses_in_window().any(|loss| loss.fix_word) == has_fix_word,
+            )
+        })
     }
 
     fn bootstrapped(self) -> Self {
@@ -236,43 +197,115 @@ impl Contrast {
 
 impl Cells {
     fn of(contrasts: &[Contrast], least: u64) -> Self {
-        let cells = || {
-            contrasts
-                .iter()
-                .filter(|cell| cell.agent.of.min(cell.human.of) >= least)
-        };
-        let (agent_commits, human_commits): (u64, u64) = (
-            cells().map(|cell| cell.agent.of).sum(),
-            cells().map(|cell| cell.human.of).sum(),
-        );
-        let weighted: f64 = cells()
+        let cells: Vec<_> = contrasts
+            .iter()
+            .filter(|cell| cell.agent.of.min(cell.human.of) >= least)
+            .collect();
+        let agent_commits: u64 = cells.iter().map(|cell| cell.agent.of).sum();
+        let human_commits: u64 = cells.iter().map(|cell| cell.human.of).sum();
+        let weighted: f64 = cells
+            .iter()
             .filter_map(|cell| Some(cell.gap? * (cell.agent.of + cell.human.of) as f64))
             .sum();
         Self {
             gap: (agent_commits > 0).then(|| weighted / (agent_commits + human_commits) as f64),
-            cells: cells().count(),
-            agent_higher: cells().filter(|cell| cell.gap > Some(0.0)).count(),
-            agent_lower: cells().filter(|cell| cell.gap < Some(0.0)).count(),
+            cells: cells.len(),
+            agent_higher: cells.iter().filter(|cell| cell.gap > Some(0.0)).count(),
+            agent_lower: cells.iter().filter(|cell| cell.gap < Some(0.0)).count(),
             agent_commits,
             human_commits,
         }
     }
 }
 
-fn by_class(rows: &[&Row]) -> Vec<Contrast> {
-    grouped::<PathClass>(rows, |row| row.path_class)
+/// The agents' commits, or everyone else's.
+fn class<'a>(rows: &[&'a Row], is_agent: bool) -> impl Iterator<Item = &'a Row> {
+    rows.iter()
+        .copied()
+        .filter(move |row| row.role.is_agent() == is_agent)
+}
+
+fn by_rule(rows: &[&Row]) -> Vec<Contrast> {
+    let mut contrasts = Vec::new();
+    for &rule in Rule::VARIANTS {
+        contrasts.push(Contrast::of(rule, rows, |row| row.meets(rule)));
+        if rule == Rule::R3 {
+            contrasts.push(Contrast::part_of_r3(
+                "r3, test path only",
+                rows,
+                true,
+                false,
+            ));
+            contrasts.push(Contrast::part_of_r3("r3, fix word only", rows, false, true));
+            contrasts.push(Contrast::part_of_r3("r3, both", rows, true, true));
+        }
+    }
+    contrasts
+}
+
+fn sampled<'a>(rows: &[&'a Row], sample: Sample) -> Vec<&'a Row> {
+    sample.of(rows.to_vec(), |row| row.role.is_agent())
+}
+
+fn by_sample(rows: &[&Row], per_class: &[&Row]) -> Vec<Contrast> {
+    // No sample can be drawn from rows that are a sample already.
+    let mut contrasts = match rows.first().and_then(|row| row.run.sample.as_ref()) {
+        Some(taken) => vec![Contrast::r1(taken, rows)],
+        None => vec![
+            Contrast::r1("every commit", rows),
+            Contrast::r1(
+                format!("newest {NEWEST}"),
+                &sampled(rows, Sample::Newest(NEWEST)),
+            ),
+            Contrast::r1(format!("newest {PER_CLASS} per class"), per_class),
+        ],
+    };
+    let mut without_bots = rows.to_vec();
+    without_bots.retain(|row| row.role.is_agent() || !row.automated);
+    contrasts.push(Contrast::r1("bots excluded", &without_bots));
+    contrasts
+}
+
+fn calendar_offset_days(rows: &[&Row]) -> Option<f64> {
+    let [agent, human] = [true, false].map(|is_agent| {
+        median(
+            class(rows, is_agent)
+                .map(|row| row.landed_at.seconds() as f64)
+                .collect(),
+        )
+    });
+    Some((agent? - human?) / DAY as f64)
+}
+
+fn by_path_class(rows: &[&Row]) -> Vec<Contrast> {
+    grouped(rows, |row| row.path_class)
         .iter()
         .map(|(class, rows)| Contrast::r1(class, rows))
         .collect()
 }
 
+fn top_path_classes(rows: &[&Row]) -> Vec<Contrast> {
+    let mut classes = by_path_class(rows);
+    classes.retain(|class| class.agent.of >= LEAST_IN_CLASS);
+    classes.sort_by(|a, b| {
+        b.agent
+            .share
+            .unwrap_or(0.0)
+            .total_cmp(&a.agent.share.unwrap_or(0.0))
+    });
+    classes.truncate(2);
+    classes
+}
+
 fn grouped<'a, K: Ord>(
     rows: &[&'a Row],
-    key: impl Fn(&Row) -> Option<K>,
+    key_of: impl Fn(&Row) -> Option<K>,
 ) -> BTreeMap<K, Vec<&'a Row>> {
     let mut groups: BTreeMap<K, Vec<&Row>> = BTreeMap::new();
-    rows.iter()
-        .filter_map(|&row| Some((key(row)?, row)))
-        .for_each(|(key, row)| groups.entry(key).or_default().push(row));
+    for &row in rows {
+        if let Some(key) = key_of(row) {
+            groups.entry(key).or_default().push(row);
+        }
+    }
     groups
 }

@@ -9,12 +9,21 @@ pub struct Exit {
     pub age: i64,
     pub lines: u32,
     pub is_lost: bool,
-    /// Author and week, numbered from 0.
-    pub clusters: [u32; 2],
+    /// This and the week are numbered from 0.
+    pub author: u32,
+    pub week: u32,
 }
 
+impl Exit {
+    /// Whether it has happened at `age`. Lines whose record ends at that very age still count.
+    fn is_over_at(&self, age: i64) -> bool {
+        self.age < age || (self.age == age && self.is_lost)
+    }
+}
+
+/// The curve at one age.
 #[derive(Clone, Copy, Debug)]
-pub struct Point {
+pub struct SurvivalEstimate {
     pub survival: f64,
     /// Half the width of the wider 95% band.
     pub margin: Option<f64>,
@@ -22,85 +31,137 @@ pub struct Point {
     pub at_risk: u64,
 }
 
-/// One cluster's lines.
+/// The estimate at each of the rising `ages`, as far as any line was followed.
+pub fn curve(mut exits: Vec<Exit>, ages: impl Iterator<Item = i64>) -> Vec<SurvivalEstimate> {
+    exits
+        .sort_unstable_by_key(|exit| (exit.age, !exit.is_lost, exit.author, exit.week, exit.lines));
+    let Some(oldest) = exits.last().map(|exit| exit.age) else {
+        return Vec::new();
+    };
+    let mut estimator = Estimator::new(&exits);
+    let mut groups = exits
+        .chunk_by(|a, b| a.age == b.age && a.is_lost == b.is_lost)
+        .peekable();
+    let mut estimates = Vec::new();
+    for age in ages {
+        while let Some(group) = groups.next_if(|group| group[0].is_over_at(age)) {
+            estimator.remove(group);
+        }
+        if age > oldest && estimator.survival > 0.0 {
+            break;
+        }
+        estimates.push(estimator.estimate());
+    }
+    estimates
+}
+
+/// The state of the curve as ages rise.
+struct Estimator {
+    at_risk: u64,
+    survival: f64,
+    /// The sum in Greenwood's formula.
+    greenwood: f64,
+    bands: [Band; 2],
+}
+
+impl Estimator {
+    fn new(exits: &[Exit]) -> Self {
+        Self {
+            at_risk: lines_of(exits),
+            survival: 1.0,
+            greenwood: 0.0,
+            bands: [
+                Band::new(exits, |exit| exit.author, LEAST_CLUSTERS),
+                Band::new(exits, |exit| exit.week, 2),
+            ],
+        }
+    }
+
+    /// Takes out exits of one age and one kind.
+    fn remove(&mut self, group: &[Exit]) {
+        let leaving = lines_of(group);
+        let mut influence = 0.0;
+        if group[0].is_lost && leaving > 0 {
+            let before = self.at_risk as f64;
+            let after = (self.at_risk - leaving) as f64;
+            self.survival *= after / before;
+            self.greenwood += leaving as f64 / (before * after.max(1.0));
+            influence = 1.0 / after.max(1.0);
+        }
+        for band in &mut self.bands {
+            band.settle(group, influence - self.greenwood);
+        }
+        self.at_risk -= leaving;
+    }
+
+    fn estimate(&self) -> SurvivalEstimate {
+        let margins = self
+            .bands
+            .iter()
+            .filter_map(|band| band.margin(self.survival, self.greenwood));
+        SurvivalEstimate {
+            survival: self.survival,
+            margin: margins.reduce(f64::max),
+            at_risk: self.at_risk,
+        }
+    }
+}
+
+fn lines_of(exits: &[Exit]) -> u64 {
+    exits.iter().map(|exit| u64::from(exit.lines)).sum()
+}
+
+/// The band under one way of clustering.
+struct Band {
+    cluster_of: fn(&Exit) -> u32,
+    clusters: Vec<ClusterLines>,
+    /// What turns a standard error into a margin. `None` with too few clusters.
+    scale: Option<f64>,
+}
+
 #[derive(Clone, Copy, Default)]
-struct Cluster {
+struct ClusterLines {
     remaining: f64,
     /// The influence, on the logarithm of survival, of its lines that have left.
     settled: f64,
 }
 
-/// The estimate at each of the rising `ages`, as far as any line was followed.
-pub fn curve(mut exits: Vec<Exit>, ages: impl Iterator<Item = i64>) -> Vec<Point> {
-    exits.sort_unstable_by_key(|exit| (exit.age, !exit.is_lost, exit.clusters, exit.lines));
-    let mut clusterings = [0, 1].map(|by| {
-        let mut clusters = vec![
-            Cluster::default();
-            exits
-                .iter()
-                .map(|exit| exit.clusters[by] as usize + 1)
-                .max()
-                .unwrap_or(0)
-        ];
-        exits.iter().for_each(|exit| {
-            clusters[exit.clusters[by] as usize].remaining += f64::from(exit.lines)
-        });
+impl Band {
+    fn new(exits: &[Exit], cluster_of: fn(&Exit) -> u32, least_clusters: usize) -> Self {
+        let last = exits.iter().map(cluster_of).max().unwrap_or(0);
+        let mut clusters = vec![ClusterLines::default(); last as usize + 1];
+        for exit in exits {
+            clusters[cluster_of(exit) as usize].remaining += f64::from(exit.lines);
+        }
         let count = clusters
             .iter()
             .filter(|cluster| cluster.remaining > 0.0)
             .count();
-        let least = if by == 0 { LEAST_CLUSTERS } else { 2 };
         // As in the jackknife, a few clusters understate their own spread.
-        let scale = (count >= least)
+        let scale = (count >= least_clusters)
             .then(|| t_quantile(count - 1) * (count as f64 / (count - 1) as f64).sqrt());
-        (clusters, scale)
-    });
-    let mut at_risk: u64 = exits.iter().map(|exit| u64::from(exit.lines)).sum();
-    let oldest = exits.last().map_or(-1, |exit| exit.age);
-    let (mut survival, mut greenwood) = (1.0, 0.0);
-    let mut groups = exits
-        .chunk_by(|a, b| (a.age, a.is_lost) == (b.age, b.is_lost))
-        .peekable();
-    let mut points = Vec::new();
-    for age in ages {
-        // Lines whose record ends at this very age still count for it.
-        while let Some(group) =
-            groups.next_if(|group| (group[0].age, !group[0].is_lost) < (age, true))
-        {
-            let leaving: u64 = group.iter().map(|exit| u64::from(exit.lines)).sum();
-            let (before, after) = (at_risk as f64, (at_risk - leaving) as f64);
-            let mut own = 0.0;
-            if group[0].is_lost && leaving > 0 {
-                survival *= after / before;
-                (own, greenwood) = (
-                    1.0 / after.max(1.0),
-                    greenwood + leaving as f64 / (before * after.max(1.0)),
-                );
-            }
-            for (by, (clusters, _)) in clusterings.iter_mut().enumerate() {
-                for exit in group {
-                    let cluster = &mut clusters[exit.clusters[by] as usize];
-                    cluster.remaining -= f64::from(exit.lines);
-                    cluster.settled += f64::from(exit.lines) * (own - greenwood);
-                }
-            }
-            at_risk -= leaving;
+        Self {
+            cluster_of,
+            clusters,
+            scale,
         }
-        if age > oldest && (survival > 0.0 || exits.is_empty()) {
-            break;
-        }
-        let margins = clusterings.iter().filter_map(|(clusters, scale)| {
-            let variance: f64 = clusters
-                .iter()
-                .map(|cluster| (cluster.settled - cluster.remaining * greenwood).powi(2))
-                .sum();
-            Some((*scale)? * survival * variance.sqrt())
-        });
-        points.push(Point {
-            survival,
-            margin: margins.reduce(f64::max),
-            at_risk,
-        });
     }
-    points
+
+    fn settle(&mut self, group: &[Exit], influence_per_line: f64) {
+        for exit in group {
+            let cluster = &mut self.clusters[(self.cluster_of)(exit) as usize];
+            cluster.remaining -= f64::from(exit.lines);
+            cluster.settled += f64::from(exit.lines) * influence_per_line;
+        }
+    }
+
+    fn margin(&self, survival: f64, greenwood: f64) -> Option<f64> {
+        let scale = self.scale?;
+        let influences = self
+            .clusters
+            .iter()
+            .map(|cluster| cluster.settled - cluster.remaining * greenwood);
+        let variance: f64 = influences.map(|influence| influence.powi(2)).sum();
+        Some(scale * survival * variance.sqrt())
+    }
 }

@@ -1,4 +1,5 @@
-//! The earlier studies' intervals for a difference of two shares. They take commits to be independent.
+//! The published preset's intervals for a difference of two shares. They take commits to be
+//! independent.
 
 use serde::Serialize;
 
@@ -8,6 +9,7 @@ const NORMAL_95: f64 = 1.959_963_984_540_054;
 const RESAMPLES: usize = 1000;
 const SEED: u64 = 1;
 
+/// A share with the counts behind it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
 pub struct Fraction {
     pub count: u64,
@@ -25,24 +27,33 @@ impl Fraction {
         }
     }
 
+    /// How many of the flags are set.
     pub fn of(flags: impl IntoIterator<Item = bool>) -> Self {
-        let (count, of) = flags.into_iter().fold((0, 0), |(count, of), flag| {
-            (count + u64::from(flag), of + 1)
-        });
+        let mut count = 0;
+        let mut of = 0;
+        for flag in flags {
+            count += u64::from(flag);
+            of += 1;
+        }
         Self::new(count, of)
+    }
+
+    fn variance(self) -> Option<f64> {
+        self.share
+            .map(|share| share * (1.0 - share) / self.of as f64)
+    }
+
+    /// The share in a sample of the same size, drawn with replacement.
+    fn resampled(self, random: &mut fastrand::Rng) -> f64 {
+        let hits = (0..self.of).filter(|_| random.u64(..self.of) < self.count);
+        hits.count() as f64 / self.of as f64
     }
 }
 
+/// The normal interval for `a` less `b`.
 pub fn two_proportion(a: Fraction, b: Fraction) -> Option<[f64; 2]> {
-    let variance = |fraction: Fraction| {
-        fraction
-            .share
-            .map(|share| share * (1.0 - share) / fraction.of as f64)
-    };
-    let (gap, margin) = (
-        a.share? - b.share?,
-        NORMAL_95 * (variance(a)? + variance(b)?).sqrt(),
-    );
+    let gap = a.share? - b.share?;
+    let margin = NORMAL_95 * (a.variance()? + b.variance()?).sqrt();
     Some([gap - margin, gap + margin])
 }
 
@@ -50,13 +61,10 @@ pub fn two_proportion(a: Fraction, b: Fraction) -> Option<[f64; 2]> {
 pub fn bootstrap(a: Fraction, b: Fraction) -> Option<[f64; 2]> {
     a.share.and(b.share)?;
     let mut random = fastrand::Rng::with_seed(SEED);
-    let mut resample = |class: Fraction| {
-        (0..class.of)
-            .filter(|_| random.u64(..class.of) < class.count)
-            .count() as f64
-            / class.of as f64
-    };
-    let mut gaps: Vec<_> = (0..RESAMPLES).map(|_| resample(a) - resample(b)).collect();
+    let mut gaps: Vec<_> = (0..RESAMPLES)
+        .map(|_| a.resampled(&mut random) - b.resampled(&mut random))
+        .collect();
     gaps.sort_unstable_by(f64::total_cmp);
-    Some([gaps[RESAMPLES / 40], gaps[RESAMPLES - 1 - RESAMPLES / 40]])
+    let tail = RESAMPLES / 40;
+    Some([gaps[tail], gaps[RESAMPLES - 1 - tail]])
 }

@@ -59,7 +59,8 @@ fn survival_and_its_band_match_lifelines() {
         age: (n * 7 % 23).into(),
         lines: 1 + n % 6,
         is_lost: n.is_multiple_of(3),
-        clusters: [0, n % 5],
+        author: 0,
+        week: n % 5,
     };
     let points = kaplan_meier::curve((0..60).map(exit).collect(), [0, 7, 20, 23].into_iter());
     let expected = [
