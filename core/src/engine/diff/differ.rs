@@ -1,0 +1,153 @@
+//! Diffs between the versions of one file.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use gix_imara_diff::{Diff, Token};
+use rustc_hash::FxHashMap;
+
+use super::essence::Essence;
+use super::hunk::{hunks, placed_in};
+use super::interner::Interner;
+use super::text::{Text, common_suffix};
+use crate::model::Hunk;
+
+/// Without context lines, git first drops the common tail in blocks of this size, which can change
+/// the alignment.
+const TAIL_BLOCK: usize = 1024;
+
+/// Numbers the distinct lines of some versions of a file, so that diffs compare integers.
+#[derive(Default)]
+pub struct Differ {
+    interner: Interner,
+    /// By token, once asked for.
+    essences: Vec<Option<Essence>>,
+    /// By token, once asked for: the token shared by the lines that differ only in white space.
+    loose: Vec<Option<Token>>,
+    /// By the hash of an essence.
+    loose_tokens: FxHashMap<u64, Token>,
+    scratch: Vec<u8>,
+    diff: Diff,
+}
+
+impl Differ {
+    /// Splits `bytes` into lines, which is quicker beside a version that is `like` it.
+    pub fn text(&mut self, bytes: Arc<Vec<u8>>, like: Option<&Text>) -> Text {
+        match like {
+            Some(like) => Text::split_like(bytes, like, &mut self.interner),
+            None => Text::split(bytes, &mut self.interner),
+        }
+    }
+
+    pub fn token_count(&self) -> usize {
+        self.interner.token_count()
+    }
+
+    pub fn essence(&mut self, text: &Text, number: u32) -> Essence {
+        self.essences.resize(self.token_count(), None);
+        let known = &mut self.essences[text.tokens[number as usize].0 as usize];
+        *known.get_or_insert_with(|| Essence::of(text.line(number), &mut self.scratch))
+    }
+
+    /// The hunks that `git diff -U0` prints.
+    pub fn exact(&mut self, old: &Text, new: &Text) -> Vec<Hunk> {
+        let span = before_common_tail(old, new);
+        let old = &old.tokens[..span.old.len()];
+        let new = &new.tokens[..span.new.len()];
+        hunks(&mut self.diff, old, new, self.interner.indents())
+    }
+
+    /// The hunks that `git diff -U0 -w` prints.
+    pub fn ignoring_space(&mut self, old: &Text, new: &Text) -> Vec<Hunk> {
+        self.ignoring_space_within(old, new, &before_common_tail(old, new))
+    }
+
+    /// The same for one stretch of each text.
+    pub fn ignoring_space_within(&mut self, old: &Text, new: &Text, span: &Hunk) -> Vec<Hunk> {
+        let before = self.loosen(old, span.old.clone());
+        let after = self.loosen(new, span.new.clone());
+        let found = hunks(&mut self.diff, &before, &after, self.interner.indents());
+        placed_in(found, span)
+    }
+
+    /// Tokens for these lines that are equal when the lines differ only in white space.
+    pub fn loosen(&mut self, text: &Text, lines: Range<u32>) -> Vec<Token> {
+        self.loose.resize(self.token_count(), None);
+        lines.map(|number| self.loose_token(text, number)).collect()
+    }
+
+    /// The hashes of the essences of all lines loosened so far.
+    pub fn loosened(&self) -> impl Iterator<Item = u64> {
+        self.loose_tokens.keys().copied()
+    }
+
+    fn loose_token(&mut self, text: &Text, number: u32) -> Token {
+        let token = text.tokens[number as usize];
+        if let Some(known) = self.loose[token.0 as usize] {
+            return known;
+        }
+        let hash = self.essence(text, number).hash;
+        let loose = *self.loose_tokens.entry(hash).or_insert(token);
+        self.loose[token.0 as usize] = Some(loose);
+        loose
+    }
+}
+
+/// The lines of each text that git looks at.
+fn before_common_tail(old: &Text, new: &Text) -> Hunk {
+    let dropped = common_suffix(old.bytes(), new.bytes()) / TAIL_BLOCK * TAIL_BLOCK;
+    Hunk {
+        old: 0..old.lines_starting_up_to(old.bytes().len() - dropped) as u32,
+        new: 0..new.lines_starting_up_to(new.bytes().len() - dropped) as u32,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::super::hunk::unchanged;
+    use super::*;
+
+    fn text(differ: &mut Differ, content: &str, like: Option<&Text>) -> Text {
+        differ.text(content.as_bytes().to_vec().into(), like)
+    }
+
+    /// Takes the lines inside the hunks from `new`, and all others from `old`.
+    fn patched(old: &Text, new: &Text, hunks: &[Hunk]) -> Vec<u8> {
+        let mut lines = vec![&b""[..]; new.len() as usize];
+        for (from, to, length) in unchanged(hunks, old.len()) {
+            for step in 0..length {
+                lines[(to + step) as usize] = old.line(from + step);
+            }
+        }
+        for number in hunks.iter().flat_map(|hunk| hunk.new.clone()) {
+            lines[number as usize] = new.line(number);
+        }
+        lines.concat()
+    }
+
+    proptest! {
+        #![proptest_config(crate::testing::seeded(256))]
+
+        #[test]
+        fn hunks_turn_the_old_text_into_the_new(
+            old in "[ab \n]{0,60}",
+            new in "[ab \n]{0,60}",
+            tail in 0..3usize,
+        ) {
+            let tail = "common line\n".repeat(tail * 100);
+            let middle: String =
+                (0..9).map(|line| format!("a line of the middle, {}\n", line % 7)).collect();
+            let old = [&*old, &middle, &old, &tail].concat();
+            let new = [&*new, &middle, &new, &tail].concat();
+            let mut differ = Differ::default();
+            let before = text(&mut differ, &old, None);
+            let after = text(&mut differ, &new, Some(&before));
+            prop_assert_eq!(&after.tokens, &text(&mut differ, &new, None).tokens);
+
+            let hunks = differ.exact(&before, &after);
+            prop_assert_eq!(patched(&before, &after, &hunks), new.as_bytes());
+        }
+    }
+}

@@ -1,0 +1,34 @@
+//! Gives each distinct line a token.
+
+use gix_imara_diff::{IndentLevel, Token};
+use rustc_hash::FxHashMap;
+use xxhash_rust::xxh3::xxh3_64;
+
+const TAB_WIDTH: u8 = 8;
+
+/// The distinct lines of some versions of a file.
+#[derive(Default)]
+pub(super) struct Interner {
+    tokens: FxHashMap<u64, Token>,
+    /// By token.
+    indents: Vec<IndentLevel>,
+}
+
+impl Interner {
+    pub fn intern(&mut self, line: &[u8]) -> Token {
+        *self.tokens.entry(xxh3_64(line)).or_insert_with(|| {
+            let indent = IndentLevel::for_ascii_line(line.iter().copied(), TAB_WIDTH);
+            self.indents.push(indent);
+            Token(self.indents.len() as u32 - 1)
+        })
+    }
+
+    pub fn token_count(&self) -> usize {
+        self.indents.len()
+    }
+
+    /// By token.
+    pub fn indents(&self) -> &[IndentLevel] {
+        &self.indents
+    }
+}
