@@ -1,5 +1,6 @@
 //! The one error type: a kind, a cause, a remedy, and the error that it came from.
 
+use std::ops::Deref;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -35,9 +36,20 @@ pub struct Error {
     kind: ErrorKind,
     cause: String,
     remedy: String,
-    /// Shared, so that an error can be cloned.
     #[source]
-    source: Option<Arc<AnyError>>,
+    source: Option<SharedError>,
+}
+
+/// Lets an [`Error`] be cloned. A bare `Arc` is an error itself, and would hide its content's type.
+#[derive(Clone, Debug)]
+struct SharedError(Arc<AnyError>);
+
+impl Deref for SharedError {
+    type Target = AnyError;
+
+    fn deref(&self) -> &AnyError {
+        &*self.0
+    }
 }
 
 impl Error {
@@ -93,7 +105,7 @@ impl Error {
     /// Keeps the error that this one came from. The cause must still be whole without it.
     pub fn with_source(self, source: impl Into<Box<AnyError>>) -> Self {
         Self {
-            source: Some(source.into().into()),
+            source: Some(SharedError(source.into().into())),
             ..self
         }
     }

@@ -26,7 +26,6 @@ pub fn default_lookback(window: u32) -> u32 {
 )]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
-#[non_exhaustive]
 pub enum Preset {
     /// Follows counted lines from their landing, forgiving white space, renames and moves.
     #[default]

@@ -21,7 +21,6 @@ use strum::{Display, EnumString, VariantArray};
 )]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase", ascii_case_insensitive)]
-#[non_exhaustive]
 pub enum PathClass {
     /// Workflows and pipelines.
     Ci,

@@ -26,7 +26,6 @@ use super::agents::UNNAMED;
 )]
 #[serde(rename_all = "kebab-case")]
 #[strum(serialize_all = "kebab-case")]
-#[non_exhaustive]
 pub enum Role {
     /// An agent is the author.
     AgentAuthored,

@@ -3,11 +3,14 @@
 mod blame;
 mod cache;
 mod causes;
+mod comparing;
 mod dates;
+mod errors;
 mod files;
 mod graphs;
 mod lines;
 mod merges;
+mod released;
 mod repositories;
 
 use std::path::Path;
