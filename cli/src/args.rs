@@ -4,22 +4,41 @@ use std::num::NonZeroUsize;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
-use crate::fleet::places::read_list;
-use crate::fleet::{Fleet, use_threads};
 use clap::builder::{PossibleValuesParser, RangedI64ValueParser, TypedValueParser};
 use clap::{Args, ValueEnum, value_parser};
 use etcetera::BaseStrategy;
-use git_rework_core::model::limits::DAYS as MOST_DAYS;
-use git_rework_core::model::{Finding, Options, Preset, Time};
-use git_rework_core::pipeline::{Dataset, Sample, Selection};
+use git_rework_audit::StoreAnnotator;
+use git_rework_core::model::{Finding, Options, Preset, Role, Time, limits};
+use git_rework_core::pipeline::labels::Labels;
+use git_rework_core::pipeline::{Dataset, Request, Sample, Selection};
+use regex::{Regex, RegexBuilder};
 
 use crate::failure::{Failure, Outcome};
-use crate::output;
-use crate::saved;
-use git_rework_audit::StoreAnnotator;
-use git_rework_core::model::Role;
-use git_rework_core::pipeline::Request;
-use git_rework_core::pipeline::labels::Labels;
+use crate::fleet::places::read_list;
+use crate::fleet::{Fleet, use_threads};
+use crate::{output, saved};
+
+/// The arguments that choose or measure commits, which saved rows have settled already.
+const NOT_WITH_SAVED_ROWS: &[&str] = &[
+    "repos",
+    "repos_from",
+    "rev",
+    "window",
+    "lookback",
+    "as_of",
+    "preset",
+    "config",
+    "min_commits",
+    "agent_share",
+    "path",
+    "author",
+    "me",
+    "grep",
+    "role",
+    "newest",
+    "per_class",
+    "store",
+];
 
 /// The options of every analysing command.
 #[derive(Args)]
@@ -41,7 +60,7 @@ pub struct Shared {
     #[arg(long, value_name = "DATE|now")]
     pub as_of: Option<Time>,
     /// The definitions to use; `published` reproduces the blame-based studies [default: standard]
-    #[arg(long, value_parser = PossibleValuesParser::new(["standard", "published"]).try_map(|name| name.parse::<Preset>()))]
+    #[arg(long, value_parser = preset())]
     preset: Option<Preset>,
     /// Read settings from FILE in place of .git-rework.toml
     #[arg(long, value_name = "FILE")]
@@ -67,7 +86,9 @@ impl Shared {
         if self.verbose {
             output::tell_stages();
         }
-        self.jobs.map(|jobs| use_threads(jobs.get())).transpose()?;
+        if let Some(jobs) = self.jobs {
+            use_threads(jobs.get())?;
+        }
         Ok(Options {
             rev: self.rev.clone(),
             window: self.window,
@@ -80,14 +101,14 @@ impl Shared {
         })
     }
 
-    /// The one that is `named`, else that of `-C`, else that of `git --git-dir`, else the current folder's.
+    /// The one that is `named`, else that of `-C`, else that of `git --git-dir`, else the current
+    /// folder's.
     pub fn repository(&self, named: Option<&Path>) -> PathBuf {
-        let git_dir =
-            std::env::var_os("GIT_DIR").filter(|dir| !dir.is_empty() && self.directory.is_none());
-        named
-            .map(PathBuf::from)
-            .or(git_dir.map(PathBuf::from))
-            .unwrap_or(".".into())
+        if let Some(path) = named {
+            return path.to_owned();
+        }
+        let git_dir = path_variable("GIT_DIR").filter(|_| self.directory.is_none());
+        git_dir.unwrap_or_else(|| ".".into())
     }
 
     /// Ends a command whose output has been written.
@@ -102,9 +123,14 @@ impl Shared {
 
 /// A window, a lookback or the like.
 pub fn days() -> RangedI64ValueParser<u32> {
-    value_parser!(u32).range(1..=i64::from(MOST_DAYS))
+    value_parser!(u32).range(1..=i64::from(limits::DAYS))
 }
 
+fn preset() -> impl TypedValueParser<Value = Preset> {
+    PossibleValuesParser::new(["standard", "published"]).try_map(|name| name.parse::<Preset>())
+}
+
+/// Applies `-C`.
 pub fn enter(directory: Option<&PathBuf>) -> Outcome {
     let Some(directory) = directory else {
         return Ok(());
@@ -117,21 +143,24 @@ pub fn enter(directory: Option<&PathBuf>) -> Outcome {
     })
 }
 
+/// Where diffs and clones are kept.
 pub fn cache_dir() -> Outcome<PathBuf> {
-    let chosen = std::env::var_os("GIT_REWORK_CACHE_DIR")
-        .filter(|dir| !dir.is_empty())
-        .map(PathBuf::from);
-    let usual = || {
-        etcetera::choose_base_strategy()
-            .ok()
-            .map(|folders| folders.cache_dir().join("git-rework"))
-    };
-    chosen.or_else(usual).ok_or_else(|| {
+    if let Some(chosen) = path_variable("GIT_REWORK_CACHE_DIR") {
+        return Ok(chosen);
+    }
+    let folders = etcetera::choose_base_strategy().map_err(|_| {
         Failure::new(
             "there is no home folder for the cache",
             "Set GIT_REWORK_CACHE_DIR.",
         )
-    })
+    })?;
+    Ok(folders.cache_dir().join("git-rework"))
+}
+
+/// An empty variable counts as unset.
+fn path_variable(name: &str) -> Option<PathBuf> {
+    let value = std::env::var_os(name)?;
+    (!value.is_empty()).then(|| value.into())
 }
 
 /// One repository or many, with the shared options.
@@ -164,23 +193,15 @@ pub struct Repositories {
 impl Repositories {
     pub fn fleet(&self) -> Outcome<Fleet> {
         let options = self.shared.enter()?;
-        self.repos
-            .iter()
-            .try_for_each(|repo| crate::commands::refuse_misplaced_command(repo))?;
         let mut targets = self.repos.clone();
-        targets.extend(
-            self.repos_from
-                .as_deref()
-                .map(read_list)
-                .transpose()?
-                .unwrap_or_default(),
-        );
+        if let Some(list) = &self.repos_from {
+            targets.extend(read_list(list)?);
+        }
+        if targets.is_empty() {
+            targets.push(self.shared.repository(None));
+        }
         Ok(Fleet {
-            targets: if targets.is_empty() {
-                vec![self.shared.repository(None)]
-            } else {
-                targets
-            },
+            targets,
             depth: self.search_depth,
             options,
             cache_root: cache_dir().ok(),
@@ -192,22 +213,21 @@ impl Repositories {
     }
 }
 
+/// Two percentages, as fractions.
 fn band(text: &str) -> Result<RangeInclusive<f64>, &'static str> {
-    let fraction = |percent: &str| {
-        percent
-            .trim()
-            .trim_end_matches('%')
-            .parse::<f64>()
-            .ok()
-            .filter(|percent| (0.0..=100.0).contains(percent))
-    };
-    let ends = text
-        .split_once("..")
-        .or(text.split_once('-'))
-        .and_then(|(low, high)| fraction(low).zip(fraction(high)));
-    ends.filter(|(low, high)| low <= high)
-        .map(|(low, high)| low / 100.0..=high / 100.0)
-        .ok_or("give two percentages, the lower first, such as 5-95")
+    if let Some((low, high)) = text.split_once("..").or(text.split_once('-'))
+        && let Some(low) = fraction(low)
+        && let Some(high) = fraction(high)
+        && low <= high
+    {
+        return Ok(low..=high);
+    }
+    Err("give two percentages, the lower first, such as 5-95")
+}
+
+fn fraction(percent: &str) -> Option<f64> {
+    let percent: f64 = percent.trim().trim_end_matches('%').parse().ok()?;
+    (0.0..=100.0).contains(&percent).then_some(percent / 100.0)
 }
 
 /// Repositories, and which of their commits to take.
@@ -226,14 +246,15 @@ pub struct Commits {
     me: bool,
     /// Take only commits whose message matches this regular expression
     #[arg(long, value_name = "PATTERN", value_parser = message_pattern, help_heading = "Commits")]
-    grep: Option<regex::Regex>,
+    grep: Option<Regex>,
     /// Take only commits of these roles; repeatable
     #[arg(long, value_delimiter = ',', help_heading = "Commits")]
     role: Vec<RoleFilter>,
     /// Override roles from a CSV with the columns commit,role
     #[arg(long, value_name = "FILE", help_heading = "Commits")]
     labels: Option<PathBuf>,
-    /// Add what `sync` and `classify` stored in DIR: pull request authors, squashed markers and judgments
+    /// Add what `sync` and `classify` stored in DIR: pull request authors, squashed markers and
+    /// judgments
     #[arg(long, value_name = "DIR", help_heading = "Commits")]
     store: Option<PathBuf>,
     /// Sample as the studies did: the newest N commits whose window is over (they took 400)
@@ -249,11 +270,8 @@ pub struct Commits {
     per_class: Option<usize>,
 }
 
-fn message_pattern(text: &str) -> Result<regex::Regex, regex::Error> {
-    regex::RegexBuilder::new(text)
-        .multi_line(true)
-        .crlf(true)
-        .build()
+fn message_pattern(text: &str) -> Result<Regex, regex::Error> {
+    RegexBuilder::new(text).multi_line(true).crlf(true).build()
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -285,27 +303,12 @@ impl Commits {
         fleet.sources.labels = self.labels.as_deref().map(Labels::read).transpose()?;
         if let Some(folder) = self.store.clone() {
             let progress = fleet.progress.clone();
-            fleet
-                .sources
-                .annotators
-                .push(Box::new(StoreAnnotator { folder, progress }));
+            let annotator = Box::new(StoreAnnotator { folder, progress });
+            fleet.sources.annotators.push(annotator);
         }
         let request = Request {
-            selection: Selection {
-                authors: self.author.clone(),
-                me: self.me,
-                grep: self.grep.clone(),
-                roles: self
-                    .role
-                    .iter()
-                    .flat_map(|filter| filter.roles())
-                    .copied()
-                    .collect(),
-            },
-            sample: self
-                .newest
-                .map(Sample::Newest)
-                .or(self.per_class.map(Sample::PerClass)),
+            selection: self.selection(),
+            sample: self.sample(),
             point_to_lines,
         };
         let dataset =
@@ -314,6 +317,22 @@ impl Commits {
         Ok(dataset)
     }
 
+    fn selection(&self) -> Selection {
+        let roles = self.role.iter().flat_map(|filter| filter.roles());
+        Selection {
+            authors: self.author.clone(),
+            me: self.me,
+            grep: self.grep.clone(),
+            roles: roles.copied().collect(),
+        }
+    }
+
+    fn sample(&self) -> Option<Sample> {
+        let per_class = self.per_class.map(Sample::PerClass);
+        self.newest.map(Sample::Newest).or(per_class)
+    }
+
+    /// Ends a command whose output has been written.
     pub fn conclude(&self, dataset: Dataset) -> Outcome {
         let outcome = self.repositories.shared.conclude(&dataset.findings);
         // The process is about to end, and freeing many rows one by one takes a while.
@@ -327,11 +346,10 @@ impl Commits {
 pub struct Rows {
     #[command(flatten)]
     pub commits: Commits,
-    /// Read rows saved by `commits` (jsonl or parquet files, or folders of them) in place of repositories
-    #[arg(long, value_name = "PATH", num_args = 1.., help_heading = "Many repositories", conflicts_with_all = [
-        "repos", "repos_from", "rev", "window", "lookback", "as_of", "preset", "config", "min_commits", "agent_share",
-        "path", "author", "me", "grep", "role", "newest", "per_class", "store",
-    ])]
+    /// Read rows saved by `commits` (jsonl or parquet files, or folders of them) in place of
+    /// repositories
+    #[arg(long, value_name = "PATH", num_args = 1.., help_heading = "Many repositories")]
+    #[arg(conflicts_with_all = NOT_WITH_SAVED_ROWS)]
     pub from: Vec<PathBuf>,
 }
 
@@ -343,9 +361,8 @@ impl Rows {
         self.commits.repositories.shared.enter()?;
         let mut dataset = Dataset::of_rows(saved::read(&self.from)?, Vec::new())?;
         if let Some(path) = &self.commits.labels {
-            dataset
-                .findings
-                .extend(Labels::read(path)?.apply_to_saved(&mut dataset.rows)?);
+            let unused = Labels::read(path)?.apply_to_saved(&mut dataset.rows)?;
+            dataset.findings.extend(unused);
         }
         output::warn(&dataset.findings);
         Ok(dataset)

@@ -1,15 +1,13 @@
 //! The ways in which a command ends badly, and their exit codes.
 
+use std::fmt::Display;
 use std::io;
-use std::process::ExitCode;
 
-use git_rework_core::model::Error;
-
-use crate::output;
-use git_rework_core::model::ErrorKind;
+use git_rework_core::model::{Error, ErrorKind};
 
 pub type Outcome<T = ()> = Result<T, Failure>;
 
+/// Why a command stopped early.
 pub enum Failure {
     /// Exit 1.
     Error(Error),
@@ -28,7 +26,7 @@ impl Failure {
         Self::Usage(Error::input(cause, remedy))
     }
 
-    pub fn writing(target: impl std::fmt::Display, error: &io::Error) -> Self {
+    pub fn writing(target: impl Display, error: &io::Error) -> Self {
         if error.kind() == io::ErrorKind::BrokenPipe {
             return Self::ClosedPipe;
         }
@@ -37,17 +35,6 @@ impl Failure {
             format!("cannot write {target}: {error}"),
             "Check that the folder exists and is writable, and that the disk has room.",
         ))
-    }
-
-    pub fn report(self) -> ExitCode {
-        let (error, code) = match self {
-            Self::Error(error) => (error, 1),
-            Self::Usage(error) => (error, 2),
-            Self::ClosedPipe => return ExitCode::SUCCESS,
-        };
-        output::tell("error", error.cause());
-        output::tell("hint", error.remedy());
-        ExitCode::from(code)
     }
 }
 

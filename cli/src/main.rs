@@ -1,4 +1,8 @@
-//! The `git-rework` command line. It reads the environment, calls the library, prints, and picks the exit code.
+//! The `git-rework` command line. It reads the environment, calls the library, prints, and picks
+//! the exit code.
+//!
+//! Each module imports only those before it: `failure`, `render`, `output`, `saved`, `fleet`,
+//! `args`, `commands`.
 
 mod args;
 mod commands;
@@ -10,14 +14,20 @@ mod saved;
 
 use std::process::ExitCode;
 
-use clap::Parser;
+use self::failure::Failure;
 
-/// Diffing allocates many small, short-lived buffers on several threads, where system allocators are slow.
+/// Diffing allocates many small, short-lived buffers on several threads, where system allocators
+/// are slow.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
-    commands::Cli::parse()
-        .run()
-        .map_or_else(failure::Failure::report, |()| ExitCode::SUCCESS)
+    let (error, code) = match commands::run() {
+        Ok(()) | Err(Failure::ClosedPipe) => return ExitCode::SUCCESS,
+        Err(Failure::Error(error)) => (error, 1),
+        Err(Failure::Usage(error)) => (error, 2),
+    };
+    output::tell("error", error.cause());
+    output::tell("hint", error.remedy());
+    ExitCode::from(code)
 }

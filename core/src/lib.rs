@@ -9,6 +9,8 @@
 //! 5. [`figures`]: statistics and reports, from rows alone.
 //! 6. [`inspect`]: close looks at one repository, which need more than its rows.
 //!
+//! [`whole_file`] stands apart: any stage or crate writes its files through it.
+//!
 //! This crate serves the `git-rework` binary of the same version, and changes in any release.
 //! Programs should use `git-rework-lib`.
 
@@ -22,3 +24,4 @@ pub mod pipeline;
 pub mod repo;
 #[cfg(test)]
 mod testing;
+pub mod whole_file;

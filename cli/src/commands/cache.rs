@@ -1,11 +1,13 @@
-use crate::fleet::kept::Kept;
+//! `git rework cache`: what is kept between runs.
+
 use clap::{Args, Subcommand};
 use git_rework_core::model::words::count;
 use indicatif::HumanBytes;
 
-use super::TextOrJson;
+use super::formats::TextOrJson;
 use crate::args::cache_dir;
 use crate::failure::Outcome;
+use crate::fleet::kept::Kept;
 use crate::output::{self, Output};
 use crate::render::{Document, Style, Table, cells};
 
@@ -13,13 +15,13 @@ use crate::render::{Document, Style, Table, cells};
 #[derive(Args)]
 pub struct CacheArgs {
     #[command(subcommand)]
-    action: Option<Action>,
+    action: Option<CacheAction>,
     #[arg(long, default_value = "text")]
     format: TextOrJson,
 }
 
 #[derive(Subcommand)]
-enum Action {
+enum CacheAction {
     /// Remove all cached diffs and clones. Audit stores are not touched
     Clear,
 }
@@ -27,35 +29,31 @@ enum Action {
 impl CacheArgs {
     pub fn run(&self) -> Outcome {
         let kept = Kept::at(&cache_dir()?);
-        if let Some(Action::Clear) = self.action {
-            kept.clear()?;
-            output::tell(
-                "cleared",
-                &format!(
-                    "{} from {}",
-                    HumanBytes(kept.bytes()),
-                    kept.folder.display()
-                ),
-            );
-            return Ok(());
+        match self.action {
+            Some(CacheAction::Clear) => clear(&kept),
+            None => self
+                .format
+                .write(&Output::default(), &kept, || document(&kept)),
         }
-        let diffs = cells![
-            format!("diffs of {}", count(kept.repositories, "repository")),
-            HumanBytes(kept.diff_bytes).to_string()
-        ];
-        let clones = kept.clones.iter().map(|clone| {
-            cells![
-                Style::Foreign.of(format!("clone {}", clone.name)),
-                HumanBytes(clone.bytes).to_string()
-            ]
-        });
-        let mut document = Document::default();
-        document
-            .heading(Style::Foreign.of(kept.folder.display()))
-            .table(Table::new(
-                &["~", ">"],
-                std::iter::once(diffs).chain(clones),
-            ));
-        self.format.write(&Output::default(), &kept, || document)
     }
+}
+
+fn clear(kept: &Kept) -> Outcome {
+    kept.clear()?;
+    let size = HumanBytes(kept.bytes());
+    output::tell("cleared", &format!("{size} from {}", kept.folder.display()));
+    Ok(())
+}
+
+fn document(kept: &Kept) -> Document {
+    let diffs = format!("diffs of {}", count(kept.repositories, "repository"));
+    let mut rows = vec![cells![diffs, HumanBytes(kept.diff_bytes).to_string()]];
+    for clone in &kept.clones {
+        let name = Style::Foreign.of(format!("clone {}", clone.name));
+        rows.push(cells![name, HumanBytes(clone.bytes).to_string()]);
+    }
+    let mut document = Document::default();
+    document.heading(Style::Foreign.of(kept.folder.display()));
+    document.table(Table::new(&["~", ">"], rows));
+    document
 }

@@ -1,9 +1,10 @@
+//! `git rework commits`: the rows themselves.
+
 use std::cmp::Reverse;
 
-use crate::saved;
 use clap::{Args, ValueEnum};
 use git_rework_core::model::words::{age, count, number, percent};
-use git_rework_core::model::{Cohort, LineCount, Row, Status};
+use git_rework_core::model::{LineCount, Row, Run};
 use git_rework_core::pipeline::Dataset;
 
 use super::report::parts::stopped_clock;
@@ -11,6 +12,7 @@ use crate::args::Commits;
 use crate::failure::{Failure, Outcome};
 use crate::output::Output;
 use crate::render::{Document, Style, Table, Text, cells};
+use crate::saved;
 
 /// One row per commit: lines added, lines kept, and when the first was lost
 #[derive(Args)]
@@ -61,37 +63,34 @@ impl CommitsArgs {
         }
         let mut dataset = self.commits.measure(false)?;
         sort(&mut dataset.rows, self.sort);
+        let rows = &dataset.rows;
         match format {
-            Format::Text => self.output.text(&document(&dataset)),
-            Format::Jsonl => self
-                .output
-                .write(|out| saved::write_jsonl(&dataset.rows, out)),
-            Format::Csv => self
-                .output
-                .write(|out| saved::write_csv(&dataset.rows, out)),
-            Format::Parquet => self
-                .output
-                .write(|out| saved::write_parquet(&dataset.rows, out)),
-        }?;
+            Format::Text => self.output.text(&document(&dataset))?,
+            Format::Jsonl => self.output.write(|out| saved::write_jsonl(rows, out))?,
+            Format::Csv => self.output.write(|out| saved::write_csv(rows, out))?,
+            Format::Parquet => self.output.write(|out| saved::write_parquet(rows, out))?,
+        }
         self.commits.conclude(dataset)
     }
 }
 
 /// Rows without the figure go last.
 fn sort(rows: &mut [Row], order: Order) {
-    let rising = |value: Option<f64>| (value.is_none(), value.map(f64::to_bits));
     match order {
         Order::Date => {}
         Order::Added => rows.sort_by_key(|row| Reverse(row.added())),
         Order::Lost => rows.sort_by_key(|row| Reverse(row.lost())),
         Order::Survival => rows.sort_by_key(|row| {
-            (
-                rising(LineCount::of([row]).survival()),
-                Reverse(row.added()),
-            )
+            let survival = LineCount::of([row]).survival();
+            (rising(survival), Reverse(row.added()))
         }),
         Order::Hours => rows.sort_by_cached_key(|row| rising(row.hours_to_first_rework())),
     }
+}
+
+/// A sort key for a figure that is not negative, whose bits are in the order of its values.
+fn rising(figure: Option<f64>) -> u64 {
+    figure.map_or(u64::MAX, f64::to_bits)
 }
 
 fn document(dataset: &Dataset) -> Document {
@@ -101,46 +100,8 @@ fn document(dataset: &Dataset) -> Document {
         return document;
     };
     let is_pooled = dataset.origins.len() > 1;
-    let line = |row: &Row| {
-        let lines = LineCount::of([row]);
-        let figures = match row.status() {
-            Status::Measured => {
-                let first = row.hours_to_first_rework().map(age).unwrap_or_default();
-                cells![
-                    number(lines.added),
-                    number(lines.kept()),
-                    percent(lines.survival()),
-                    first
-                ]
-            }
-            status => cells![
-                "",
-                "",
-                Style::Faint.of(status.to_string().replace('-', " ")),
-                ""
-            ],
-        };
-        let writer = if row.role().is_agent() {
-            row.agents().collect::<Vec<_>>().join(",")
-        } else {
-            Cohort::of(row.role()).to_string()
-        };
-        let repository = Style::Foreign.of(if is_pooled { row.repository() } else { "" });
-        let start = cells![
-            repository,
-            Style::Code.of(row.commit().short()),
-            Style::Foreign.of(writer),
-            row.landed_at().date()
-        ];
-        start
-            .into_iter()
-            .chain(figures)
-            .chain([Style::Foreign.of(row.subject())])
-            .collect()
-    };
-    let repository = if is_pooled { "~repository" } else { "" };
     let titles = [
-        repository,
+        if is_pooled { "~repository" } else { "" },
         "commit",
         "?~by",
         "?landed",
@@ -150,22 +111,60 @@ fn document(dataset: &Dataset) -> Document {
         ">?first loss",
         "~subject",
     ];
-    document.table(Table::new(&titles, dataset.rows.iter().map(line)));
-    let total = LineCount::of(&dataset.rows);
-    document.paragraph(if total.commits == 0 {
-        Text::from(format!(
-            "None of these has been followed for {} yet, or has counted lines.",
-            count(origin.run.window, "day")
-        )) + stopped_clock(origin.run.as_of)
-    } else {
-        Text::from(format!(
-            "{} kept {} of {} ({}) for {}.",
-            count(total.commits, "measured commit"),
-            number(total.kept()),
-            count(total.added, "line"),
-            percent(total.survival()),
-            count(origin.run.window, "day"),
-        ))
-    });
+    let lines = dataset.rows.iter().map(|row| table_line(row, is_pooled));
+    document.table(Table::new(&titles, lines));
+    document.paragraph(total(&dataset.rows, &origin.run));
     document
+}
+
+fn table_line(row: &Row, is_pooled: bool) -> Vec<Text> {
+    let mut line = cells![
+        Style::Foreign.of(if is_pooled { row.repository() } else { "" }),
+        Style::Code.of(row.commit().short()),
+        Style::Foreign.of(writer(row)),
+        row.landed_at().date(),
+    ];
+    line.extend(figures(row));
+    line.push(Style::Foreign.of(row.subject()));
+    line
+}
+
+fn writer(row: &Row) -> String {
+    if row.role().is_agent() {
+        row.agents().collect::<Vec<_>>().join(",")
+    } else {
+        row.cohort().to_string()
+    }
+}
+
+/// A row that is not measured shows its status in their place.
+fn figures(row: &Row) -> Vec<Text> {
+    if !row.is_measured() {
+        let status = row.status().to_string().replace('-', " ");
+        return cells!["", "", Style::Faint.of(status), ""];
+    }
+    let lines = LineCount::of([row]);
+    cells![
+        number(lines.added),
+        number(lines.kept()),
+        percent(lines.survival()),
+        row.hours_to_first_rework().map(age).unwrap_or_default(),
+    ]
+}
+
+fn total(rows: &[Row], run: &Run) -> Text {
+    let lines = LineCount::of(rows);
+    let window = count(run.window, "day");
+    if lines.commits == 0 {
+        let none =
+            format!("None of these has been followed for {window} yet, or has counted lines.");
+        return Text::from(none) + stopped_clock(run.as_of);
+    }
+    Text::from(format!(
+        "{} kept {} of {} ({}) for {window}.",
+        count(lines.commits, "measured commit"),
+        number(lines.kept()),
+        count(lines.added, "line"),
+        percent(lines.survival()),
+    ))
 }

@@ -1,7 +1,8 @@
-use clap::{Args, CommandFactory};
+//! `git rework completions`: scripts for shells.
+
+use clap::{Args, Command};
 use clap_complete::Shell;
 
-use super::Cli;
 use crate::failure::Outcome;
 use crate::output::Output;
 
@@ -22,17 +23,18 @@ pub struct CompletionsArgs {
 }
 
 impl CompletionsArgs {
-    pub fn run(&self) -> Outcome {
+    pub fn run(&self, mut program: Command) -> Outcome {
         let mut script = Vec::new();
-        clap_complete::generate(self.shell, &mut Cli::command(), "git-rework", &mut script);
+        clap_complete::generate(self.shell, &mut program, "git-rework", &mut script);
         if self.shell == Shell::Bash {
-            let function = String::from_utf8_lossy(&script)
-                .split('(')
-                .next()
-                .unwrap_or_default()
-                .to_owned();
-            script.extend(BASH_FOR_GIT.replace("FUNCTION", &function).bytes());
+            script.extend(hook_for_git(&String::from_utf8_lossy(&script)).bytes());
         }
         Output::default().write(|out| out.write_all(&script))
     }
+}
+
+/// The script begins with the name of its function.
+fn hook_for_git(script: &str) -> String {
+    let function = script.split('(').next().unwrap_or_default();
+    BASH_FOR_GIT.replace("FUNCTION", function)
 }

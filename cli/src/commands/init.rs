@@ -1,3 +1,5 @@
+//! `git rework init`: a first config.
+
 use std::path::PathBuf;
 
 use clap::Args;
@@ -6,7 +8,8 @@ use git_rework_core::repo::config::write_starter_config;
 use crate::failure::Outcome;
 use crate::{args, output};
 
-/// Write a commented .git-rework.toml at the top of the work tree. An existing one is never overwritten
+/// Write a commented .git-rework.toml at the top of the work tree. An existing one is never
+/// overwritten
 #[derive(Args)]
 pub struct InitArgs {
     /// Run as if started in DIR
@@ -20,10 +23,8 @@ pub struct InitArgs {
 impl InitArgs {
     pub fn run(&self) -> Outcome {
         args::enter(self.directory.as_ref())?;
-        output::tell(
-            "wrote",
-            &write_starter_config(&self.repo)?.display().to_string(),
-        );
+        let file = write_starter_config(&self.repo)?;
+        output::tell("wrote", &file.display().to_string());
         Ok(())
     }
 }

@@ -11,6 +11,7 @@ mod formats;
 mod init;
 mod man;
 mod map;
+mod misplaced;
 mod packet;
 mod report;
 mod reverts;
@@ -19,14 +20,12 @@ mod survey;
 mod survival;
 mod sync;
 
-use std::path::Path;
-
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use self::formats::{PageFormat, TextJsonOrMarkdown, TextOrJson};
-use crate::failure::{Failure, Outcome};
+use crate::failure::Outcome;
 
-const ABOUT: &str = "Which lines were rewritten after landing, by which commit, and whether agent-written code differs";
+const ABOUT: &str = env!("CARGO_PKG_DESCRIPTION");
 const EXAMPLES: &str = "\
 Examples:
   git rework                              The one-screen answer for this repository
@@ -46,7 +45,7 @@ and `git rework man --install` puts the manual where git finds it.";
     args_conflicts_with_subcommands = true
 )]
 #[command(about = ABOUT, long_about = None, after_help = EXAMPLES, max_term_width = 100)]
-pub struct Cli {
+struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
     #[command(flatten)]
@@ -74,8 +73,17 @@ enum Command {
     Man(man::ManArgs),
 }
 
+/// Does what the program's arguments say.
+pub fn run() -> Outcome {
+    let mut program = Cli::command();
+    let matches = program.get_matches_mut();
+    misplaced::refuse(&program, &matches)?;
+    let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    cli.run()
+}
+
 impl Cli {
-    pub fn run(self) -> Outcome {
+    fn run(self) -> Outcome {
         match self.command.unwrap_or(Command::Report(self.report)) {
             Command::Report(args) => args.run(),
             Command::Show(args) => args.run(),
@@ -92,36 +100,8 @@ impl Cli {
             Command::Reverts(args) => args.run(),
             Command::Init(args) => args.run(),
             Command::Cache(args) => args.run(),
-            Command::Completions(args) => args.run(),
-            Command::Man(args) => args.run(),
+            Command::Completions(args) => args.run(Self::command()),
+            Command::Man(args) => args.run(Self::command()),
         }
-    }
-}
-
-/// A mistyped command, or one that follows an option, is parsed as a repository.
-pub fn refuse_misplaced_command(repo: &Path) -> Outcome {
-    let Some(word) = repo.to_str().filter(|_| !repo.exists()) else {
-        return Ok(());
-    };
-    let cli = Cli::command();
-    let distances = cli.get_subcommands().map(|command| {
-        (
-            strsim::osa_distance(word, command.get_name()),
-            command.get_name(),
-        )
-    });
-    match distances
-        .min()
-        .filter(|&(distance, name)| distance <= name.len() / 4)
-    {
-        Some((0, name)) => Err(Failure::usage(
-            format!("`{name}` is a command, but it does not come first"),
-            format!("Put options after it: `git rework {name} ...`."),
-        )),
-        Some((_, name)) => Err(Failure::usage(
-            format!("`{word}` is neither a command nor a path"),
-            format!("Did you mean `git rework {name}`?"),
-        )),
-        None => Ok(()),
     }
 }

@@ -1,15 +1,16 @@
 //! What the cache folder holds, and clearing it.
 
-use std::fs::{self, File};
+use std::fs;
 use std::path::{Path, PathBuf};
 
+use git_rework_core::model::{Error, Result, SCHEMA};
+use git_rework_core::repo::cache;
 use serde::Serialize;
 use walkdir::WalkDir;
 
 use super::remote;
-use git_rework_core::model::{Error, Result, SCHEMA};
-use git_rework_core::repo::cache;
 
+/// The contents of the cache folder.
 #[derive(Debug, Serialize)]
 pub struct Kept {
     pub schema: u32,
@@ -20,6 +21,7 @@ pub struct Kept {
     pub clones: Vec<KeptClone>,
 }
 
+/// The folder of one URL's clone.
 #[derive(Debug, Serialize)]
 pub struct KeptClone {
     pub name: String,
@@ -28,25 +30,14 @@ pub struct KeptClone {
 
 impl Kept {
     pub fn at(folder: &Path) -> Self {
-        let clone = |path: PathBuf| KeptClone {
-            name: path
-                .file_name()
-                .unwrap_or_default()
-                .to_string_lossy()
-                .into_owned(),
-            bytes: size(&path),
-        };
         let diffs = diff_files(folder);
+        let clones = entries(&folder.join(remote::FOLDER)).filter(|path| path.is_dir());
         Self {
             schema: SCHEMA,
             folder: folder.to_owned(),
             repositories: diffs.len(),
             diff_bytes: diffs.iter().map(|file| size(file)).sum(),
-            clones: entries(&folder.join(remote::FOLDER))
-                .into_iter()
-                .filter(|path| path.is_dir())
-                .map(clone)
-                .collect(),
+            clones: clones.map(|path| KeptClone::at(&path)).collect(),
         }
     }
 
@@ -59,47 +50,44 @@ impl Kept {
         for file in diff_files(&self.folder) {
             fs::remove_file(&file).map_err(|error| Error::writing(&file, error))?;
         }
-        for clone in self
-            .clones
-            .iter()
-            .map(|clone| self.folder.join(remote::FOLDER).join(&clone.name))
-        {
-            let Ok(lock) = File::open(clone.with_extension("lock")) else {
-                continue;
-            };
-            lock.lock()
-                .and_then(|()| fs::remove_dir_all(&clone))
-                .map_err(|error| Error::writing(&clone, error))?;
+        for clone in &self.clones {
+            let folder = self.folder.join(remote::FOLDER).join(&clone.name);
+            remote::remove(&folder).map_err(|error| Error::writing(&folder, error))?;
         }
         Ok(())
     }
 }
 
+impl KeptClone {
+    fn at(folder: &Path) -> Self {
+        let name = folder.file_name().unwrap_or_default();
+        Self {
+            name: name.to_string_lossy().into_owned(),
+            bytes: size(folder),
+        }
+    }
+}
+
 fn diff_files(folder: &Path) -> Vec<PathBuf> {
     entries(&folder.join(cache::FOLDER))
-        .into_iter()
         .filter(|file| cache::is_ours(file))
         .collect()
 }
 
-fn entries(folder: &Path) -> Vec<PathBuf> {
-    WalkDir::new(folder)
+/// By name. A folder that is not there has none.
+fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    let walk = WalkDir::new(folder)
         .min_depth(1)
         .max_depth(1)
-        .sort_by_file_name()
-        .into_iter()
-        .flatten()
-        .map(|entry| entry.into_path())
-        .collect()
+        .sort_by_file_name();
+    walk.into_iter().flatten().map(|entry| entry.into_path())
 }
 
 fn size(path: &Path) -> u64 {
-    let files = WalkDir::new(path)
+    WalkDir::new(path)
         .into_iter()
-        .flatten()
-        .filter(|entry| entry.file_type().is_file());
-    files
-        .filter_map(|file| file.metadata().ok())
+        .filter_map(|entry| entry.ok()?.metadata().ok())
+        .filter(|metadata| metadata.is_file())
         .map(|metadata| metadata.len())
         .sum()
 }

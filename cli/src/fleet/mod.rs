@@ -1,26 +1,28 @@
 //! Runs work on many repositories side by side. One repository's failure never spoils the rest.
 
+mod fetch;
 pub mod kept;
 pub mod places;
-pub(crate) mod remote;
+pub mod remote;
+mod side_by_side;
 
 use std::cell::LazyCell;
 use std::ops::RangeInclusive;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use self::places::Place;
-use self::remote::{CachedClone, Need};
-use git_rework_core::model::FindingKind;
 use git_rework_core::model::options::{DEFAULT_WINDOW, default_lookback};
 use git_rework_core::model::words::{count, percent};
-use git_rework_core::model::{Error, Finding, Name, Options, Progress, Result, share};
-use git_rework_core::pipeline::Annotated;
-use git_rework_core::pipeline::{Dataset, Measured, Origin, Request, Sources};
+use git_rework_core::model::{Error, Finding, FindingKind, Options, Progress, Result, share};
+use git_rework_core::pipeline::labels::Labels;
+use git_rework_core::pipeline::{Annotated, Dataset, Measured, Origin, Request, Sources};
 use git_rework_core::repo::config::Config;
 use git_rework_core::repo::git::Repository;
 use git_rework_core::repo::project::Project;
+
+use self::places::Place;
+use self::remote::{CachedClone, Need};
+pub use self::side_by_side::use_threads;
 
 /// Repositories, and the settings for all of them.
 pub struct Fleet {
@@ -44,17 +46,13 @@ pub struct Visited<T> {
     pub findings: Vec<Finding>,
 }
 
-/// Sets how many threads do the work. Without a call, each core has one.
-pub fn use_threads(jobs: usize) -> Result<()> {
-    let pool = rayon::ThreadPoolBuilder::new()
-        .num_threads(jobs)
-        .build_global();
-    pool.map_err(|error| {
-        Error::input(
-            format!("cannot start {jobs} threads: {error}"),
-            "Give a smaller --jobs.",
-        )
-    })
+impl<T> Default for Visited<T> {
+    fn default() -> Self {
+        Self {
+            results: Vec::new(),
+            findings: Vec::new(),
+        }
+    }
 }
 
 impl Fleet {
@@ -63,18 +61,13 @@ impl Fleet {
         let visited = self.visit(Need::Files, |annotated| Measured::of(annotated, request))?;
         let dataset = Dataset::of_repositories(visited.results, visited.findings)?;
         if let Some(labels) = &self.sources.labels {
-            let repos =
-                LazyCell::new(|| Vec::from_iter(dataset.origins.iter().filter_map(Origin::open)));
-            labels.verify(|digits| {
-                repos
-                    .iter()
-                    .any(|repo| !repo.commits_starting_with(digits).is_empty())
-            })?;
+            verify_labels(labels, &dataset.origins)?;
         }
         Ok(dataset)
     }
 
-    pub(crate) fn visit<T: Send>(
+    /// Does `work` on each repository that is selected. It fails only if all of them do.
+    pub fn visit<T: Send>(
         &self,
         need: Need,
         work: impl Fn(&Annotated<'_>) -> Result<T> + Sync,
@@ -89,105 +82,76 @@ impl Fleet {
         } else {
             self.options.clone()
         };
-        let visit_one = |place: &Place| {
+        let outcomes = side_by_side::map(&places, |place| {
             let (_clone, project) = self.open(place, need, &options)?;
             // Inside the pool, so that `--jobs` bounds the serial parts too.
-            rayon::scope(|_| {
-                let annotated = Annotated::of(&project, &self.sources, &self.progress)?;
-                let mut findings = Vec::from_iter(self.overruled_config(&project));
-                let passed_over = self.reason_to_pass_over(&annotated);
-                let result = passed_over
-                    .is_none()
-                    .then(|| work(&annotated))
-                    .transpose()?;
-                findings.extend(passed_over);
-                Ok((result, findings))
-            })
-        };
-        let outcomes: Vec<Result<_>> = side_by_side(&places, visit_one);
-        if let [Err(error)] = &outcomes[..] {
-            return Err(error.clone());
-        }
-        if let Some(Err(first)) = outcomes
-            .first()
-            .filter(|_| outcomes.iter().all(Result::is_err))
-        {
-            let causes = places.iter().zip(&outcomes).filter_map(|(place, outcome)| {
-                Some(format!(
-                    "{}: {}",
-                    place.label(),
-                    outcome.as_ref().err()?.cause()
-                ))
-            });
-            return Err(Error::repository(
-                format!(
-                    "no repository could be read. {}",
-                    causes.collect::<Vec<_>>().join(". ")
-                ),
-                first.remedy(),
-            ));
-        }
-        let mut visited = Visited {
-            results: Vec::new(),
-            findings: Vec::new(),
-        };
+            rayon::scope(|_| self.visit_project(&project, &work))
+        });
+        refuse_total_failure(&places, &outcomes)?;
+
+        let mut all = Visited::default();
         for (place, outcome) in places.iter().zip(outcomes) {
-            let (result, findings) = outcome
-                .unwrap_or_else(|error| (None, vec![Finding::failure(&place.label(), &error)]));
-            visited.results.extend(result);
-            visited.findings.extend(findings);
+            match outcome {
+                Ok(visited) => {
+                    all.results.extend(visited.results);
+                    all.findings.extend(visited.findings);
+                }
+                Err(error) => all.findings.push(Finding::failure(&place.label(), &error)),
+            }
+        }
+        Ok(all)
+    }
+
+    fn visit_project<T>(
+        &self,
+        project: &Project,
+        work: impl Fn(&Annotated<'_>) -> Result<T>,
+    ) -> Result<Visited<T>> {
+        let annotated = Annotated::of(project, &self.sources, &self.progress)?;
+        let mut visited = Visited::default();
+        visited.findings.extend(self.overruled_config(project));
+        match self.reason_to_pass_over(&annotated) {
+            Some(reason) => visited.findings.push(reason),
+            None => visited.results.push(work(&annotated)?),
         }
         Ok(visited)
     }
 
-    /// Repositories can be pooled only under one window and lookback, so their own configs cannot set those.
+    /// Repositories can be pooled only under one window and lookback, so their own configs cannot
+    /// set those.
     fn pinned_options(&self) -> Result<Options> {
-        let config = self
-            .options
-            .config
-            .as_deref()
-            .map(Config::read)
-            .transpose()?
-            .unwrap_or_default();
-        let window = self
-            .options
-            .window
-            .or(config.window)
-            .unwrap_or(DEFAULT_WINDOW);
-        let lookback = self
-            .options
+        let given = &self.options;
+        let config = match &given.config {
+            Some(path) => Config::read(path)?,
+            None => Config::default(),
+        };
+        let window = given.window.or(config.window).unwrap_or(DEFAULT_WINDOW);
+        let lookback = given
             .lookback
             .or(config.lookback)
             .unwrap_or(default_lookback(window));
         Ok(Options {
             window: Some(window),
             lookback: Some(lookback),
-            ..self.options.clone()
+            ..given.clone()
         })
     }
 
     fn overruled_config(&self, project: &Project) -> Option<Finding> {
-        let is_overruled = |flag: Option<u32>, own: Option<u32>, used| {
-            flag.is_none() && own.is_some_and(|own| own != used)
-        };
-        (is_overruled(self.options.window, project.config.window, project.window)
-            || is_overruled(
-                self.options.lookback,
-                project.config.lookback,
-                project.lookback,
-            ))
-        .then(|| {
-            let message =
-                "its own window or lookback is not used beside other repositories".to_owned();
+        let config = &project.config;
+        let is_any_overruled = is_overruled(self.options.window, config.window, project.window)
+            || is_overruled(self.options.lookback, config.lookback, project.lookback);
+        is_any_overruled.then(|| {
             Finding::new(
                 &project.name,
                 FindingKind::OverruledConfig,
-                message,
+                "its own window or lookback is not used beside other repositories",
                 "Set them for all with --window and --lookback.",
             )
         })
     }
 
+    /// A URL's project comes with its clone, which must be held while the project is read.
     fn open(
         &self,
         place: &Place,
@@ -196,90 +160,102 @@ impl Fleet {
     ) -> Result<(Option<CachedClone>, Project)> {
         let project = match place {
             Place::Url(address) => {
-                let root = self.cache_root.as_ref().ok_or_else(|| {
-                    Error::repository(
-                        "there is no folder to clone into",
-                        "Set GIT_REWORK_CACHE_DIR.",
-                    )
-                })?;
-                let (clone, project) =
-                    CachedClone::sync(address, &root.join(remote::FOLDER), need, options)?;
+                let clones = self.cache_root()?.join(remote::FOLDER);
+                let (clone, project) = CachedClone::sync(address, &clones, need, options)?;
                 return Ok((Some(clone), project));
             }
             Place::Named(path) if places::is_checkout(path) => {
-                Project::open(Repository::open(path)?, options)
+                Project::open(Repository::open(path)?, options)?
             }
-            Place::Named(path) => Project::discover(path, options),
-            Place::Found(path) => {
-                let repo = Repository::open(path)?;
-                let rev = options
-                    .rev
-                    .clone()
-                    .or_else(|| places::default_branch(&repo));
-                Project::open(
-                    repo,
-                    &Options {
-                        rev,
-                        ..options.clone()
-                    },
-                )
-            }
+            Place::Named(path) => Project::discover(path, options)?,
+            Place::Found(path) => open_at_default_branch(path, options)?,
         };
-        Ok((None, project?))
+        Ok((None, project))
     }
 
-    fn reason_to_pass_over(&self, annotated: &Annotated<'_>) -> Option<Finding> {
-        let commits = annotated.history.ordinary().count();
-        let by_agents = annotated
-            .history
-            .ordinary()
-            .filter(|&node| annotated.credits[node].role.is_agent())
-            .count();
-        let agent_share = share(by_agents, commits);
-        let is_outside = self
-            .agent_share
-            .as_ref()
-            .is_some_and(|band| !agent_share.is_some_and(|share| band.contains(&share)));
-        let name: &Name = &annotated.project.name;
-        (commits < self.min_commits || is_outside).then(|| {
-            let message = format!(
-                "not selected, with {} and an agent share of {}",
-                count(commits, "commit"),
-                percent(agent_share)
-            );
-            Finding::new(
-                name,
-                FindingKind::NotSelected,
-                message,
-                "See --min-commits and --agent-share.",
+    fn cache_root(&self) -> Result<&Path> {
+        self.cache_root.as_deref().ok_or_else(|| {
+            Error::input(
+                "there is no folder to clone into",
+                "Set GIT_REWORK_CACHE_DIR.",
             )
         })
     }
+
+    fn reason_to_pass_over(&self, annotated: &Annotated<'_>) -> Option<Finding> {
+        let history = &annotated.history;
+        let commits = history.ordinary().count();
+        let by_agents = history
+            .ordinary()
+            .filter(|&node| annotated.credits[node].role.is_agent());
+        let agent_share = share(by_agents.count(), commits);
+        if commits >= self.min_commits && self.is_in_band(agent_share) {
+            return None;
+        }
+        Some(Finding::new(
+            &annotated.project.name,
+            FindingKind::NotSelected,
+            format!(
+                "not selected, with {} and an agent share of {}",
+                count(commits, "commit"),
+                percent(agent_share)
+            ),
+            "See --min-commits and --agent-share.",
+        ))
+    }
+
+    fn is_in_band(&self, agent_share: Option<f64>) -> bool {
+        match &self.agent_share {
+            Some(band) => agent_share.is_some_and(|share| band.contains(&share)),
+            None => true,
+        }
+    }
 }
 
-/// Maps `items` in order, with no more in progress than there are threads, which bounds memory.
-fn side_by_side<I: Sync, T: Send>(items: &[I], work: impl Fn(&I) -> T + Sync) -> Vec<T> {
-    let next = AtomicUsize::new(0);
-    let take_turns = || {
-        let turns = std::iter::repeat_with(|| next.fetch_add(1, Relaxed));
-        turns
-            .map_while(|index| Some((index, work(items.get(index)?))))
-            .collect::<Vec<_>>()
-    };
-    let mut results = std::thread::scope(|scope| {
-        let others: Vec<_> = (1..rayon::current_num_threads().min(items.len()))
-            .map(|_| scope.spawn(take_turns))
-            .collect();
-        let mut results = take_turns();
-        for other in others {
-            results.extend(
-                other
-                    .join()
-                    .unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
-            );
+/// Whether a repository's own setting is not the one used, although no flag replaces it.
+fn is_overruled(flag: Option<u32>, own: Option<u32>, used: u32) -> bool {
+    flag.is_none() && own.is_some_and(|own| own != used)
+}
+
+fn open_at_default_branch(path: &Path, options: &Options) -> Result<Project> {
+    let repo = Repository::open(path)?;
+    let rev = options
+        .rev
+        .clone()
+        .or_else(|| places::default_branch(&repo));
+    Project::open(
+        repo,
+        &Options {
+            rev,
+            ..options.clone()
+        },
+    )
+}
+
+/// Fails on a label whose commit is in none of the repositories.
+fn verify_labels(labels: &Labels, origins: &[Origin]) -> Result<()> {
+    let repos = LazyCell::new(|| Vec::from_iter(origins.iter().filter_map(Origin::open)));
+    labels.verify(|digits| {
+        repos
+            .iter()
+            .any(|repo| !repo.commits_starting_with(digits).is_empty())
+    })
+}
+
+fn refuse_total_failure<T>(places: &[Place], outcomes: &[Result<T>]) -> Result<()> {
+    let errors: Option<Vec<_>> = outcomes
+        .iter()
+        .map(|outcome| outcome.as_ref().err())
+        .collect();
+    match errors.as_deref() {
+        None | Some([]) => Ok(()),
+        Some(&[only]) => Err(only.clone()),
+        Some(errors @ [first, ..]) => {
+            let mut cause = "no repository could be read".to_owned();
+            for (place, error) in places.iter().zip(errors) {
+                cause += &format!(". {}: {}", place.label(), error.cause());
+            }
+            Err(Error::repository(cause, first.remedy()))
         }
-        results
-    });
-    results.sort_by_key(|&(index, _)| index);
-    results.into_iter().map(|(_, result)| result).collect()
+    }
 }

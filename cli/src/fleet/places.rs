@@ -1,13 +1,13 @@
-//! Turns what the user named into repositories: paths, folders of checkouts, URLs and lists of them.
+//! Turns what the user named into repositories: paths, folders of checkouts, URLs and lists.
 
+use std::io;
 use std::path::{Path, PathBuf};
-
-use walkdir::WalkDir;
 
 use git_rework_core::model::{Error, Result};
 use git_rework_core::repo::address::Address;
 use git_rework_core::repo::git::Repository;
 use git_rework_core::repo::typed_file;
+use walkdir::WalkDir;
 
 const NOT_SEARCHED: [&str; 2] = ["node_modules", "vendor"];
 /// Tried in order. What the remote calls its default beats whatever is checked out.
@@ -20,7 +20,8 @@ const DEFAULT_BRANCHES: [&str; 5] = [
 ];
 const LIST_HEADERS: [&str; 6] = ["url", "urls", "repo", "repository", "repositories", "path"];
 
-pub(crate) enum Place {
+/// Where one repository should be.
+pub(super) enum Place {
     /// In or at a repository that the user named.
     Named(PathBuf),
     /// A checkout found in a folder.
@@ -38,37 +39,18 @@ impl Place {
     }
 }
 
-/// The places that `target` stands for. One that turns out to be no repository fails when it is opened.
-pub(crate) fn expand(target: &Path, depth: usize) -> Vec<Place> {
-    if let Some(address) = target
-        .to_str()
-        .filter(|_| !target.exists())
-        .and_then(Address::parse)
+/// The places that `target` stands for. One that is no repository fails when it is opened.
+pub(super) fn expand(target: &Path, depth: usize) -> Vec<Place> {
+    if !target.exists()
+        && let Some(address) = target.to_str().and_then(Address::parse)
     {
         return vec![Place::Url(Box::new(address))];
     }
-    let mut found = Vec::new();
-    // A folder of checkouts may itself lie in a repository, such as one of dotfiles.
-    if !is_checkout(target) && !Repository::discover(target).is_ok_and(|repo| repo.may_hold(target))
-    {
-        let mut walk = WalkDir::new(target)
-            .min_depth(1)
-            .max_depth(depth)
-            .sort_by_file_name()
-            .into_iter();
-        while let Some(entry) = walk.next() {
-            let Some(entry) = entry.ok().filter(|entry| entry.path().is_dir()) else {
-                continue;
-            };
-            let is_passed = NOT_SEARCHED.iter().any(|name| entry.file_name() == *name);
-            let is_repository = !is_passed && is_checkout(entry.path());
-            // A link is followed to a checkout, but not searched.
-            if (is_passed || is_repository) && entry.file_type().is_dir() {
-                walk.skip_current_dir();
-            }
-            found.extend(is_repository.then(|| Place::Found(entry.into_path())));
-        }
-    }
+    let found = if is_part_of_repository(target) {
+        Vec::new()
+    } else {
+        search(target, depth)
+    };
     if found.is_empty() {
         vec![Place::Named(target.to_owned())]
     } else {
@@ -76,49 +58,76 @@ pub(crate) fn expand(target: &Path, depth: usize) -> Vec<Place> {
     }
 }
 
-/// Whether a folder looks like a repository. A damaged one must be found, so that it can be reported.
+/// A folder of checkouts may itself lie in a repository, such as one of dotfiles.
+fn is_part_of_repository(folder: &Path) -> bool {
+    is_checkout(folder) || Repository::discover(folder).is_ok_and(|repo| repo.may_hold(folder))
+}
+
+fn search(folder: &Path, depth: usize) -> Vec<Place> {
+    let mut found = Vec::new();
+    let mut walk = WalkDir::new(folder)
+        .min_depth(1)
+        .max_depth(depth)
+        .sort_by_file_name()
+        .into_iter();
+    while let Some(entry) = walk.next() {
+        let Some(entry) = entry.ok().filter(|entry| entry.path().is_dir()) else {
+            continue;
+        };
+        let is_passed = NOT_SEARCHED.iter().any(|name| entry.file_name() == *name);
+        let is_repository = !is_passed && is_checkout(entry.path());
+        // A link is followed to a checkout, but not searched.
+        if (is_passed || is_repository) && entry.file_type().is_dir() {
+            walk.skip_current_dir();
+        }
+        if is_repository {
+            found.push(Place::Found(entry.into_path()));
+        }
+    }
+    found
+}
+
+/// Whether a folder looks like a repository. A damaged one must be found, to be reported.
 pub(super) fn is_checkout(folder: &Path) -> bool {
     folder.join(".git").exists() || (folder.join("HEAD").is_file() && folder.join("refs").is_dir())
 }
 
+/// `None` for a bare repository, whose `HEAD` is its default branch.
 pub(super) fn default_branch(repo: &Repository) -> Option<String> {
-    let candidates = if repo.work_tree().is_some() {
-        &DEFAULT_BRANCHES[..]
-    } else {
-        &[]
-    };
-    candidates
-        .iter()
+    repo.work_tree()?;
+    let mut names = DEFAULT_BRANCHES.into_iter();
+    names
         .find(|name| repo.find_commit(name).is_some())
-        .map(|name| (*name).to_owned())
+        .map(str::to_owned)
 }
 
 /// Reads a list of paths and URLs, one to a line, from a file or, for `-`, from standard input.
 pub fn read_list(path: &Path) -> Result<Vec<PathBuf>> {
     let text = if path == Path::new("-") {
-        typed_file::read_from(path, std::io::stdin())?
+        typed_file::read_from(path, io::stdin())?
     } else {
         typed_file::read(path)?
     };
-    let lines = text.split(['\n', '\r']).map(|line| {
-        line.trim()
-            .trim_end_matches([',', ';'])
-            .trim_matches('"')
-            .trim()
-    });
-    let mut entries: Vec<_> = lines
-        .filter(|line| !line.is_empty() && !line.starts_with('#'))
-        .collect();
-    if entries.first().is_some_and(|first| {
-        LIST_HEADERS.contains(&&*typed_file::keyword(first)) && !Path::new(first).exists()
-    }) {
-        entries.remove(0);
+    let mut entries = text.split(['\n', '\r']).filter_map(list_entry).peekable();
+    entries.next_if(|first| is_list_header(first));
+    let targets: Vec<_> = entries.map(PathBuf::from).collect();
+    if targets.is_empty() {
+        let cause = format!("{} lists no repository", path.display());
+        return Err(Error::input(cause, "Put one path or URL on each line."));
     }
-    if entries.is_empty() {
-        return Err(Error::input(
-            format!("{} lists no repository", path.display()),
-            "Put one path or URL on each line.",
-        ));
-    }
-    Ok(entries.into_iter().map(PathBuf::from).collect())
+    Ok(targets)
+}
+
+/// A line without what a spreadsheet puts around it. `None` for a blank line or a comment.
+fn list_entry(line: &str) -> Option<&str> {
+    let entry = line
+        .trim()
+        .trim_end_matches([',', ';'])
+        .trim_matches('"')
+        .trim();
+    (!entry.is_empty() && !entry.starts_with('#')).then_some(entry)
+}
+
+fn is_list_header(entry: &str) -> bool {
+    LIST_HEADERS.contains(&&*typed_file::keyword(entry)) && !Path::new(entry).exists()
 }

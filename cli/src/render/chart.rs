@@ -7,46 +7,48 @@ use git_rework_core::figures::compare::{Estimate, Verdict};
 use git_rework_core::figures::survival::{Curve, CurvePoint};
 use git_rework_core::model::Cohort;
 
+use super::document::{Style, Text};
 use super::terminal::inert;
-use super::{Style, Text};
 
+const EIGHTHS: [&str; 8] = ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"];
 const INTERVAL_CELLS: usize = 13;
-const CURVE_COLOURS: usize = 8;
+/// Where a forest plot has its zero, in thousandths of its width.
+const MIDDLE: u16 = 500;
+const MOST_CURVES: usize = 7;
+/// The colours before this one are the cohorts'.
+const FIRST_AGENT_COLOUR: usize = 3;
 
 fn thousandths(share: f64) -> u16 {
     (share.clamp(0.0, 1.0) * 1000.0).round() as u16
 }
 
-/// A bar of at most `cells` characters for `value`, on a scale that ends at `full`. One that runs off
-/// the scale ends in a point.
+/// A bar of at most `cells` characters for `value`, on a scale that ends at `full`. One that runs
+/// off the scale ends in a point.
 pub fn bar(value: Option<f64>, full: f64, cells: usize, cohort: Cohort) -> Text {
-    let length = value
-        .filter(|_| full > 0.0)
-        .map_or(0, |value| thousandths(value / full));
-    if full > 0.0 && value > Some(full) {
-        return Style::Bar { length, cohort }.of("█".repeat(cells - 1) + "►");
-    }
-    let eighths = (usize::from(length) * 8 * cells).div_ceil(1000);
-    Style::Bar { length, cohort }
-        .of("█".repeat(eighths / 8) + ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"][eighths % 8])
+    let value = value.filter(|_| full > 0.0);
+    let length = value.map_or(0, |value| thousandths(value / full));
+    let drawn = if value > Some(full) {
+        "█".repeat(cells - 1) + "►"
+    } else {
+        let eighths = (usize::from(length) * 8 * cells).div_ceil(1000);
+        "█".repeat(eighths / 8) + EIGHTHS[eighths % 8]
+    };
+    Style::Bar { length, cohort }.of(drawn)
 }
 
-/// How far to either side of zero a forest plot reaches. Estimates from too little data may run off it.
+/// How far to either side of zero a forest plot reaches, in steps of five points. Estimates from
+/// too little data may run off it.
 pub fn reach<'a>(estimates: impl Iterator<Item = &'a Estimate> + Clone) -> f64 {
-    let widest = |takes_all: bool| {
-        let taken = estimates
-            .clone()
-            .filter(|estimate| takes_all || estimate.verdict != Verdict::TooLittleData);
-        taken
-            .flat_map(|estimate| [estimate.low, estimate.high])
-            .flatten()
-            .map(f64::abs)
-            .reduce(f64::max)
-    };
-    (widest(false).or_else(|| widest(true)).unwrap_or(0.0) * 20.0)
-        .ceil()
-        .max(1.0)
-        / 20.0
+    let judged = estimates
+        .clone()
+        .filter(|estimate| estimate.verdict != Verdict::TooLittleData);
+    let farthest = farthest_end(judged).or_else(|| farthest_end(estimates));
+    (farthest.unwrap_or(0.0) * 20.0).ceil().max(1.0) / 20.0
+}
+
+fn farthest_end<'a>(estimates: impl Iterator<Item = &'a Estimate>) -> Option<f64> {
+    let ends = estimates.flat_map(|estimate| [estimate.low, estimate.high]);
+    ends.flatten().map(f64::abs).reduce(f64::max)
 }
 
 /// One line of a forest plot, with zero in the middle.
@@ -54,17 +56,17 @@ pub fn interval(estimate: &Estimate, reach: f64) -> Text {
     let Some(gap) = estimate.gap else {
         return Text::default();
     };
-    let place = |value: Option<f64>| thousandths(0.5 + value.unwrap_or(gap) / reach / 2.0);
-    let (low, gap, high) = (place(estimate.low), place(None), place(estimate.high));
-    let cell = |place: u16| (usize::from(place) * (INTERVAL_CELLS - 1) + 500) / 1000;
+    let low = place_in_plot(estimate.low.unwrap_or(gap), reach);
+    let high = place_in_plot(estimate.high.unwrap_or(gap), reach);
+    let gap = place_in_plot(gap, reach);
     let mut cells = [' '; INTERVAL_CELLS];
-    cells[cell(low)..=cell(high)].fill('─');
-    cells[cell(500)] = if low <= 500 && 500 <= high {
+    cells[cell_at(low)..=cell_at(high)].fill('─');
+    cells[cell_at(MIDDLE)] = if (low..=high).contains(&MIDDLE) {
         '┼'
     } else {
         '│'
     };
-    cells[cell(gap)] = '●';
+    cells[cell_at(gap)] = '●';
     let is_clear = matches!(estimate.verdict, Verdict::AgentHigher | Verdict::AgentLower);
     Style::Interval {
         low,
@@ -75,6 +77,14 @@ pub fn interval(estimate: &Estimate, reach: f64) -> Text {
     .of(String::from_iter(cells))
 }
 
+fn place_in_plot(value: f64, reach: f64) -> u16 {
+    thousandths(0.5 + value / reach / 2.0)
+}
+
+fn cell_at(place: u16) -> usize {
+    (usize::from(place) * (INTERVAL_CELLS - 1) + 500) / 1000
+}
+
 /// Survival curves as SVG. Labels are placed in percent, so they keep their size on any screen.
 #[derive(Template)]
 #[template(path = "survival.svg", escape = "html")]
@@ -83,115 +93,149 @@ pub struct SurvivalChart {
     is_standalone: bool,
     days: Vec<Tick>,
     shares: Vec<Tick>,
-    lines: Vec<Line>,
+    lines: Vec<DrawnCurve>,
 }
 
+impl SurvivalChart {
+    pub fn of(curves: &[Curve], is_standalone: bool) -> Self {
+        // Bots lose most of their lines, which would squeeze the other curves into a corner.
+        let only_bots = curves.iter().all(|curve| curve.cohort == Cohort::Bot);
+        let curves: Vec<_> = curves
+            .iter()
+            .filter(|curve| only_bots || curve.cohort != Cohort::Bot)
+            .take(MOST_CURVES)
+            .collect();
+        let axes = Axes::around(&curves);
+        let lines = curves
+            .iter()
+            .enumerate()
+            .map(|(position, curve)| axes.draw(curve, position));
+        Self {
+            is_standalone,
+            days: axes.day_ticks(),
+            shares: axes.share_ticks(),
+            lines: lines.collect(),
+        }
+    }
+}
+
+/// A label on an axis.
 struct Tick {
     percent: f64,
     label: String,
 }
 
-struct Line {
-    name: String,
-    colour: usize,
-    path: String,
-    band: String,
-}
-
-impl SurvivalChart {
-    pub fn of(curves: &[Curve], is_standalone: bool) -> Self {
-        // Bots lose most of their lines, which would squeeze the curves that matter into a corner.
-        let only_bots = curves.iter().all(|curve| curve.cohort == Cohort::Bot);
-        let curves: Vec<_> = curves
-            .iter()
-            .filter(|curve| only_bots || curve.cohort != Cohort::Bot)
-            .take(CURVE_COLOURS - 1)
-            .collect();
-        let cohorts = curves.iter().filter(|curve| curve.agent.is_none());
-        let banded = cohorts
-            .flat_map(|curve| &curve.points)
-            .map(|point| point.low.unwrap_or(point.survival));
-        let lowest = curves
-            .iter()
-            .flat_map(|curve| &curve.points)
-            .map(|point| point.survival)
-            .chain(banded)
-            .fold(0.96, f64::min);
-        let step = [1, 2, 5, 10, 20]
-            .into_iter()
-            .find(|&step| 1.0 - lowest <= 0.05 * f64::from(step))
-            .unwrap_or(20);
-        let steps = ((1.0 - lowest) * 100.0 / f64::from(step))
-            .ceil()
-            .min(100.0 / f64::from(step)) as u32;
-        let last_day = curves
-            .iter()
-            .map(|curve| curve.points.len())
-            .max()
-            .unwrap_or(0)
-            .max(2)
-            - 1;
-        let day_step = [1, 2, 7, 14, 30, 60, 180, 365, 1825]
-            .into_iter()
-            .find(|step| last_day / step <= 7)
-            .unwrap_or(7300);
-
-        let place = |point: &CurvePoint, share: f64| {
-            (
-                100.0 * point.day as f64 / last_day as f64,
-                (1e4 * (1.0 - share) / f64::from(step * steps)).min(100.0),
-            )
-        };
-        let line = |(position, curve): (usize, &&Curve)| {
-            let edge = |end: fn(&CurvePoint) -> Option<f64>| {
-                curve
-                    .points
-                    .iter()
-                    .filter_map(move |point| Some(place(point, end(point)?)))
-            };
-            Line {
-                name: inert(&curve.name()),
-                colour: if curve.agent.is_some() {
-                    (position + 1).max(3)
-                } else {
-                    curve.cohort as usize
-                },
-                path: path(edge(|point| Some(point.survival))),
-                band: path(
-                    edge(|point| point.high)
-                        .chain(edge(|point| point.low).rev())
-                        .filter(|_| curve.agent.is_none()),
-                ),
-            }
-        };
-        let tick = |part: f64, whole: f64, label| Tick {
+impl Tick {
+    fn new(part: f64, whole: f64, label: String) -> Self {
+        Self {
             percent: (1e4 * part / whole).round() / 100.0,
             label,
-        };
-        Self {
-            is_standalone,
-            days: (0..=last_day)
-                .step_by(day_step)
-                .map(|day| tick(day as f64, last_day as f64, day.to_string()))
-                .collect(),
-            shares: (0..=steps)
-                .map(|index| {
-                    tick(
-                        index.into(),
-                        steps.into(),
-                        format!("{}%", 100 - index * step),
-                    )
-                })
-                .collect(),
-            lines: curves.iter().enumerate().map(line).collect(),
         }
     }
 }
 
-fn path(points: impl Iterator<Item = (f64, f64)>) -> String {
-    points.fold(String::new(), |mut path, (x, y)| {
+/// A curve and its band, as SVG paths.
+struct DrawnCurve {
+    name: String,
+    colour: usize,
+    path: String,
+    /// Empty for a single agent.
+    band: String,
+}
+
+/// The days from 0, and the shares down from 100%, that a chart shows.
+struct Axes {
+    last_day: usize,
+    /// Percentage points between two lines of the grid.
+    step: u32,
+    steps: u32,
+}
+
+impl Axes {
+    fn around(curves: &[&Curve]) -> Self {
+        let depth = 1.0 - lowest_share(curves);
+        let step = [1, 2, 5, 10]
+            .into_iter()
+            .find(|&step| depth <= 0.05 * f64::from(step));
+        let step = step.unwrap_or(20);
+        let steps = (depth * 100.0 / f64::from(step)).ceil() as u32;
+        let days = curves.iter().map(|curve| curve.points.len()).max();
+        Self {
+            last_day: days.unwrap_or(0).max(2) - 1,
+            step,
+            steps: steps.min(100 / step),
+        }
+    }
+
+    fn day_ticks(&self) -> Vec<Tick> {
+        let mut round_steps = [1, 2, 7, 14, 30, 60, 180, 365, 1825].into_iter();
+        let step = round_steps.find(|step| self.last_day / step <= 7);
+        (0..=self.last_day)
+            .step_by(step.unwrap_or(7300))
+            .map(|day| Tick::new(day as f64, self.last_day as f64, day.to_string()))
+            .collect()
+    }
+
+    fn share_ticks(&self) -> Vec<Tick> {
+        let mut ticks = Vec::new();
+        for index in 0..=self.steps {
+            let label = format!("{}%", 100 - index * self.step);
+            ticks.push(Tick::new(index.into(), self.steps.into(), label));
+        }
+        ticks
+    }
+
+    fn draw(&self, curve: &Curve, position: usize) -> DrawnCurve {
+        let mut path = String::new();
+        for point in &curve.points {
+            self.extend(&mut path, point, Some(point.survival));
+        }
+        let (colour, band) = match curve.agent {
+            Some(_) => ((position + 1).max(FIRST_AGENT_COLOUR), String::new()),
+            None => (curve.cohort as usize, self.band(curve)),
+        };
+        DrawnCurve {
+            name: inert(&curve.name()),
+            colour,
+            path,
+            band,
+        }
+    }
+
+    /// Out along the upper edge, and back along the lower.
+    fn band(&self, curve: &Curve) -> String {
+        let mut path = String::new();
+        for point in &curve.points {
+            self.extend(&mut path, point, point.high);
+        }
+        for point in curve.points.iter().rev() {
+            self.extend(&mut path, point, point.low);
+        }
+        path
+    }
+
+    /// Draws on to `share` on the point's day, if the share is known.
+    fn extend(&self, path: &mut String, point: &CurvePoint, share: Option<f64>) {
+        let Some(share) = share else {
+            return;
+        };
+        let x = 100.0 * point.day as f64 / self.last_day as f64;
+        let y = (1e4 * (1.0 - share) / f64::from(self.step * self.steps)).min(100.0);
         let command = if path.is_empty() { 'M' } else { 'L' };
         let _ = write!(path, "{command}{x:.2} {y:.2}");
-        path
-    })
+    }
+}
+
+/// The lowest point of any curve or drawn band. Flat curves still get a few points of room.
+fn lowest_share(curves: &[&Curve]) -> f64 {
+    let mut lowest: f64 = 0.96;
+    for curve in curves {
+        for point in &curve.points {
+            let band = point.low.filter(|_| curve.agent.is_none());
+            lowest = lowest
+                .min(point.survival)
+                .min(band.unwrap_or(point.survival));
+        }
+    }
+    lowest
 }

@@ -1,9 +1,9 @@
-//! Documents as HTML. The templates escape every value; only other templates' output is marked safe.
+//! Documents as HTML. The templates escape every value; only other templates' output is safe.
 
 use askama::Template;
 
+use super::document::{Block, Column, Document, Span, Style, Text};
 use super::terminal::inert;
-use super::{Block, Column, Document, Span, Style, Text};
 
 /// A whole page around one document.
 #[derive(Template)]
@@ -13,10 +13,12 @@ pub struct Page<'a> {
     pub body: Blocks<'a>,
 }
 
+/// A document, as part of a page.
 #[derive(Template)]
 #[template(path = "blocks.html", whitespace = "suppress")]
 pub struct Blocks<'a>(pub &'a Document);
 
+/// Text, as part of an element.
 #[derive(Template)]
 #[template(path = "text.html", whitespace = "suppress")]
 pub struct Inline<'a>(pub &'a Text);

@@ -1,18 +1,24 @@
 //! Documents as text for a terminal or a pipe.
 
 use std::fmt::Write;
+use std::mem;
 
 use anstyle::AnsiColor;
 use git_rework_core::model::Cohort;
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
-use super::{Block, Document, Span, Style, Table, Text};
+use super::document::{Block, Column, Document, Span, Style, Table, Text};
 
 const PROSE_COLUMNS: usize = 80;
 const INDENT: usize = 2;
 const GAP: usize = 2;
-const NARROWEST_ELASTIC: usize = 18;
+/// Optional columns are dropped before an elastic one is cut to less than this.
+const COMFORTABLE_ELASTIC: usize = 18;
+const NARROWEST_ELASTIC: usize = 8;
+/// Makes the character before it an emoji, which is two columns wide.
+const EMOJI_SELECTOR: char = '\u{fe0f}';
 
+/// What the place where text is shown can do.
 pub struct Screen {
     /// `None` for a pipe, where tables and code are not cut.
     pub columns: Option<usize>,
@@ -21,48 +27,54 @@ pub struct Screen {
 
 /// Replaces what a terminal would obey, and what would reorder the text around it.
 pub fn inert(text: &str) -> String {
-    let is_active =
-        |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     text.replace('\t', "    ").replace(is_active, "\u{fffd}")
 }
 
+fn is_active(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
 pub fn render(document: &Document, screen: &Screen) -> String {
-    let prose = screen
-        .columns
-        .map_or(PROSE_COLUMNS, |columns| columns.min(PROSE_COLUMNS));
     let room = screen.columns.unwrap_or(usize::MAX);
-    let (mut out, mut needs_gap) = (String::new(), false);
+    let mut out = String::new();
+    let mut needs_gap = false;
     for block in &document.0 {
-        let lines = match block {
-            Block::Heading(text) => vec![emphasised(clean(text))],
-            Block::Paragraph(text) => wrap(&clean(text), prose, 0),
-            Block::List(items) => items
-                .iter()
-                .flat_map(|item| wrap(&clean(item), prose, INDENT))
-                .collect(),
-            Block::Table(table) => lay_out(table, room),
-            Block::Lines(lines) => lines.iter().map(clean).collect(),
-        };
-        out.extend(needs_gap.then_some('\n'));
-        needs_gap = !matches!(block, Block::Heading(_));
-        for line in lines {
-            for span in clip(line, room)
-                .0
-                .iter()
-                .filter(|span| !span.text.is_empty())
-            {
-                let style = if screen.has_colour {
-                    colour(span.style)
-                } else {
-                    anstyle::Style::new()
-                };
-                let _ = write!(out, "{style}{}{style:#}", span.text);
-            }
-            out.truncate(out.trim_end_matches(' ').len());
+        if needs_gap {
             out.push('\n');
+        }
+        needs_gap = !matches!(block, Block::Heading(_));
+        for line in lines_of(block, room) {
+            write_line(&mut out, &clip(line, room), screen);
         }
     }
     out
+}
+
+fn lines_of(block: &Block, room: usize) -> Vec<Text> {
+    let prose = room.min(PROSE_COLUMNS);
+    match block {
+        Block::Heading(text) => vec![emphasised(clean(text))],
+        Block::Paragraph(text) => wrap(&clean(text), prose, 0),
+        Block::List(items) => items
+            .iter()
+            .flat_map(|item| wrap(&clean(item), prose, INDENT))
+            .collect(),
+        Block::Table(table) => lay_out(table, room),
+        Block::Lines(lines) => lines.iter().map(clean).collect(),
+    }
+}
+
+fn write_line(out: &mut String, line: &Text, screen: &Screen) {
+    for span in line.0.iter().filter(|span| !span.text.is_empty()) {
+        let style = if screen.has_colour {
+            colour(span.style)
+        } else {
+            anstyle::Style::new()
+        };
+        let _ = write!(out, "{style}{}{style:#}", span.text);
+    }
+    out.truncate(out.trim_end_matches(' ').len());
+    out.push('\n');
 }
 
 fn colour(style: Style) -> anstyle::Style {
@@ -86,24 +98,22 @@ fn colour(style: Style) -> anstyle::Style {
     }
 }
 
+/// The text made [`inert`], and without links.
 fn clean(text: &Text) -> Text {
-    Text(
-        text.0
-            .iter()
-            .map(|span| Span {
-                text: inert(&span.text),
-                style: span.style,
-                link: None,
-            })
-            .collect(),
-    )
+    let spans = text.0.iter().map(|span| Span {
+        text: inert(&span.text),
+        style: span.style,
+        link: None,
+    });
+    Text(spans.collect())
 }
 
 fn emphasised(mut text: Text) -> Text {
-    text.0
-        .iter_mut()
-        .filter(|span| matches!(span.style, Style::Plain | Style::Foreign))
-        .for_each(|span| span.style = Style::Strong);
+    for span in &mut text.0 {
+        if matches!(span.style, Style::Plain | Style::Foreign) {
+            span.style = Style::Strong;
+        }
+    }
     text
 }
 
@@ -113,51 +123,37 @@ fn width(text: &Text) -> usize {
 
 /// Terminals disagree on joined emoji, so this takes the wider reading.
 fn columns_of(text: &str) -> usize {
-    text.width()
-        .max(text.chars().filter_map(UnicodeWidthChar::width).sum())
+    let apart = text.chars().filter_map(UnicodeWidthChar::width).sum();
+    text.width().max(apart)
 }
 
 fn spaces(count: usize) -> Text {
     " ".repeat(count).into()
 }
 
+/// Cuts text that is wider than `room`, and ends it in an ellipsis.
 fn clip(mut text: Text, room: usize) -> Text {
     if width(&text) <= room {
         return text;
     }
-    let mut left = Some(room.saturating_sub(1));
+    let mut used = 0;
     for span in &mut text.0 {
         span.text.retain(|c| {
-            left = left.and_then(|left| {
-                left.checked_sub(c.width().unwrap_or(0) + usize::from(c == '\u{fe0f}'))
-            });
-            left.is_some()
+            used += c.width().unwrap_or(0) + usize::from(c == EMOJI_SELECTOR);
+            used <= room.saturating_sub(1)
         });
     }
     text + "…"
 }
 
-/// Breaks at spaces, but never inside a command that fits on a line. Later lines hang by `hang` columns.
+/// Breaks text into lines. All but the first are indented by `hang` columns.
 fn wrap(text: &Text, room: usize, hang: usize) -> Vec<Text> {
-    let (mut words, mut is_open) = (Vec::<Text>::new(), false);
-    for span in &text.0 {
-        let is_whole = span.style == Style::Code && columns_of(&span.text) + hang < room;
-        for piece in span.text.split_inclusive(|c| c == ' ' && !is_whole) {
-            match words.last_mut().filter(|_| is_open) {
-                Some(word) => word.0.extend(span.style.of(piece).0),
-                None => words.push(span.style.of(piece)),
-            }
-            is_open = !piece.ends_with(' ');
-        }
-    }
-    let (mut lines, mut line) = (Vec::new(), Text::default());
-    for word in words {
-        let trailing = word
-            .0
-            .last()
-            .map_or(0, |span| usize::from(span.text.ends_with(' ')));
-        if !line.is_empty() && width(&line) + width(&word) - trailing > room {
-            lines.push(std::mem::replace(&mut line, spaces(hang)));
+    let mut lines = Vec::new();
+    let mut line = Text::default();
+    for word in words(text, room.saturating_sub(hang)) {
+        let ends_in_space = word.0.last().is_some_and(|span| span.text.ends_with(' '));
+        if !line.is_empty() && width(&line) + width(&word) - usize::from(ends_in_space) > room {
+            lines.push(mem::replace(&mut line, spaces(hang)));
         }
         line = line + word;
     }
@@ -168,72 +164,115 @@ fn wrap(text: &Text, room: usize, hang: usize) -> Vec<Text> {
     lines
 }
 
+/// Splits after each space, but never inside a command that is narrower than `room`.
+fn words(text: &Text, room: usize) -> Vec<Text> {
+    let mut words: Vec<Text> = Vec::new();
+    let mut is_inside_word = false;
+    for span in &text.0 {
+        let stays_whole = span.style == Style::Code && columns_of(&span.text) < room;
+        for piece in span.text.split_inclusive(|c| c == ' ' && !stays_whole) {
+            match words.last_mut() {
+                Some(word) if is_inside_word => word.0.extend(span.style.of(piece).0),
+                _ => words.push(span.style.of(piece)),
+            }
+            is_inside_word = !piece.ends_with(' ');
+        }
+    }
+    words
+}
+
+/// A column of a table that is shown, and the room that it gets.
+struct Lane<'a> {
+    index: usize,
+    column: &'a Column,
+    width: usize,
+}
+
+impl Lane<'_> {
+    fn comfortable_width(&self) -> usize {
+        if self.column.is_elastic {
+            self.width.min(COMFORTABLE_ELASTIC)
+        } else {
+            self.width
+        }
+    }
+
+    fn can_shrink(&self) -> bool {
+        self.column.is_elastic && self.width > NARROWEST_ELASTIC
+    }
+}
+
 fn lay_out(table: &Table, room: usize) -> Vec<Text> {
-    let titles = table.has_titles().then(|| {
-        table
+    let mut rows: Vec<Vec<Text>> = Vec::new();
+    if table.has_titles() {
+        let titles = table
             .columns
             .iter()
-            .map(|column| Style::Faint.of(inert(&column.title)))
-            .collect()
-    });
-    let rows: Vec<Vec<Text>> = titles
-        .into_iter()
-        .chain(table.rows.iter().map(|row| row.iter().map(clean).collect()))
-        .collect();
-    let natural = |index: usize| {
-        rows.iter()
-            .filter_map(|row| row.get(index))
-            .map(width)
-            .max()
-            .unwrap_or(0)
-    };
-    let mut shown: Vec<_> = table
-        .columns
-        .iter()
-        .enumerate()
-        .map(|(index, column)| (index, column, natural(index)))
-        .collect();
-    shown.retain(|&(.., width)| width > 0);
-    let excess = |widths: &mut dyn Iterator<Item = usize>| {
-        (INDENT + widths.map(|width| width + GAP).sum::<usize>() - GAP).saturating_sub(room)
-    };
-    let least = |&(_, column, width): &(usize, &super::Column, usize)| {
-        if column.is_elastic {
-            width.min(NARROWEST_ELASTIC)
-        } else {
-            width
+            .map(|column| Style::Faint.of(inert(&column.title)));
+        rows.push(titles.collect());
+    }
+    for row in &table.rows {
+        rows.push(row.iter().map(clean).collect());
+    }
+    let mut lanes = natural_lanes(table, &rows);
+    fit(&mut lanes, room);
+    rows.iter().map(|row| align(row, &lanes)).collect()
+}
+
+/// The columns that hold anything, each as wide as its widest cell.
+fn natural_lanes<'a>(table: &'a Table, rows: &[Vec<Text>]) -> Vec<Lane<'a>> {
+    let mut lanes = Vec::new();
+    for (index, column) in table.columns.iter().enumerate() {
+        let cells = rows.iter().filter_map(|row| row.get(index));
+        let width = cells.map(width).max().unwrap_or(0);
+        if width > 0 {
+            lanes.push(Lane {
+                index,
+                column,
+                width,
+            });
         }
-    };
-    while excess(&mut shown.iter().map(least)) > 0
-        && let Some(last) = shown.iter().rposition(|(_, column, _)| column.is_optional)
+    }
+    lanes
+}
+
+/// Drops optional columns from the right, and then cuts the widest elastic ones.
+fn fit(lanes: &mut Vec<Lane<'_>>, room: usize) {
+    while table_width(lanes.iter().map(Lane::comfortable_width)) > room
+        && let Some(last) = lanes.iter().rposition(|lane| lane.column.is_optional)
     {
-        shown.remove(last);
+        lanes.remove(last);
     }
-    for _ in 0..excess(&mut shown.iter().map(|&(.., width)| width)) {
-        match shown
-            .iter_mut()
-            .filter(|(_, column, width)| column.is_elastic && *width > 8)
-            .max_by_key(|(.., width)| *width)
-        {
-            Some((.., width)) => *width -= 1,
-            None => break,
-        }
+    while table_width(lanes.iter().map(|lane| lane.width)) > room {
+        let elastic = lanes.iter_mut().filter(|lane| lane.can_shrink());
+        let Some(widest) = elastic.max_by_key(|lane| lane.width) else {
+            break;
+        };
+        widest.width -= 1;
     }
-    let line = |row: &Vec<Text>| {
-        let mut line = spaces(INDENT);
-        for (position, &(index, column, room)) in shown.iter().enumerate() {
-            let cell = clip(row.get(index).cloned().unwrap_or_default(), room);
-            let is_last = position + 1 == shown.len();
-            let padding = spaces(room.saturating_sub(width(&cell)));
-            line = match (column.is_right_aligned, is_last) {
-                (true, _) => line + padding + cell,
-                (false, true) => line + cell,
-                (false, false) => line + cell + padding,
-            } + spaces(if is_last { 0 } else { GAP });
+}
+
+fn table_width(widths: impl Iterator<Item = usize>) -> usize {
+    INDENT + widths.map(|width| width + GAP).sum::<usize>() - GAP
+}
+
+fn align(row: &[Text], lanes: &[Lane<'_>]) -> Text {
+    let mut line = spaces(INDENT);
+    for (position, lane) in lanes.iter().enumerate() {
+        if position > 0 {
+            line = line + spaces(GAP);
         }
-        line
-    };
-    rows.iter().map(line).collect()
+        let cell = clip(row.get(lane.index).cloned().unwrap_or_default(), lane.width);
+        let padding = spaces(lane.width.saturating_sub(width(&cell)));
+        line = if lane.column.is_right_aligned {
+            line + padding + cell
+        } else if position + 1 < lanes.len() {
+            line + cell + padding
+        } else {
+            line + cell
+        };
+    }
+    line
 }
 
 #[cfg(test)]

@@ -17,6 +17,7 @@ mod revert;
 mod role;
 mod row;
 pub mod run;
+pub mod shape;
 pub mod time;
 pub mod words;
 

@@ -1,52 +1,57 @@
-//! A row as it is printed and saved: its own fields, and those that follow from them.
+//! Turns the one declaration of a row into its struct, its JSON and its list of fields.
 
-use serde::Serialize;
-use serde::ser::{SerializeMap, Serializer};
-use strum::VariantArray;
+/// Declares a struct from sections, whose fields are printed in the order in which they stand:
+///
+/// - `stored` fields are kept in memory, saved and read back.
+/// - `derived` fields are computed from the others whenever they are saved, and are never read.
+/// - `unsaved` fields are kept in memory only.
+macro_rules! declare_printed {
+    (
+        $(#[$attribute:meta])*
+        pub struct $name:ident {
+            $(
+                stored { $($(#[$about:meta])* $visibility:vis $stored:ident: $stored_type:ty,)* }
+                $(derived { $($derived:ident: $derived_type:ty = $compute:expr,)* })?
+            )+
+            unsaved { $($(#[$note:meta])* $access:vis $unsaved:ident: $unsaved_type:ty,)* }
+        }
+    ) => {
+        $(#[$attribute])*
+        #[derive(serde::Deserialize)]
+        pub struct $name {
+            $($($(#[$about])* $visibility $stored: $stored_type,)*)+
+            $($(#[$note])* #[serde(skip)] $access $unsaved: $unsaved_type,)*
+        }
 
-use super::{Cause, Row, Rule};
+        impl $name {
+            /// The names of the fields that are read back.
+            pub const STORED: &[&str] = &[$($(stringify!($stored),)*)+];
 
-struct LostByCause<'a>(&'a Row);
+            /// Every field that is saved, in order.
+            pub fn fields() -> Vec<$crate::model::shape::Field> {
+                use $crate::model::shape::Field;
+                vec![$(
+                    $(Field::of::<$stored_type>(stringify!($stored)),)*
+                    $($(Field::of::<$derived_type>(stringify!($derived)),)*)?
+                )+]
+            }
+        }
 
-impl Serialize for LostByCause<'_> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_map(
-            Cause::VARIANTS
-                .iter()
-                .map(|&cause| (cause, self.0.lost_where(|loss| loss.cause == cause))),
-        )
-    }
+        impl serde::Serialize for $name {
+            fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                use serde::ser::SerializeMap;
+                let mut map = serializer.serialize_map(None)?;
+                $(
+                    $(map.serialize_entry(stringify!($stored), &self.$stored)?;)*
+                    $($(
+                        let compute: fn(&Self) -> $derived_type = $compute;
+                        map.serialize_entry(stringify!($derived), &compute(self))?;
+                    )*)?
+                )+
+                map.end()
+            }
+        }
+    };
 }
 
-impl Serialize for Row {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut map = serializer.serialize_map(None)?;
-        macro_rules! own {
-            ($($field:ident),+) => { $(map.serialize_entry(stringify!($field), &self.$field)?;)+ };
-        }
-        own!(
-            repository, commit, subject, role, agents, status, reason, landing, landed_at,
-            path_class
-        );
-        own!(added, lost, lost_exact, lost_before_landing);
-        map.serialize_entry(
-            "lost_by_cause",
-            &self.is_measured().then_some(LostByCause(self)),
-        )?;
-        map.serialize_entry("hours_to_first_rework", &self.hours_to_first_rework())?;
-        map.serialize_entry("reworked_by", &self.reworked_by())?;
-        for &rule in Rule::VARIANTS {
-            map.serialize_entry(&rule, &self.meets(rule))?;
-        }
-        own!(
-            noted,
-            author_key,
-            automated,
-            pull_request_by_agent,
-            redone_because,
-            followed_until
-        );
-        own!(files, losses, reverts, run);
-        map.end()
-    }
-}
+pub(super) use declare_printed;

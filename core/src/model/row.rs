@@ -1,21 +1,24 @@
-//! One row per commit. Every table, comparison and curve is computed from rows alone, so saved rows give the same.
+//! One row per commit. Every table, comparison and curve is computed from rows alone, so saved
+//! rows give the same.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
-use strum::Display;
+use strum::{Display, VariantArray};
 
+use super::printed::declare_printed;
 use super::time::DAY;
 use super::{
-    AuthorKey, Cohort, Credit, Loss, Name, ObjectId, PathClass, Pointer, RevertReason, Role, Rule,
-    Run, Time, hours,
+    AuthorKey, Cause, Cohort, Credit, Loss, Name, ObjectId, PathClass, Pointer, RevertReason, Role,
+    Rule, Run, Time, hours,
 };
 
 /// Whether a commit's counts are known.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display)]
 #[serde(rename_all = "kebab-case")]
 #[strum(serialize_all = "kebab-case")]
-#[non_exhaustive]
 pub enum Status {
     /// Its window is over, and it has counted lines.
     Measured,
@@ -27,6 +30,7 @@ pub enum Status {
     Unmeasurable,
 }
 
+/// How a commit reached the mainline.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display)]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
@@ -55,49 +59,70 @@ pub struct NotedLines {
     pub person_lost: u32,
 }
 
+/// A revert, as seen from the commit that it undoes.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct RevertedBy {
     pub by: ObjectId,
+    /// From the landing of the one to that of the other.
     pub seconds: i64,
     pub reason: RevertReason,
 }
 
-/// One commit, and what became of its lines.
-///
-/// It serializes as a line of `git rework commits --format jsonl`, which has more than the methods here give.
-#[derive(Clone, Debug, Deserialize)]
-pub struct Row {
-    pub repository: Name,
-    pub commit: ObjectId,
-    pub subject: Box<str>,
-    pub role: Role,
-    pub agents: Box<[Name]>,
-    pub status: Status,
-    pub reason: Option<Name>,
-    pub landing: Landing,
-    pub landed_at: Time,
-    pub path_class: Option<PathClass>,
-    pub added: Option<u32>,
-    pub lost: Option<u32>,
-    pub lost_exact: Option<u32>,
-    pub lost_before_landing: Option<u32>,
-    pub noted: Option<NotedLines>,
-    pub author_key: AuthorKey,
-    /// Whether the standard rules call it a bot's, which the published preset's role hides.
-    pub automated: bool,
-    /// Whether an agent opened its pull request, if a store says.
-    pub pull_request_by_agent: Option<bool>,
-    /// Why a person who read it says that it was redone, if a store has that.
-    pub redone_because: Option<Name>,
-    /// `losses` is complete up to here.
-    pub followed_until: Time,
-    pub files: Box<[FileCount]>,
-    /// Oldest first.
-    pub losses: Box<[Loss]>,
-    pub reverts: Box<[RevertedBy]>,
-    pub run: Arc<Run>,
-    #[serde(skip)]
-    pub pointers: Box<[Pointer]>,
+declare_printed! {
+    /// One commit, and what became of its lines.
+    ///
+    /// JSON, CSV and Parquet all follow from this declaration. A field that saved rows of an
+    /// earlier format lack needs `#[serde(default)]`, here or in a struct that a row holds.
+    #[derive(Clone, Debug)]
+    pub struct Row {
+        stored {
+            pub repository: Name,
+            pub commit: ObjectId,
+            pub subject: Box<str>,
+            pub role: Role,
+            pub agents: Box<[Name]>,
+            pub status: Status,
+            pub reason: Option<Name>,
+            pub landing: Landing,
+            pub landed_at: Time,
+            pub path_class: Option<PathClass>,
+            pub added: Option<u32>,
+            pub lost: Option<u32>,
+            pub lost_exact: Option<u32>,
+            pub lost_before_landing: Option<u32>,
+        }
+        derived {
+            lost_by_cause: Option<BTreeMap<Cause, u32>> = Row::lost_by_cause,
+            hours_to_first_rework: Option<f64> = Row::hours_to_first_rework,
+            reworked_by: Option<Vec<ObjectId>> = Row::reworked_by,
+            r0: Option<bool> = |row| row.meets(Rule::R0),
+            r1: Option<bool> = |row| row.meets(Rule::R1),
+            r2: Option<bool> = |row| row.meets(Rule::R2),
+            r3: Option<bool> = |row| row.meets(Rule::R3),
+            r4: Option<bool> = |row| row.meets(Rule::R4),
+            r4_strict: Option<bool> = |row| row.meets(Rule::R4Strict),
+        }
+        stored {
+            pub noted: Option<NotedLines>,
+            pub author_key: AuthorKey,
+            /// Whether the standard rules call it a bot's, which the published preset's role hides.
+            pub automated: bool,
+            /// Whether an agent opened its pull request, if a store says.
+            pub pull_request_by_agent: Option<bool>,
+            /// Why a person who read it says that it was redone, if a store has that.
+            pub redone_because: Option<Name>,
+            /// `losses` is complete up to here.
+            pub followed_until: Time,
+            pub files: Box<[FileCount]>,
+            /// Oldest first.
+            pub losses: Box<[Loss]>,
+            pub reverts: Box<[RevertedBy]>,
+            pub run: Arc<Run>,
+        }
+        unsaved {
+            pub pointers: Box<[Pointer]>,
+        }
+    }
 }
 
 impl Row {
@@ -194,9 +219,7 @@ impl Row {
 
     /// The lines that it brought, whatever its age.
     pub fn lines(&self) -> u32 {
-        self.files
-            .iter()
-            .fold(0, |sum, file| sum.saturating_add(file.added))
+        total(self.files.iter().map(|file| file.added))
     }
 
     /// The losses that make up `lost`.
@@ -206,59 +229,63 @@ impl Row {
             .take_while(|loss| self.is_measured() && loss.seconds <= self.window())
     }
 
+    /// The part of `lost` that `counts` takes.
     pub fn lost_where(&self, counts: impl Fn(&Loss) -> bool) -> u32 {
-        self.losses_in_window()
-            .filter(|loss| counts(loss))
-            .fold(0, |sum, loss| sum.saturating_add(loss.lines))
+        let counted = self.losses_in_window().filter(|loss| counts(loss));
+        total(counted.map(|loss| loss.lines))
     }
 
+    fn lost_by_cause(&self) -> Option<BTreeMap<Cause, u32>> {
+        let causes = Cause::VARIANTS.iter();
+        let lines = causes.map(|&cause| (cause, self.lost_where(|loss| loss.cause == cause)));
+        self.is_measured().then(|| lines.collect())
+    }
+
+    /// Whether the rule calls it reworked, if that is known.
     pub fn meets(&self, rule: Rule) -> Option<bool> {
-        let any = |holds: fn(&Loss) -> bool| self.losses_in_window().any(holds);
-        (self.is_measured() && (rule != Rule::R0 || self.lost_exact.is_some())).then(
-            || match rule {
-                Rule::R0 => self.lost_exact > Some(0),
-                Rule::R1 => self.lost > Some(0),
-                Rule::R2 => any(|loss| loss.other_author),
-                Rule::R3 => any(|loss| loss.fix_word || loss.touches_tests),
-                Rule::R4 => any(|loss| loss.other_author || loss.fix_word || loss.touches_tests),
-                Rule::R4Strict => any(|loss| loss.other_author || loss.fix_word),
-            },
-        )
+        if !self.is_measured() {
+            return None;
+        }
+        let mut losses = self.losses_in_window();
+        Some(match rule {
+            Rule::R0 => self.lost_exact? > 0,
+            Rule::R1 => self.lost > Some(0),
+            Rule::R2 => losses.any(|loss| loss.other_author),
+            Rule::R3 => losses.any(|loss| loss.fix_word || loss.touches_tests),
+            Rule::R4 => losses.any(|loss| loss.other_author || loss.fix_word || loss.touches_tests),
+            Rule::R4Strict => losses.any(|loss| loss.other_author || loss.fix_word),
+        })
     }
 
     /// Added and lost lines under another window, if it was followed for that long.
     pub fn counts_within(&self, days: u32) -> Option<(u32, u32)> {
         let seconds = i64::from(days) * DAY;
-        let lost = || {
-            self.losses
-                .iter()
-                .take_while(|loss| loss.seconds <= seconds)
-                .fold(0u32, |sum, loss| sum.saturating_add(loss.lines))
-        };
-        (self.followed_until.since(self.landed_at) >= seconds && self.lines() > 0)
-            .then(|| (self.lines(), lost()))
+        let added = self.lines();
+        if added == 0 || self.followed_until.since(self.landed_at) < seconds {
+            return None;
+        }
+        let losses = self
+            .losses
+            .iter()
+            .take_while(|loss| loss.seconds <= seconds);
+        Some((added, total(losses.map(|loss| loss.lines))))
     }
 
-    /// The row that a shorter window would give, but for the counts that only the repository can give.
+    /// The row that a shorter window would give, but for the counts that need the repository.
     pub fn within(&self, days: u32) -> Option<Self> {
         let (added, lost) = self.counts_within(days)?;
-        let run = Arc::new(Run {
-            window: days,
-            ..(*self.run).clone()
-        });
-        let mut row = Self {
-            status: Status::Measured,
-            added: Some(added),
-            lost: Some(lost),
-            run,
-            ..self.clone()
-        };
-        let mut by_path = rustc_hash::FxHashMap::<Name, u32>::default();
-        row.losses_in_window()
-            .for_each(|loss| *by_path.entry(loss.path.clone()).or_default() += loss.lines);
-        row.files
-            .iter_mut()
-            .for_each(|file| file.lost = Some(by_path.get(&file.path).copied().unwrap_or(0)));
+        let mut row = self.clone();
+        row.status = Status::Measured;
+        row.added = Some(added);
+        row.lost = Some(lost);
+        Arc::make_mut(&mut row.run).window = days;
+        let mut by_path: FxHashMap<Name, u32> = FxHashMap::default();
+        for loss in row.losses_in_window() {
+            *by_path.entry(loss.path.clone()).or_default() += loss.lines;
+        }
+        for file in &mut row.files {
+            file.lost = Some(by_path.get(&file.path).copied().unwrap_or(0));
+        }
         Some(row)
     }
 
@@ -269,4 +296,9 @@ impl Row {
         self.agents = credit.agents.into();
         self.automated = credit.automated;
     }
+}
+
+/// Saved rows may hold any number, so a sum must not overflow.
+fn total(lines: impl Iterator<Item = u32>) -> u32 {
+    lines.fold(0, u32::saturating_add)
 }

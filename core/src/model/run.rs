@@ -8,6 +8,7 @@ use crate::model::{Name, ObjectId, Preset, Time};
 /// The version of the saved form of rows.
 pub const FORMAT: u32 = 1;
 
+/// The settings of one run over one repository, and what limited its data.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Run {
     pub format: u32,
@@ -40,20 +41,17 @@ pub struct Run {
 impl Run {
     /// The settings that rows must share to be pooled.
     pub fn settings(&self) -> String {
-        let paths: String = self
-            .paths
-            .iter()
-            .map(|path| format!(" --path {}", shell_word(path)))
-            .collect();
-        let sample = self
-            .sample
-            .as_ref()
-            .map(|sample| format!(" --{sample}"))
-            .unwrap_or_default();
-        format!(
-            "--preset {} --window {} --lookback {}{paths}{sample}",
+        let mut flags = format!(
+            "--preset {} --window {} --lookback {}",
             self.preset, self.window, self.lookback
-        )
+        );
+        for path in &self.paths {
+            flags += &format!(" --path {}", shell_word(path));
+        }
+        if let Some(sample) = &self.sample {
+            flags += &format!(" --{sample}");
+        }
+        flags
     }
 
     /// The flags that narrowed or relabelled the commits, in one order.
@@ -65,18 +63,14 @@ impl Run {
 
     /// The page of a commit on the forge.
     pub fn link(&self, commit: ObjectId) -> Option<String> {
-        let url = self
-            .url
-            .as_deref()
-            .filter(|url| url.starts_with("https://") || url.starts_with("http://"))?;
+        let url = self.url.as_deref()?;
+        let is_web = url.starts_with("https://") || url.starts_with("http://");
         // GitHub, GitLab and Gitea all answer at /commit/.
-        Some(format!(
-            "{url}/commit{}/{commit}",
-            if url.contains("//bitbucket.org/") {
-                "s"
-            } else {
-                ""
-            }
-        ))
+        let page = if url.contains("//bitbucket.org/") {
+            "commits"
+        } else {
+            "commit"
+        };
+        is_web.then(|| format!("{url}/{page}/{commit}"))
     }
 }
