@@ -105,7 +105,9 @@ impl Repo {
     pub fn commit(&mut self, day: impl Into<f64>, message: &str) -> Commit<'_> {
         Commit {
             repo: self,
-            seconds: DAY_ZERO + (day.into() * SECONDS_PER_DAY).round() as i64,
+            seconds: seconds(day.into()),
+            written: None,
+            committer: None,
             message: message.to_owned(),
             branch: "main".to_owned(),
             author: ANN.to_owned(),
@@ -147,6 +149,8 @@ impl Drop for Repo {
 pub struct Commit<'a> {
     repo: &'a mut Repo,
     seconds: i64,
+    written: Option<i64>,
+    committer: Option<String>,
     message: String,
     branch: String,
     author: String,
@@ -168,6 +172,22 @@ impl Commit<'_> {
     pub fn by(self, author: &str) -> Self {
         Self {
             author: author.to_owned(),
+            ..self
+        }
+    }
+
+    /// Sets the author date, which is otherwise the committer's.
+    pub fn written(self, day: impl Into<f64>) -> Self {
+        Self {
+            written: Some(seconds(day.into())),
+            ..self
+        }
+    }
+
+    /// Sets the committer, who is otherwise the author.
+    pub fn committed_by(self, committer: &str) -> Self {
+        Self {
+            committer: Some(committer.to_owned()),
             ..self
         }
     }
@@ -211,7 +231,10 @@ impl Commit<'_> {
             importer,
         } = self.repo;
         let importer = importer.get_or_insert_with(|| Importer::start(home.path(), NAME));
-        let mut header = format!("committer {} {} +0000\n", self.author, self.seconds);
+        let written = self.written.unwrap_or(self.seconds);
+        let committer = self.committer.as_ref().unwrap_or(&self.author);
+        let mut header = format!("author {} {written} +0000\n", self.author);
+        header += &format!("committer {committer} {} +0000\n", self.seconds);
         header += &format!("data {}\n{}\n", self.message.len(), self.message);
         if let Some(parent) = tips.get(&self.branch) {
             header += &format!("from {}\n", importer.name_of(parent));
@@ -224,6 +247,10 @@ impl Commit<'_> {
         tips.insert(self.branch, id.clone());
         id
     }
+}
+
+fn seconds(day: f64) -> i64 {
+    DAY_ZERO + (day * SECONDS_PER_DAY).round() as i64
 }
 
 fn reference(branch: &str) -> String {

@@ -10,8 +10,8 @@ use crate::fleet::remote::Need;
 use crate::output::{self, Output};
 use crate::render::{Document, Style, Text};
 
-const CHECKED: &str = "Checked: depth, missing objects, dates, git-ai notes, identities, \
-                       formatter commits, generated files and markers.";
+const CHECKED: &str = "Checked: depth, missing objects, dates, branches, git-ai notes, \
+                       identities, formatter commits, generated files and markers.";
 
 /// Whether this history can be trusted, with the command or config line that mends each finding
 #[derive(Args)]

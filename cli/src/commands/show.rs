@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use git_rework_core::engine::explain::excerpt::{Excerpt, Quoted};
-use git_rework_core::inspect::show::{Exchange, Forgiven, Shown};
+use git_rework_core::inspect::show::{Exchange, Forgiven, Shown, ThrownAway};
 use git_rework_core::model::words::{age, count, number, percent};
 use git_rework_core::model::{Cohort, ObjectId, Preset, Progress, Row, Status};
 use git_rework_core::pipeline::Sources;
@@ -91,6 +91,7 @@ impl ShowArgs {
         }
         let heading = "Lost after the window, so not counted";
         self.list(&mut document, heading, "Later lost to ", &after);
+        self.list_thrown_away(&mut document, &shown.thrown_away);
         if !shown.forgiven.is_empty() {
             let columns = [">lines", "how", "at", "~as written"];
             let rows = shown.forgiven.iter().map(forgiven_cells);
@@ -101,7 +102,7 @@ impl ShowArgs {
         let removed: Vec<_> = shown.removed_from.iter().collect();
         let heading = "Young lines that it removed";
         self.list(&mut document, heading, "Removed from ", &removed);
-        if !self.all && after.len() + removed.len() > 0 {
+        if !self.all && after.len() + removed.len() + shown.thrown_away.len() > 0 {
             document.paragraph(Style::Faint.of("--all quotes the lines behind these tables."));
         }
         document
@@ -115,6 +116,21 @@ impl ShowArgs {
             }
         } else if !exchanges.is_empty() {
             document.heading(heading).table(overview(exchanges));
+        }
+    }
+
+    fn list_thrown_away(&self, document: &mut Document, parts: &[ThrownAway]) {
+        if self.all {
+            for part in parts {
+                let heading = Text::from("Thrown away by ") + title(part.commit, &part.subject);
+                let lines = format!("{}, before landing", count(part.lines, "line"));
+                document.heading(heading).paragraph(lines);
+                self.quote_excerpts(document, &part.excerpts);
+            }
+        } else if !parts.is_empty() {
+            let columns = ["commit", ">lines", "?by", "~subject"];
+            let table = Table::new(&columns, parts.iter().map(thrown_away_cells));
+            document.heading("Thrown away before landing").table(table);
         }
     }
 
@@ -158,6 +174,15 @@ fn overview(exchanges: &[&Exchange]) -> Table {
     Table::new(&["commit", ">lines", ">aged", "?by", "~subject"], rows)
 }
 
+fn thrown_away_cells(part: &ThrownAway) -> Vec<Text> {
+    cells![
+        Style::Code.of(part.commit.short()),
+        number(part.lines),
+        part.cohort.to_string(),
+        Style::Foreign.of(&part.subject)
+    ]
+}
+
 fn forgiven_cells(forgiven: &Forgiven) -> Vec<Text> {
     let listed = forgiven.ranges.iter().take(RANGES_LISTED);
     let mut ranges: Vec<_> = listed.map(line_range).collect();
@@ -199,8 +224,20 @@ fn summary(shown: &Shown) -> Text {
         ),
         None => format!("It lost {lost} within {window}."),
     };
-    let date = shown.landed_at.date();
-    let text = Text::from(format!("Landed {date} · {}. {state}", writer(shown)));
+    let mut text = format!("Landed {}", shown.landed_at.date());
+    if let Some(length) = shown.series_length {
+        text += &format!(" in a series of {}", number(length));
+    }
+    text += &format!(" · {}. {state}", writer(shown));
+    if shown.lost_to_corrections > 0 && shown.rows.iter().all(|row| row.reason.is_none()) {
+        let lines = number(shown.lost_to_corrections);
+        text += &format!(" Of those, {lines} went to fixes and reverts.");
+    }
+    if shown.lost_before_landing > 0 {
+        let lines = count(shown.lost_before_landing, "more line");
+        text += &format!(" It wrote {lines} that never landed.");
+    }
+    let text = Text::from(text);
     if is_young {
         text + stopped_clock(shown.as_of)
     } else {

@@ -95,3 +95,26 @@ fn a_merge_stands_for_what_it_brought_in() {
         (2, &json!(8), &json!(3))
     );
 }
+
+#[test]
+fn what_died_before_landing_is_shown_apart() {
+    let mut repo = Repo::default();
+    repo.idle(0);
+    let draft = repo.commit(2, "Add a").written(1);
+    let draft = draft.file("a.py", &lines("a", 10)).done();
+    let review = repo.commit(2, "Answer the review").written(1.5);
+    let review = review.file("a.py", &lines("a", 3)).done();
+    repo.idle(40);
+    let shown = rework(&mut repo, &format!("show {draft} --format json")).json();
+    assert_eq!(shown["lost_before_landing"], 7);
+    assert_eq!(shown["thrown_away"][0]["commit"], review);
+    assert_eq!(
+        items(&shown["thrown_away"][0]["excerpts"][0]["lost"]).len(),
+        7
+    );
+    let text = rework(&mut repo, &format!("show {draft}")).text();
+    says(&text, "in a series of 2");
+    says(&text, "It lost 0 of 3 lines");
+    says(&text, "It wrote 7 more lines that never landed");
+    says(&text, "Thrown away before landing");
+}

@@ -47,7 +47,8 @@ pub fn from_ledger<'a>(history: &History, replayed: &'a Replayed, node: NodeInde
     let ledger = &replayed.ledger;
     let change = &replayed.changes[node].net;
     let mut evidence = Evidence::default();
-    if let Some(why) = change.gap() {
+    let undated = history.nodes[node].undated.map(|why| why.to_string());
+    if let Some(why) = undated.or_else(|| change.gap()) {
         evidence.unknown = Some((history.nodes[node].landed_at, why));
         return evidence;
     }

@@ -10,7 +10,7 @@ use crate::engine::attribution::sessions::{self, SessionCheck};
 use crate::engine::attribution::{Attribution, Hint, Marker};
 use crate::engine::reverts::explicit::pull_request;
 use crate::figures::stats::proportions::Fraction;
-use crate::model::{Cohort, Finding, Name, ObjectId, Role, SCHEMA, Time, finding};
+use crate::model::{Cohort, Finding, Landing, Name, ObjectId, Role, SCHEMA, Time, finding};
 use crate::pipeline::Annotated;
 use crate::repo::git::Commit;
 
@@ -170,7 +170,7 @@ fn surveyed<'a>(annotated: &'a Annotated<'_>) -> Vec<Surveyed<'a>> {
             commit: &history.nodes[node].commit,
             role: annotated.attributions[node].role,
             attribution: &annotated.attributions[node],
-            is_direct: history.is_mainline(node),
+            is_direct: history.nodes[node].landed_by != Landing::Merge,
         });
     }
     commits

@@ -37,6 +37,8 @@ pub enum Status {
 pub enum Landing {
     Direct,
     Merge,
+    /// With other commits of its author, as a rebase merge or a pushed stack leaves them.
+    Series,
 }
 
 /// The counted lines that a commit brought to one file.

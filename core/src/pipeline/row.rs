@@ -14,8 +14,7 @@ use crate::engine::explain::causes::Explainer;
 use crate::engine::explain::excerpt;
 use crate::engine::history::NodeIndex;
 use crate::model::{
-    Cause, FileCount, Landing, Loss, LossKind, Name, NotedLines, PathClass, Pointer, Row, Run,
-    Status, Time,
+    Cause, FileCount, Loss, LossKind, Name, NotedLines, PathClass, Pointer, Row, Run, Status, Time,
 };
 
 /// How many of a commit's lost hunks a page may quote.
@@ -96,11 +95,7 @@ impl RowMaker<'_> {
             reason: unknown
                 .filter(|_| status == Status::Unmeasurable)
                 .map(|(_, why)| Name::from(why.as_str())),
-            landing: if history.is_mainline(node) {
-                Landing::Direct
-            } else {
-                Landing::Merge
-            },
+            landing: history.nodes[node].landed_by,
             landed_at: start,
             path_class: main_class(&files),
             added: is_measured.then_some(added),

@@ -10,8 +10,10 @@ mod files;
 mod graphs;
 mod lines;
 mod merges;
+mod pulls;
 mod released;
 mod repositories;
+mod series;
 
 use std::path::Path;
 

@@ -8,7 +8,7 @@ use super::change::{Change, Content};
 use super::compute::{Request, compute};
 use super::plan::CommitPlan;
 pub use super::plan::parent_tree;
-use crate::engine::history::{History, NodeIndex};
+use crate::engine::history::{History, Node, NodeIndex};
 use crate::model::Progress;
 use crate::repo::cache::Key;
 use crate::repo::paths::skip::SkippedPaths;
@@ -23,18 +23,22 @@ const COMMITS_PER_TASK: usize = 32;
 /// What one commit changed.
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct CommitChange {
-    /// Against the first parent.
+    /// Against its [base](crate::engine::history::Node::base), which is mostly the first parent.
     pub net: Change,
     /// For a merge, against each further parent, in only the files of `net`.
     pub others: Vec<Change>,
     /// For a merge off the mainline: paths taken whole from the parent in this position.
     /// They are not in `net`.
     pub adopted: Vec<(BString, usize)>,
+    /// For the last commit of a series: the net change of the whole series.
+    pub series: Option<Change>,
 }
 
 impl CommitChange {
     pub fn all(&self) -> impl Iterator<Item = &Change> {
-        std::iter::once(&self.net).chain(&self.others)
+        std::iter::once(&self.net)
+            .chain(&self.others)
+            .chain(&self.series)
     }
 }
 
@@ -105,9 +109,17 @@ impl ChangeLoader<'_> {
     }
 
     fn key(&self, node: NodeIndex) -> Key {
-        let commit = self.history.nodes[node].commit.id;
-        let is_mainline = self.history.is_mainline(node);
-        Key::of(&("change", commit, is_mainline, self.is_ignored(node)))
+        let history = self.history;
+        let Node { commit, base, .. } = &history.nodes[node];
+        let series = history.series_ended_by(node);
+        Key::of(&(
+            "change",
+            commit.id,
+            commit.parents.get(*base),
+            series.map(|first| history.nodes[first].commit.id),
+            history.is_mainline(node),
+            self.is_ignored(node),
+        ))
     }
 
     fn cached(&self, node: NodeIndex) -> Option<CommitChange> {
@@ -162,6 +174,11 @@ impl ChangeLoader<'_> {
                 deltas,
                 forgive_edits,
             }));
+            // In the same batch, a file that only one commit of the series changes is diffed once.
+            requests.extend(plan.series.take().map(|deltas| Request {
+                deltas,
+                forgive_edits: false,
+            }));
         }
         let repo = &self.project.repo;
         let mut computed = compute(repo, &mut self.skipped, requests, self.progress).into_iter();
@@ -173,6 +190,10 @@ impl ChangeLoader<'_> {
                 net: net.unwrap_or_else(|| Change::unknown("the shallow clone lacks its parent")),
                 others: computed.by_ref().take(count - 1).collect(),
                 adopted: plan.adopted,
+                series: self
+                    .history
+                    .series_ended_by(plan.node)
+                    .and_then(|_| computed.next()),
             });
         }
         changes

@@ -10,10 +10,12 @@ use crate::repo::git::{Delta, Reader, Unreadable};
 /// The differences between a commit and its parents.
 pub(super) struct CommitPlan {
     pub node: NodeIndex,
-    /// Against each parent, or against nothing for a root.
+    /// Against each parent, its base first, or against nothing for a root.
     pub deltas: Vec<Result<Vec<Delta>, Unreadable>>,
     /// Paths taken whole from the parent in this position.
     pub adopted: Vec<(BString, usize)>,
+    /// For the last commit of a series, against what stood before the series.
+    pub series: Option<Result<Vec<Delta>, Unreadable>>,
 }
 
 /// A merge's parent after the first.
@@ -45,7 +47,7 @@ pub fn parent_tree(
 impl CommitPlan {
     pub fn of(reader: &mut Reader, history: &History, node: NodeIndex) -> Self {
         let commit = &history.nodes[node].commit;
-        let net = parent_tree(reader, history, node, 0)
+        let net = parent_tree(reader, history, node, history.nodes[node].base)
             .and_then(|parent| reader.deltas(parent, commit.tree));
         match net {
             Ok(net) if commit.parents.len() > 1 => Self::of_merge(reader, history, node, net),
@@ -53,6 +55,10 @@ impl CommitPlan {
                 node,
                 deltas: vec![net],
                 adopted: Vec::new(),
+                series: history.series_ended_by(node).map(|first| {
+                    let before = parent_tree(reader, history, first, 0)?;
+                    reader.deltas(before, commit.tree)
+                }),
             },
         }
     }
@@ -66,7 +72,8 @@ impl CommitPlan {
         let commit = &history.nodes[node].commit;
         let folders = folders_of(&net);
         let mut parents = Vec::new();
-        for position in 1..commit.parents.len() {
+        let base = history.nodes[node].base;
+        for position in (0..commit.parents.len()).filter(|&position| position != base) {
             let tree = parent_tree(reader, history, node, position);
             parents.push(
                 tree.and_then(|tree| FurtherParent::new(reader, tree, commit.tree, &folders)),
@@ -88,11 +95,13 @@ impl CommitPlan {
             node,
             deltas,
             adopted,
+            series: None,
         }
     }
 
     pub fn file_count(&self) -> usize {
-        self.deltas.iter().flatten().map(Vec::len).sum()
+        let all = self.deltas.iter().chain(&self.series);
+        all.flatten().map(Vec::len).sum()
     }
 }
 

@@ -240,3 +240,63 @@ impl<'a> Ancestry<'a> {
         });
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use testkit::Repo;
+
+    use super::*;
+
+    /// Criss-cross merges of four branches, under dates that mean nothing.
+    fn tangle() -> (Repo, Vec<String>) {
+        let mut repo = Repo::default();
+        let mut ids = vec![repo.idle(0)];
+        for step in 1..40usize {
+            let ours = ids[step * 7 % 11 % ids.len()..].len().min(4);
+            repo.branch("work", &ids[ids.len() - 1 - step * 5 % ours]);
+            repo.branch("other", &ids[step * step % 13 * ids.len() / 13]);
+            let commit = repo.commit((step * 37 % 23) as f64 * 50.0, &format!("Step {step}"));
+            let commit = commit.on("work");
+            let is_merge = step % 3 == 0;
+            ids.push(
+                if is_merge {
+                    commit.merging("other")
+                } else {
+                    commit
+                }
+                .done(),
+            );
+        }
+        (repo, ids)
+    }
+
+    #[test]
+    fn answers_follow_the_graph_whatever_the_dates() {
+        let (mut fixture, ids) = tangle();
+        let mut ancestors: Vec<FxHashSet<ObjectId>> = Vec::new();
+        for id in &ids {
+            let listed = fixture.git(&["rev-list", id]);
+            ancestors.push(listed.lines().map(|id| id.parse().unwrap()).collect());
+        }
+        let ids: Vec<ObjectId> = ids.iter().map(|id| id.parse().unwrap()).collect();
+        let ancestors: FxHashMap<_, _> = ids.iter().copied().zip(ancestors).collect();
+        let repo = Repository::open(&fixture.path()).unwrap();
+        let mut ancestry = Ancestry::of(&repo, ids[30]);
+        for &head in &ids {
+            for &target in &ids {
+                let found = ancestry.divergence(head, &[target]).unwrap();
+                let own = &ancestors[&head] - &ancestors[&target];
+                assert_eq!(found.commits.len(), own.len());
+                assert_eq!(FxHashSet::from_iter(found.commits.clone()), own);
+                assert_eq!(ancestry.contains(target, head), own.is_empty());
+                for pair in found.commits.windows(2) {
+                    assert!(!ancestors[&pair[1]].contains(&pair[0]));
+                }
+                let base = found.base.unwrap();
+                let common = &ancestors[&head] & &ancestors[&target];
+                let mut heirs = common.iter().filter(|id| ancestors[id].contains(&base));
+                assert!(common.contains(&base) && heirs.all(|&id| id == base));
+            }
+        }
+    }
+}

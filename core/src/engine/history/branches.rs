@@ -3,14 +3,14 @@
 //! The walk goes by date, so that it can stop near the start of the lookback. The exact
 //! [`Ancestry`](super::Ancestry) would have to read all of history.
 
-use std::collections::BinaryHeap;
 use std::collections::hash_map::Entry;
+use std::collections::{BTreeMap, BinaryHeap};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::graph::{SKEW_DAYS, parents_first, visible_parents};
 use crate::model::{ObjectId, Time};
-use crate::repo::git::{Commit, Reader, Repository};
+use crate::repo::git::{Commit, Reader, Repository, Unreadable};
 
 /// Older commits that are opened even when dates say that the walk is over, in case a branch's
 /// clock was further off.
@@ -18,7 +18,11 @@ const EXTRA_COMMITS: usize = 500;
 
 /// Commits off the mainline that have not been given to a landing yet.
 #[derive(Default)]
-pub(super) struct BranchCommits(FxHashMap<ObjectId, Commit>);
+pub(super) struct BranchCommits {
+    waiting: FxHashMap<ObjectId, Commit>,
+    /// A commit of a branch that cannot be read.
+    pub gap: Option<Unreadable>,
+}
 
 impl BranchCommits {
     /// Those that the mainline commits `inside` descend from, and the `older` ones do not.
@@ -42,13 +46,17 @@ impl BranchCommits {
             met: FxHashMap::default(),
             queue: BinaryHeap::new(),
             open: 0,
+            unreadable: BTreeMap::new(),
         };
         for &head in heads {
             walk.reach(head, false);
         }
         walk.run(older);
         let new = walk.met.into_iter().filter(|(_, met)| !met.is_old);
-        Self(new.map(|(id, met)| (id, met.commit)).collect())
+        Self {
+            waiting: new.map(|(id, met)| (id, met.commit)).collect(),
+            gap: walk.unreadable.into_values().flatten().next(),
+        }
     }
 
     /// Takes the commits that `landing` descends from. Parents come first, and `landing` last.
@@ -56,7 +64,7 @@ impl BranchCommits {
         parents_first(
             landing,
             |commit, position| commit.parents.get(position).copied(),
-            |parent| self.0.remove(&parent),
+            |parent| self.waiting.remove(&parent),
         )
     }
 }
@@ -69,6 +77,8 @@ struct BranchWalk<'a> {
     queue: BinaryHeap<Queued>,
     /// Queued commits not known to be old.
     open: usize,
+    /// Why a commit cannot be read, or `None` if it is old and so does not matter.
+    unreadable: BTreeMap<ObjectId, Option<Unreadable>>,
 }
 
 struct Met {
@@ -126,8 +136,11 @@ impl BranchWalk<'_> {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(slot) => match self.reader.commit(id) {
                 Ok(commit) => slot.insert(Met { commit, is_old }),
-                // Its child becomes unmeasurable when it is diffed.
-                Err(_) => return,
+                Err(why) => {
+                    let known = self.unreadable.entry(id).or_insert(Some(why));
+                    *known = known.filter(|_| !is_old);
+                    return;
+                }
             },
         };
         met.is_old = is_old;

@@ -18,6 +18,15 @@ pub struct Loss {
     pub site: Site,
 }
 
+/// A line that a commit removed before it could land.
+#[derive(Clone, Copy, Debug)]
+pub struct Discard {
+    pub line: LineId,
+    pub remover: u32,
+    /// `None` if a merge dropped it.
+    pub site: Option<Site>,
+}
+
 /// The first thing that happened to a written line.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Fate {
@@ -49,6 +58,8 @@ pub struct Ledger {
     pub fates: Vec<Fate>,
     /// In the order of their lines.
     pub(super) losses: Vec<Loss>,
+    /// In the order of their lines.
+    pub(super) discards: Vec<Discard>,
     /// For a writer, the first commit after which the fate of some line of it is unknown.
     pub lost_track: FxHashMap<NodeIndex, NodeIndex>,
 }
@@ -69,6 +80,7 @@ impl Ledger {
             first_lines,
             fates: vec![Fate::NotLanded; total],
             losses: Vec::new(),
+            discards: Vec::new(),
             lost_track: FxHashMap::default(),
         }
     }
@@ -90,7 +102,19 @@ impl Ledger {
 
     /// The lines of one commit that left the mainline.
     pub fn losses_of(&self, node: NodeIndex) -> &[Loss] {
-        among(&self.losses, self.lines_of(node))
+        among(&self.losses, self.lines_of(node), |loss| loss.line)
+    }
+
+    /// The lines of one commit that were removed before they could land.
+    pub fn discards_of(&self, node: NodeIndex) -> &[Discard] {
+        among(&self.discards, self.lines_of(node), |discard| discard.line)
+    }
+
+    /// Notes that a line was removed on its branch, unless it landed all the same.
+    pub(super) fn discard(&mut self, discard: Discard) {
+        if self.advance(discard.line, Fate::NotLanded, Fate::LostBeforeLanding) {
+            self.discards.push(discard);
+        }
     }
 
     /// Lets a waiting line onto the mainline. False if it is not waiting.
@@ -105,7 +129,7 @@ impl Ledger {
     }
 
     /// Gives a line the fate `to`, if it has the fate `from`.
-    pub(super) fn advance(&mut self, line: LineId, from: Fate, to: Fate) -> bool {
+    fn advance(&mut self, line: LineId, from: Fate, to: Fate) -> bool {
         match self.fates.get_mut(line as usize) {
             Some(fate) if *fate == from => {
                 *fate = to;
@@ -125,8 +149,8 @@ impl Ledger {
     }
 }
 
-fn among(losses: &[Loss], lines: Range<LineId>) -> &[Loss] {
-    let start = losses.partition_point(|loss| loss.line < lines.start);
-    let end = losses.partition_point(|loss| loss.line < lines.end);
-    &losses[start..end]
+fn among<T>(entries: &[T], lines: Range<LineId>, line: impl Fn(&T) -> LineId) -> &[T] {
+    let start = entries.partition_point(|entry| line(entry) < lines.start);
+    let end = entries.partition_point(|entry| line(entry) < lines.end);
+    &entries[start..end]
 }

@@ -12,6 +12,6 @@ mod replay;
 mod site;
 mod state;
 
-pub use self::entries::{Fate, Ledger, Loss};
+pub use self::entries::{Discard, Fate, Ledger, Loss};
 pub use self::site::Site;
 pub use self::state::{LineId, State, UNOWNED};

@@ -1,13 +1,14 @@
 //! The walk over a history's changes that fills the ledger.
 
-use super::branch::{self, BranchRemovals, RemovalsByContent};
-use super::entries::{Fate, Ledger, Loss};
+use super::branch::{BranchRemovals, Removers};
+use super::entries::{Discard, Fate, Ledger};
 use super::merge::Merge;
 use super::site::Removal;
 use super::state::{LineId, State};
 use crate::engine::changes::Change;
 use crate::engine::changes::commits::CommitChange;
 use crate::engine::history::{History, Node, NodeIndex};
+use crate::model::Landing;
 
 impl Ledger {
     /// Follows every line through `changes`, which has one entry for each node.
@@ -19,12 +20,22 @@ impl Ledger {
             branch: BranchRemovals::default(),
         };
         let mut states = States::new(history);
+        let mut before_series = None;
         for (index, node) in history.nodes.iter().enumerate() {
             let parents = states.take_parents(node);
-            states.keep(index, replay.step(index, parents));
+            if node.landed_by == Landing::Series && before_series.is_none() {
+                before_series = Some(parents.first().cloned().unwrap_or_default());
+            }
+            let mut state = replay.step(index, parents);
+            if let Some(net) = &changes[index].series {
+                let before = before_series.take().unwrap_or_default();
+                state = replay.land_series(index, net, before, &state);
+            }
+            states.keep(index, state);
         }
         let mut ledger = replay.ledger;
         ledger.losses.sort_unstable_by_key(|loss| loss.line);
+        ledger.discards.sort_unstable_by_key(|discard| discard.line);
         ledger
     }
 }
@@ -85,11 +96,12 @@ impl<'a> Replay<'a> {
     /// The state of a commit, given those of its parents.
     fn step(&mut self, node: NodeIndex, mut parents: Vec<State<'a>>) -> State<'a> {
         let change = &self.changes[node].net;
-        let is_mainline = self.history.is_mainline(node);
+        // A series lands after its last commit, as if by a merge.
+        let is_mainline = self.history.nodes[node].landed_by == Landing::Direct;
         let mut state = if parents.is_empty() {
             State::default()
         } else {
-            parents.remove(0)
+            parents.remove(self.history.nodes[node].base)
         };
         self.note_gaps(node, change, &state, is_mainline);
         if is_mainline {
@@ -116,6 +128,30 @@ impl<'a> Replay<'a> {
         for (path, parent) in &self.changes[node].adopted {
             state.adopt(path, &parents[parent - 1]);
         }
+        state
+    }
+
+    /// Judges a series by its `net` change, given the states before it and at its last commit.
+    fn land_series(
+        &mut self,
+        last: NodeIndex,
+        net: &'a Change,
+        mut state: State<'a>,
+        after: &State<'a>,
+    ) -> State<'a> {
+        self.note_gaps(last, net, &state, true);
+        self.note_touches(last, net, &state);
+        let mut removals = Removal::all(last, net, &state);
+        let mut files = state.carry(net);
+        let mut merge = self.begin_merge(last, net, &removals);
+        merge.take_from(
+            after,
+            net.unknown.is_none().then_some(&Change::default()),
+            &mut files,
+        );
+        removals.retain(|removal| merge.displaced.contains(&removal.line));
+        self.land(last, net, &removals);
+        state.install(net, files);
         state
     }
 
@@ -183,40 +219,22 @@ impl<'a> Replay<'a> {
     fn land(&mut self, landing: NodeIndex, net: &'a Change, lost: &[Removal]) {
         let branch = std::mem::take(&mut self.branch);
         let first_waiting = self.first_waiting_line(landing);
-        for (line, _) in branch.iter() {
-            if line >= first_waiting {
-                self.ledger
-                    .advance(line, Fate::NotLanded, Fate::LostBeforeLanding);
-            }
+        for (line, remover) in branch.iter().filter(|&(line, _)| line >= first_waiting) {
+            self.ledger.discard(Discard {
+                line,
+                remover: remover.node as u32,
+                site: remover.site,
+            });
         }
-        let is_merge = self.history.nodes[landing].commit.is_merge;
-        let mut by_content = None;
-        for &Removal { line, mut site } in lost {
-            self.ledger.touch(line, landing, false);
-            let mut remover = landing;
-            if let Some(known) = branch.remover_of(line) {
-                remover = known.node;
-                site = known.site.unwrap_or(site);
-            } else if is_merge {
-                let by_content = by_content.get_or_insert_with(|| {
-                    RemovalsByContent::of(self.history, self.changes, landing)
-                });
-                let (file, removed) = site.resolve_in(net);
-                if let Some(twin) = by_content.find(file, removed) {
-                    remover = twin.node as usize;
-                    site = twin;
-                } else {
-                    let arrival = self.history.nodes[self.ledger.writer_of(line)].landing;
-                    remover = branch::merge_that_dropped(self.history, arrival, landing);
-                }
-            }
-            let (_, removed) = site.resolve(self.changes);
-            if removed.kind.is_some() {
-                self.ledger.losses.push(Loss {
-                    line,
-                    remover: remover as u32,
-                    site,
-                });
+        let mut removers = Removers::new(self.history, self.changes, landing, net, branch);
+        for &removal in lost {
+            self.ledger.touch(removal.line, landing, false);
+            let writer = self.ledger.writer_of(removal.line);
+            if let Some(loss) = removers.loss(removal, writer) {
+                let (_, removed) = loss.site.resolve(self.changes);
+                self.ledger.losses.extend(removed.kind.map(|_| loss));
+            } else if let Some(unread) = removers.commit_with_gap() {
+                self.ledger.lose_track(unread, &[removal.line], 0);
             }
         }
     }

@@ -69,6 +69,7 @@ fn finding(name: &Name, commit: &Commit, edited: usize) -> Finding {
         commit.subject(),
         count(edited, "line")
     );
-    let remedy = format!("If it is, run `echo {id} >> {IGNORE_REVS}` and commit that.");
+    // The file may lack a final newline, and git allows blank lines in it.
+    let remedy = format!(r"If it is, run `printf '\n{id}\n' >> {IGNORE_REVS}` and commit that.");
     Finding::new(name, FindingKind::Formatter, message, remedy)
 }

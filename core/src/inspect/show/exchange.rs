@@ -11,7 +11,7 @@ use crate::engine::explain::excerpt::{self, Excerpt};
 use crate::engine::history::NodeIndex;
 use crate::engine::ledger::{LineId, Site};
 use crate::model::time::DAY;
-use crate::model::{Cohort, ObjectId, hours};
+use crate::model::{Cohort, ObjectId, Row, hours};
 use crate::pipeline::Annotated;
 
 /// The lines that one commit removed of another.
@@ -26,6 +26,18 @@ pub struct Exchange {
     /// The age of the lines when they went.
     pub hours: f64,
     pub in_window: bool,
+    pub excerpts: Vec<Excerpt>,
+}
+
+/// Lines that a commit removed before they could land, on a branch or inside a series.
+#[derive(Clone, Debug, Serialize)]
+pub struct ThrownAway {
+    /// The remover.
+    pub commit: ObjectId,
+    pub subject: String,
+    pub cohort: Cohort,
+    pub lines: usize,
+    /// What a merge drops has none.
     pub excerpts: Vec<Excerpt>,
 }
 
@@ -48,15 +60,45 @@ pub(super) struct Exchanges<'a> {
 }
 
 impl Exchanges<'_> {
-    /// What the members lost, by remover, oldest first.
-    pub fn lost_to(&self) -> Vec<Exchange> {
+    /// What the members lost, by remover, oldest first. It lists what their `rows` count, and so
+    /// nothing from after the fate of some line became unknown.
+    pub fn lost_to(&self, rows: &[Row]) -> Vec<Exchange> {
         let ledger = &self.annotated.replayed().ledger;
         let mut groups = Groups::new();
-        for loss in self.members.clone().flat_map(|node| ledger.losses_of(node)) {
-            let taken = self.taken(loss.line, loss.remover, Some(loss.site));
-            groups.entry(taken.line.remover).or_default().push(taken);
+        for row in rows.iter().filter(|row| row.lines() > 0) {
+            let writer = self.annotated.history.find(row.commit);
+            for loss in writer.into_iter().flat_map(|node| ledger.losses_of(node)) {
+                let taken = self.taken(loss.line, loss.remover, Some(loss.site));
+                if taken.line.at <= row.followed_until {
+                    groups.entry(taken.line.remover).or_default().push(taken);
+                }
+            }
         }
         self.describe_all(&groups)
+    }
+
+    /// What the members wrote that never landed, by remover, oldest first.
+    pub fn thrown_away(&self) -> Vec<ThrownAway> {
+        let ledger = &self.annotated.replayed().ledger;
+        let mut groups = Groups::new();
+        for discard in self
+            .members
+            .clone()
+            .flat_map(|node| ledger.discards_of(node))
+        {
+            let taken = self.taken(discard.line, discard.remover, discard.site);
+            groups.entry(taken.line.remover).or_default().push(taken);
+        }
+        let exchanges = self.describe_all(&groups).into_iter();
+        exchanges
+            .map(|exchange| ThrownAway {
+                commit: exchange.commit,
+                subject: exchange.subject,
+                cohort: exchange.cohort,
+                lines: exchange.lines,
+                excerpts: exchange.excerpts,
+            })
+            .collect()
     }
 
     /// What the members removed inside others' windows, by writer, newest first.

@@ -1,7 +1,6 @@
 //! Finds the commit that a user names, however long ago it landed.
 
-use crate::engine::history::{History, Span};
-use crate::engine::reverts::explicit::landed_request;
+use crate::engine::history::{History, Span, landed_request};
 use crate::model::{Error, ObjectId, Result, Time, limits};
 use crate::repo::git::Commit;
 use crate::repo::project::Project;
@@ -51,6 +50,7 @@ fn search(project: &Project, is_wanted: impl Fn(&Commit) -> bool) -> Option<Loca
     let mut span = Span {
         as_of: project.as_of,
         lookback_days: project.lookback,
+        preset: project.preset,
     };
     loop {
         let history = History::load(&project.repo, &project.tip, span);

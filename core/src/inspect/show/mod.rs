@@ -9,15 +9,15 @@ use std::path::Path;
 
 use serde::Serialize;
 
-pub use self::exchange::Exchange;
 use self::exchange::Exchanges;
+pub use self::exchange::{Exchange, ThrownAway};
 pub use self::forgiven::Forgiven;
 use self::locate::{Located, has_not_landed, locate};
 use crate::engine::explain::causes::Explainer;
 use crate::engine::history::{History, NodeIndex};
 use crate::model::time::DAY;
 use crate::model::{
-    Finding, LineCount, Name, ObjectId, Options, Preset, Progress, Result, Row, SCHEMA, Time,
+    Finding, LineCount, Loss, Name, ObjectId, Options, Preset, Progress, Result, Row, SCHEMA, Time,
     finding,
 };
 use crate::pipeline::{Annotated, Dataset, Measured, Request, Sources};
@@ -37,9 +37,16 @@ pub struct Shown {
     pub is_merge: bool,
     /// Counted lines, and those lost inside the window or, while it is open, so far.
     pub so_far: LineCount,
+    /// The part of those lost lines that went to fixes and reverts.
+    pub lost_to_corrections: u32,
+    /// Lines that it wrote and that never landed. They are not among the counted lines.
+    pub lost_before_landing: usize,
+    /// How many commits its series has, if it landed in one.
+    pub series_length: Option<usize>,
     /// Its row or, for a merge, the rows of the commits that it brought in.
     pub rows: Vec<Row>,
     pub lost_to: Vec<Exchange>,
+    pub thrown_away: Vec<ThrownAway>,
     pub forgiven: Vec<Forgiven>,
     pub removed_from: Vec<Exchange>,
     pub findings: Vec<Finding>,
@@ -87,6 +94,7 @@ impl Shown {
             members: members.clone(),
             excerpt_lines,
         };
+        let thrown_away = exchanges.thrown_away();
         let commit = &history.nodes[node].commit;
         Ok(Self {
             schema: SCHEMA,
@@ -99,7 +107,11 @@ impl Shown {
             followed_days,
             is_merge: commit.is_merge,
             so_far: lost_so_far(&rows),
-            lost_to: exchanges.lost_to(),
+            lost_to_corrections: lost_to_corrections(&rows),
+            lost_before_landing: thrown_away.iter().map(|part| part.lines).sum(),
+            series_length: series_length(history, node),
+            lost_to: exchanges.lost_to(&rows),
+            thrown_away,
             forgiven: members
                 .flat_map(|member| forgiven::of_writer(&annotated, member))
                 .collect(),
@@ -130,14 +142,26 @@ fn members(history: &History, node: NodeIndex) -> RangeInclusive<NodeIndex> {
     }
 }
 
+fn series_length(history: &History, node: NodeIndex) -> Option<usize> {
+    let last = history.nodes[node].landing;
+    history.series_ended_by(last).map(|first| last - first + 1)
+}
+
 fn lost_so_far(rows: &[Row]) -> LineCount {
     let mut count = LineCount::default();
     for row in rows.iter().filter(|row| row.lines() > 0) {
-        let in_window = row
-            .losses
-            .iter()
-            .filter(|loss| loss.seconds <= row.window());
-        count.add(row.lines(), in_window.map(|loss| loss.lines).sum());
+        count.add(row.lines(), in_window(row).map(|loss| loss.lines).sum());
     }
     count
+}
+
+fn lost_to_corrections(rows: &[Row]) -> u32 {
+    let losses = rows.iter().flat_map(in_window);
+    let corrective = losses.filter(|loss| loss.cause.is_corrective());
+    corrective.map(|loss| loss.lines).sum()
+}
+
+fn in_window(row: &Row) -> impl Iterator<Item = &Loss> {
+    let losses = row.losses.iter();
+    losses.filter(|loss| loss.seconds <= row.window())
 }

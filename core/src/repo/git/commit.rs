@@ -86,6 +86,22 @@ impl Commit {
     pub fn subject(&self) -> &str {
         self.message.lines().next().unwrap_or_default()
     }
+
+    /// Whether both have one author, by name or by address.
+    pub fn has_author_of(&self, other: &Self) -> bool {
+        is_same(&self.author_name, &other.author_name)
+            || is_same(&self.author_address, &other.author_address)
+    }
+
+    /// Whether both have one committer, by name or by address.
+    pub fn has_committer_of(&self, other: &Self) -> bool {
+        is_same(&self.committer_name, &other.committer_name)
+            || is_same(&self.committer_address, &other.committer_address)
+    }
+}
+
+fn is_same(ours: &str, theirs: &str) -> bool {
+    !ours.is_empty() && ours.eq_ignore_ascii_case(theirs)
 }
 
 fn without_repeats(mut ids: Vec<ObjectId>) -> Vec<ObjectId> {
