@@ -140,3 +140,23 @@ fn a_branch_that_is_far_behind_keeps_its_lines_and_its_removals() {
         .counts(&parts[1], 3, 3)
         .counts(&parts[2], 3, 0);
 }
+
+#[test]
+fn what_a_merge_brought_in_is_the_same_from_the_cache() {
+    let mut repo = Repo::default();
+    repo.idle(0);
+    repo.branch("topic", "main");
+    let cache = repo.home().join("cache");
+    for round in 1..4 {
+        let content = lines(&format!("a{round}"), 3);
+        let work = repo.commit(40 * round, "Work").on("topic");
+        work.file("a.py", &content).done();
+        let merge = repo.commit(40 * round + 1, "Merge topic").merging("topic");
+        merge.file("a.py", &content).done();
+        let cached = Rows::at(&repo.path(), |options| {
+            options.cache_dir = Some(cache.clone())
+        });
+        assert_eq!(cached.0.len(), round as usize + 1);
+        assert_eq!(cached, Rows::of(&mut repo));
+    }
+}

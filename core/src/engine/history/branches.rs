@@ -9,7 +9,9 @@ use std::collections::{BTreeMap, BinaryHeap};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::graph::{SKEW_DAYS, parents_first, visible_parents};
+use super::mainline::Mainline;
 use crate::model::{ObjectId, Time};
+use crate::repo::cache::{Cache, Key};
 use crate::repo::git::{Commit, Reader, Repository, Unreadable};
 
 /// Older commits that are opened even when dates say that the walk is over, in case a branch's
@@ -20,29 +22,64 @@ const EXTRA_COMMITS: usize = 500;
 #[derive(Default)]
 pub(super) struct BranchCommits {
     waiting: FxHashMap<ObjectId, Commit>,
+    /// The merges whose commits came from the cache.
+    recalled: FxHashSet<ObjectId>,
     /// A commit of a branch that cannot be read.
     pub gap: Option<Unreadable>,
 }
 
 impl BranchCommits {
-    /// Those that the mainline commits `inside` descend from, and the `older` ones do not.
+    /// Those that the mainline's commits inside the lookback descend from, and older ones do not.
     pub fn find(
         repo: &Repository,
         reader: &mut Reader,
-        inside: &[Commit],
-        older: &[Commit],
+        mainline: &Mainline,
+        cache: &Cache,
     ) -> Self {
-        let heads: Vec<_> = inside
+        let mut found = Self::default();
+        // A branch that forked years ago takes the walk back that far, so it is done only once.
+        let known = mainline
+            .inside
+            .iter()
+            .take_while(|landing| found.recall(reader, landing, cache))
+            .count();
+        let (known, unknown) = mainline.inside.split_at(known);
+        let older: Vec<_> = known.iter().chain(&mainline.older).collect();
+        found.walk(repo, reader, unknown, &older);
+        found
+    }
+
+    /// Adds what the cache says that `landing` brings in. False if that is not known.
+    fn recall(&mut self, reader: &mut Reader, landing: &Commit, cache: &Cache) -> bool {
+        if landing.parents.len() < 2 {
+            return true;
+        }
+        let Some(ids) = cache.get::<Vec<ObjectId>>(key(landing)) else {
+            return false;
+        };
+        for id in ids {
+            let Ok(commit) = reader.commit(id) else {
+                return false;
+            };
+            self.waiting.insert(id, commit);
+        }
+        self.recalled.insert(landing.id);
+        true
+    }
+
+    fn walk(&mut self, repo: &Repository, reader: &mut Reader, new: &[Commit], old: &[&Commit]) {
+        let heads: Vec<_> = new
             .iter()
             .flat_map(|commit| visible_parents(repo, commit).iter().skip(1))
             .collect();
         if heads.is_empty() {
-            return Self::default();
+            return;
         }
+        let mainline = new.iter().chain(old.iter().copied());
         let mut walk = BranchWalk {
             repo,
             reader,
-            mainline: inside.iter().chain(older).map(|commit| commit.id).collect(),
+            mainline: mainline.map(|commit| commit.id).collect(),
             met: FxHashMap::default(),
             queue: BinaryHeap::new(),
             open: 0,
@@ -51,22 +88,33 @@ impl BranchCommits {
         for &head in heads {
             walk.reach(head, false);
         }
-        walk.run(older);
+        walk.run(old);
         let new = walk.met.into_iter().filter(|(_, met)| !met.is_old);
-        Self {
-            waiting: new.map(|(id, met)| (id, met.commit)).collect(),
-            gap: walk.unreadable.into_values().flatten().next(),
-        }
+        self.waiting.extend(new.map(|(id, met)| (id, met.commit)));
+        self.gap = walk.unreadable.into_values().flatten().next();
     }
 
     /// Takes the commits that `landing` descends from. Parents come first, and `landing` last.
-    pub fn take_with(&mut self, landing: Commit) -> Vec<Commit> {
-        parents_first(
+    pub fn take_with(&mut self, landing: Commit, cache: &Cache) -> Vec<Commit> {
+        let commits = parents_first(
             landing,
             |commit, position| commit.parents.get(position).copied(),
             |parent| self.waiting.remove(&parent),
-        )
+        );
+        if let [brought @ .., landing] = &commits[..]
+            && landing.parents.len() > 1
+            && self.gap.is_none()
+            && !self.recalled.contains(&landing.id)
+        {
+            let ids: Vec<_> = brought.iter().map(|commit| commit.id).collect();
+            cache.put(key(landing), &ids);
+        }
+        commits
     }
+}
+
+fn key(merge: &Commit) -> Key {
+    Key::of(&("brings in", merge.id, merge.parents.first()))
 }
 
 struct BranchWalk<'a> {
@@ -96,14 +144,14 @@ struct Queued {
 }
 
 impl BranchWalk<'_> {
-    fn run(&mut self, older: &[Commit]) {
+    fn run(&mut self, older: &[&Commit]) {
         // Each older landing waits its turn by date, so that the walk ends before most are opened.
         self.queue.extend(older.iter().map(|commit| Queued {
             date: commit.date,
             is_old: true,
             id: commit.id,
         }));
-        let older: FxHashMap<_, _> = older.iter().map(|commit| (commit.id, commit)).collect();
+        let older: FxHashMap<_, _> = older.iter().map(|&commit| (commit.id, commit)).collect();
         let mut earliest_new: Option<Time> = None;
         let mut extra = 0;
         while let Some(Queued { date, is_old, id }) = self.queue.pop() {

@@ -9,6 +9,7 @@ use super::graph::{RecentAncestors, SKEW_DAYS};
 use super::mainline::{Mainline, Span, Timing};
 use super::series::Arrival;
 use crate::model::{Landing, ObjectId, Time};
+use crate::repo::cache::Cache;
 use crate::repo::git::{Commit, Repository, Unreadable};
 use crate::repo::project::Project;
 
@@ -71,14 +72,20 @@ impl History {
             lookback_days: project.lookback,
             preset: project.preset,
         };
-        Self::load(&project.repo, &project.tip, span)
+        Self::load_with(&project.repo, &project.tip, span, &project.cache)
     }
 
     /// The commits that landed on the mainline of `tip` inside `span`.
     pub fn load(repo: &Repository, tip: &Commit, span: Span) -> Self {
+        Self::load_with(repo, tip, span, &Cache::default())
+    }
+
+    fn load_with(repo: &Repository, tip: &Commit, span: Span, cache: &Cache) -> Self {
         let mainline = repo.read(|reader| Mainline::read(repo, reader, tip, span));
-        let mut branches = repo
-            .read(|reader| BranchCommits::find(repo, reader, &mainline.inside, &mainline.older));
+        // What a merge seems to bring in depends on the commits that a clone lacks.
+        let is_whole = !repo.is_shallow() && mainline.gap.is_none();
+        let cache = if is_whole { cache } else { &Cache::default() };
+        let mut branches = repo.read(|reader| BranchCommits::find(repo, reader, &mainline, cache));
         let mut history = Self {
             as_of: mainline.as_of,
             nodes: Vec::new(),
@@ -90,7 +97,7 @@ impl History {
         let mut together = Vec::new();
         for (commit, timing) in mainline.inside.into_iter().zip(mainline.timings) {
             history.repaired_dates += usize::from(timing.is_repaired);
-            together.extend(branches.take_with(commit));
+            together.extend(branches.take_with(commit, cache));
             if !matches!(timing.arrival, Arrival::InSeries { to_come: 1.. }) {
                 history.push_landing(repo, std::mem::take(&mut together), timing);
             }

@@ -33,28 +33,25 @@ fn judge(repo: &Repository, reader: &mut Reader, merge: &Commit) -> Option<bool>
         return None;
     };
     let upstream = upstream(merge.subject())?;
+    let is_origin = is_origin(repo, upstream);
     let theirs = reader.commit(theirs).ok()?;
     let mut shared = RecentAncestors::of(repo, std::slice::from_ref(&theirs), SKEW_DAYS);
-    let mut unpushed = Vec::new();
+    let mut unpushed = 0;
     let mut fork = reader.commit(ours).ok()?;
     while !shared.contain(reader, &fork) {
-        if unpushed.len() == MOST_UNPUSHED || !fork.has_committer_of(merge) {
-            return None;
+        // A maintainer who pulls from others has merges here, and a fork that follows its
+        // original has earlier pulls.
+        let may_be_unpushed =
+            !fork.is_merge || is_origin.unwrap_or_else(|| has_pull_subject(&fork));
+        if unpushed == MOST_UNPUSHED || !may_be_unpushed || !fork.has_committer_of(merge) {
+            return Some(false);
         }
-        let parent = reader.commit(*fork.parents.first()?).ok()?;
-        unpushed.push(std::mem::replace(&mut fork, parent));
+        unpushed += 1;
+        fork = reader.commit(*fork.parents.first()?).ok()?;
     }
-    let mut merges = unpushed.iter().filter(|commit| commit.is_merge);
-    Some(match is_origin(repo, upstream) {
-        Some(true) => true,
-        // A former name of this repository, if requests landed there and nothing was merged here.
-        Some(false) => merges.next().is_none() && lands_requests(reader, theirs, &fork),
-        // A maintainer who pulls from others has their merges, or nothing, on the first parent.
-        None => {
-            (!unpushed.is_empty() && merges.all(has_pull_subject))
-                || lands_requests(reader, theirs, &fork)
-        }
-    })
+    // Without unpushed commits, a plain pull would have made no merge. Another address than the
+    // origin's is a former name of the repository if pull requests landed there.
+    Some(is_origin.unwrap_or(unpushed > 0) || lands_requests(reader, theirs, &fork))
 }
 
 fn has_pull_subject(commit: &Commit) -> bool {
