@@ -1,75 +1,107 @@
-name: git-rework digest
-description: Reports which recent commits were rewritten after landing, in the job summary and as a page
+name: git-rework
+description: Says what a pull request would undo, or which recent commits were rewritten after landing
 branding:
   icon: git-commit
   color: purple
 
 inputs:
-  days:
-    description: Report on the commits whose window closed in the last this many days
-    default: "7"
+  mode:
+    description: "`digest` reports on landed commits, and `check` on the pull request"
+    default: digest
   path:
     description: The checkout to analyse
     default: .
   args:
-    description: Further flags for `git rework report`, parted by white space
+    description: Further flags for `git rework report` or `git rework check`, parted by white space
     default: ""
+  days:
+    description: In a digest, report on the commits whose window closed in the last this many days
+    default: "7"
   strict:
-    description: Fail when data is missing. No rate ever fails the job
+    description: In a digest, fail when data is missing. No rate ever fails the job
+    default: "true"
+  upload:
+    description: In a digest, upload the page as an artifact. Enterprise Server never does
     default: "true"
   artifact:
-    description: The name of the artifact that holds the page
+    description: The name of that artifact
     default: rework
+  fail-on-undo:
+    description: In a check, fail when the pull request undoes landed work without saying so
+    default: "false"
+  program:
+    description: The path of an installed git-rework. Without it, the Action builds its own
+    default: ""
 
 outputs:
   page:
-    description: The path of the page
-    value: ${{ steps.digest.outputs.page }}
+    description: The path of a digest's page
+    value: ${{ steps.run.outputs.page }}
   markdown:
     description: The path of the Markdown, for a comment or a chat message
-    value: ${{ steps.digest.outputs.markdown }}
+    value: ${{ steps.run.outputs.markdown }}
 
 runs:
   using: composite
   steps:
     - id: source
       shell: bash
-      run: |
-        cd "$GITHUB_ACTION_PATH"
-        hash=$(find Cargo.* cli lib -type f -print0 | sort -z | xargs -0 cat | git hash-object --stdin)
-        echo "hash=$hash" >> "$GITHUB_OUTPUT"
+      run: bash "$GITHUB_ACTION_PATH/integrations/github/source.sh"
 
     - id: program
-      uses: actions/cache@v4
+      if: inputs.program == ''
+      uses: actions/cache/restore@v5
       with:
         path: ${{ runner.temp }}/git-rework/bin
         key: git-rework-program-${{ runner.os }}-${{ runner.arch }}-${{ steps.source.outputs.hash }}
 
-    # Built outside the checkout, so that nothing in the analysed repository chooses a toolchain or a program.
-    - if: steps.program.outputs.cache-hit != 'true'
+    # Built outside the checkout, so that the analysed repository chooses no toolchain or program.
+    - id: build
+      if: inputs.program == '' && steps.program.outputs.cache-hit != 'true'
       shell: bash
       run: |
         cd "$GITHUB_ACTION_PATH"
-        cargo install --locked --path cli --root "$RUNNER_TEMP/git-rework"
+        cargo install --locked --force --path cli --root "$RUNNER_TEMP/git-rework"
 
-    - uses: actions/cache@v4
+    # actions/cache itself saves only when the whole job succeeds.
+    - if: steps.build.outcome == 'success'
+      uses: actions/cache/save@v5
+      with:
+        path: ${{ runner.temp }}/git-rework/bin
+        key: ${{ steps.program.outputs.cache-primary-key }}
+
+    - id: diffs
+      uses: actions/cache/restore@v5
       with:
         path: ${{ runner.temp }}/git-rework/cache
-        key: git-rework-diffs-${{ runner.os }}-${{ github.run_id }}
+        key: git-rework-diffs-${{ runner.os }}-${{ github.run_id }}-${{ github.run_attempt }}
         restore-keys: git-rework-diffs-${{ runner.os }}-
 
-    - id: digest
+    - id: run
       shell: bash
       env:
-        REWORK_PROGRAM: ${{ runner.temp }}/git-rework/bin/git-rework
-        REWORK_DAYS: ${{ inputs.days }}
+        REWORK_MODE: ${{ inputs.mode }}
+        REWORK_PROGRAM: ${{ inputs.program || format('{0}/git-rework/bin/git-rework', runner.temp) }}
         REWORK_PATH: ${{ inputs.path }}
         REWORK_ARGS: ${{ inputs.args }}
+        REWORK_DAYS: ${{ inputs.days }}
         REWORK_STRICT: ${{ inputs.strict }}
-      run: bash "$GITHUB_ACTION_PATH/integrations/github/digest.sh"
+        REWORK_FAIL_ON_UNDO: ${{ inputs.fail-on-undo }}
+        REWORK_BASE: ${{ github.event.pull_request.base.ref }}
+        REWORK_HEAD: ${{ github.event.pull_request.head.sha }}
+      run: bash "$GITHUB_ACTION_PATH/integrations/github/run.sh"
 
-    - if: ${{ !cancelled() && steps.digest.outputs.page != '' }}
-      uses: actions/upload-artifact@v4
+    - if: ${{ !cancelled() && steps.run.outputs.markdown != '' }}
+      uses: actions/cache/save@v5
+      with:
+        path: ${{ runner.temp }}/git-rework/cache
+        key: ${{ steps.diffs.outputs.cache-primary-key }}
+
+    # Enterprise Server cannot take artifacts from any version of this action that runs on Node 24.
+    - if: >-
+        ${{ !cancelled() && steps.run.outputs.page != '' && inputs.upload == 'true'
+        && (github.server_url == 'https://github.com' || endsWith(github.server_url, '.ghe.com')) }}
+      uses: actions/upload-artifact@v7
       with:
         name: ${{ inputs.artifact }}
-        path: ${{ steps.digest.outputs.page }}
+        path: ${{ steps.run.outputs.page }}

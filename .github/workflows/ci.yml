@@ -12,8 +12,8 @@ jobs:
     # Debian's Chromium is a plain package, and Ubuntu's is a snap.
     container: rust:1.95-trixie
     steps:
-      - uses: actions/checkout@v5
-      - uses: mamba-org/setup-micromamba@v2
+      - uses: actions/checkout@v7
+      - uses: mamba-org/setup-micromamba@v3
       - uses: Swatinem/rust-cache@v2
       - run: bash .ci/run
 
@@ -24,6 +24,6 @@ jobs:
         os: [macos-latest, windows-latest]
     runs-on: ${{ matrix.os }}
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
       - uses: Swatinem/rust-cache@v2
       - run: cargo test --workspace --locked

@@ -9,12 +9,12 @@ jobs:
   manuals:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
       - run: cargo test --workspace --locked
       - name: Check that the tag is the version
         run: test "$(target/debug/git-rework --version)" = "git-rework ${GITHUB_REF_NAME#v}"
       - run: scripts/write_manuals.sh target/debug/git-rework
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: manuals
           path: git-rework.data
@@ -31,8 +31,8 @@ jobs:
           - { os: windows-latest, target: x86_64-pc-windows-msvc }
     runs-on: ${{ matrix.os }}
     steps:
-      - uses: actions/checkout@v5
-      - uses: actions/download-artifact@v5
+      - uses: actions/checkout@v7
+      - uses: actions/download-artifact@v8
         with:
           name: manuals
           path: git-rework.data
@@ -56,7 +56,7 @@ jobs:
             cp "target/$TARGET/release/git-rework" "$name/bin"
             tar czf "archives/$name.tar.gz" "$name"
           fi
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: build-${{ matrix.target }}
           path: |
@@ -71,12 +71,12 @@ jobs:
       contents: write
       id-token: write
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
       - name: Publish the crates
         run: cargo publish --workspace --locked
         env:
           CARGO_REGISTRY_TOKEN: ${{ secrets.CARGO_REGISTRY_TOKEN }}
-      - uses: actions/download-artifact@v5
+      - uses: actions/download-artifact@v8
         with:
           pattern: build-*
           merge-multiple: true
