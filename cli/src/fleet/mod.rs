@@ -169,6 +169,7 @@ impl Fleet {
             }
             Place::Named(path) => Project::discover(path, options)?,
             Place::Found(path) => open_at_default_branch(path, options)?,
+            Place::Unreadable(_, error) => return Err(error.clone()),
         };
         Ok((None, project))
     }

@@ -1,6 +1,6 @@
 //! Turns what the user named into repositories: paths, folders of checkouts, URLs and lists.
 
-use std::io;
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
 use git_rework_core::model::{Error, Result};
@@ -9,7 +9,7 @@ use git_rework_core::repo::git::Repository;
 use git_rework_core::repo::typed_file;
 use walkdir::WalkDir;
 
-const NOT_SEARCHED: [&str; 2] = ["node_modules", "vendor"];
+const NOT_SEARCHED: [&str; 3] = ["node_modules", "vendor", "lost+found"];
 /// Tried in order. What the remote calls its default beats whatever is checked out.
 const DEFAULT_BRANCHES: [&str; 5] = [
     "refs/remotes/origin/HEAD",
@@ -27,13 +27,17 @@ pub(super) enum Place {
     /// A checkout found in a folder.
     Found(PathBuf),
     Url(Box<Address>),
+    /// A folder that could not be searched. It may be a checkout, or hold some.
+    Unreadable(PathBuf, Error),
 }
 
 impl Place {
     /// A name for messages, free of credentials.
     pub fn label(&self) -> String {
         match self {
-            Self::Named(path) | Self::Found(path) => path.display().to_string(),
+            Self::Named(path) | Self::Found(path) | Self::Unreadable(path, _) => {
+                path.display().to_string()
+            }
             Self::Url(address) => address.public(),
         }
     }
@@ -46,7 +50,7 @@ pub(super) fn expand(target: &Path, depth: usize) -> Vec<Place> {
     {
         return vec![Place::Url(Box::new(address))];
     }
-    let found = if is_part_of_repository(target) {
+    let found = if !target.is_dir() || is_part_of_repository(target) {
         Vec::new()
     } else {
         search(target, depth)
@@ -71,25 +75,61 @@ fn search(folder: &Path, depth: usize) -> Vec<Place> {
         .sort_by_file_name()
         .into_iter();
     while let Some(entry) = walk.next() {
-        let Some(entry) = entry.ok().filter(|entry| entry.path().is_dir()) else {
-            continue;
+        let entry = match entry {
+            Ok(entry) => entry,
+            Err(error) => {
+                let path = error.path().unwrap_or(folder).to_owned();
+                found.extend(error.into_io_error().map(|error| unreadable(path, error)));
+                continue;
+            }
         };
+        if !entry.file_type().is_dir() && !entry.path_is_symlink() {
+            continue;
+        }
         let is_passed = NOT_SEARCHED.iter().any(|name| entry.file_name() == *name);
-        let is_repository = !is_passed && is_checkout(entry.path());
+        let place = if is_passed {
+            None
+        } else {
+            examine(entry.path())
+        };
         // A link is followed to a checkout, but not searched.
-        if (is_passed || is_repository) && entry.file_type().is_dir() {
+        if (is_passed || place.is_some()) && entry.file_type().is_dir() {
             walk.skip_current_dir();
         }
-        if is_repository {
-            found.push(Place::Found(entry.into_path()));
-        }
+        found.extend(place);
     }
     found
 }
 
+/// `None` for a folder that is known to be no checkout.
+fn examine(folder: &Path) -> Option<Place> {
+    if is_checkout(folder) {
+        return Some(Place::Found(folder.to_owned()));
+    }
+    let error = folder.join(".git").symlink_metadata().err()?;
+    let is_absent = matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory);
+    (!is_absent).then(|| unreadable(folder.to_owned(), error))
+}
+
+fn unreadable(folder: PathBuf, error: io::Error) -> Place {
+    let error = Error::reading(&folder, error);
+    Place::Unreadable(folder, error)
+}
+
 /// Whether a folder looks like a repository. A damaged one must be found, to be reported.
 pub(super) fn is_checkout(folder: &Path) -> bool {
-    folder.join(".git").exists() || (folder.join("HEAD").is_file() && folder.join("refs").is_dir())
+    let parts_of_bare = [
+        folder.join("HEAD").is_file(),
+        folder.join("refs").is_dir(),
+        folder.join("objects/pack").is_dir(),
+    ];
+    // `.git` may be a link that leads nowhere.
+    folder.join(".git").symlink_metadata().is_ok()
+        || parts_of_bare
+            .into_iter()
+            .filter(|&is_there| is_there)
+            .count()
+            >= 2
 }
 
 /// `None` for a bare repository, whose `HEAD` is its default branch.

@@ -10,6 +10,8 @@ mod hostile;
 #[cfg(unix)]
 mod integrations;
 mod manual;
+#[cfg(unix)]
+mod mishaps;
 mod report;
 mod reverts;
 mod saved;
