@@ -1,0 +1,116 @@
+"""Measures how time and memory grow: each case at a usual size, and at ten times that.
+
+A case writes its input into an empty folder and returns git-rework's arguments. Needs Linux or macOS.
+"""
+
+import argparse
+import os
+import random
+import subprocess
+import tempfile
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+from speed import DAY, Contender
+
+START = 1_735_732_800
+
+
+def commit(
+    mark: int,
+    seconds: int,
+    files: Mapping[str, str],
+    branch: str = "main",
+    parents: Sequence[int] = (),
+) -> bytes:
+    """A commit for `git fast-import`. Parents are marks; with none, it follows the branch's tip."""
+    message = f"Change {mark}"
+    lines = [
+        f"commit refs/heads/{branch}",
+        f"mark :{mark}",
+        f"committer Ann <ann@example.com> {START + seconds} +0000",
+        f"data {len(message)}\n{message}",
+        *(f"{'merge' if position else 'from'} :{parent}" for position, parent in enumerate(parents)),
+        *(f"M 100644 inline {path}\ndata {len(text.encode())}\n{text}" for path, text in files.items()),
+    ]
+    return "\n".join([*lines, ""]).encode()
+
+
+def repository(folder: Path, commits: Iterable[bytes]) -> str:
+    """Makes a bare repository of these commits, and returns its path."""
+    path = str(folder / "history.git")
+    subprocess.run(["git", "init", "--quiet", "--bare", "--initial-branch=main", path], check=True)
+    importing = ["git", "-C", path, "-c", "pack.compression=1", "fast-import", "--quiet"]
+    with subprocess.Popen(importing, stdin=subprocess.PIPE) as importer:
+        assert importer.stdin is not None
+        importer.stdin.writelines(commits)
+    if importer.returncode != 0:
+        raise subprocess.CalledProcessError(importer.returncode, importing)
+    return path
+
+
+def regenerated_csv(folder: Path, lines: int) -> list[str]:
+    """Every line of a table changes every day, for 180 days."""
+    numbers = random.Random(1)
+
+    def days() -> Iterator[bytes]:
+        for day in range(180):
+            table = "".join(f"item-{row},{day},{numbers.getrandbits(20)}\n" for row in range(lines))
+            yield commit(day + 1, day * DAY, {"data/prices.csv": table})
+
+    return ["report", repository(folder, days())]
+
+
+def labels_file(folder: Path, rows: int) -> list[str]:
+    """A labels file that names each of 100 commits many times."""
+    path = repository(folder, (commit(day + 1, day * DAY, {"a.py": f"a = {day}\n"}) for day in range(100)))
+    ids = subprocess.check_output(["git", "-C", path, "rev-list", "main"], text=True).split()
+    labels = folder / "labels.csv"
+    labels.write_text("commit,role\n" + "".join(f"{ids[row % len(ids)]},human\n" for row in range(rows)))
+    return ["compare", "--labels", str(labels), path]
+
+
+@dataclass(frozen=True)
+class Case:
+    name: str
+    write: Callable[[Path, int], list[str]]
+    usual_size: int
+
+
+CASES = [
+    Case("regenerated-csv", regenerated_csv, 10_000),
+    Case("labels-file", labels_file, 70_000),
+]
+
+
+def measure(binary: str, case: Case, size: int) -> Contender:
+    with tempfile.TemporaryDirectory() as folder:
+        # A child's peak memory starts from its parent's, so the input is written in another process.
+        with ProcessPoolExecutor(1) as writer:
+            arguments = writer.submit(case.write, Path(folder), size).result()
+        os.environ["GIT_REWORK_CACHE_DIR"] = str(Path(folder) / "cache")
+        contender = Contender(case.name, [binary, *arguments])
+        contender.run()
+    return contender
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--binary", default="target/release/git-rework")
+    parser.add_argument("--only", action="append", choices=[case.name for case in CASES])
+    args = parser.parse_args()
+
+    print(f"{'':24}{'size':>12}{'seconds':>9}{'peak MB':>9}")
+    for case in CASES:
+        if args.only and case.name not in args.only:
+            continue
+        for size in (case.usual_size, 10 * case.usual_size):
+            run = measure(args.binary, case, size)
+            figures = f"{'failed':>9}" if run.has_failed else f"{run.seconds:9.2f}{run.megabytes:9.0f}"
+            print(f"{case.name:24}{size:12,}{figures}", flush=True)
+
+
+if __name__ == "__main__":
+    main()
