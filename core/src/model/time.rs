@@ -4,6 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use jiff::civil::{Date, DateTime};
+use jiff::fmt::{rfc2822, strtime};
 use jiff::tz::Offset;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
@@ -14,7 +15,10 @@ pub const DAY: i64 = 24 * HOUR;
 /// 9999-01-01, which leaves room to add a window without leaving the calendar.
 const LATEST: i64 = 253_370_764_800;
 
-/// A moment. It prints as RFC 3339 in UTC, and parses from that, from a date (its start, in UTC) or from `now`.
+/// A moment. It prints as RFC 3339 in UTC.
+///
+/// It parses from `now`, and from any usual spelling that has the year first or the month in
+/// words. A date alone means its start, and a time without an offset is in UTC.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Time(i64);
 
@@ -95,11 +99,7 @@ impl FromStr for Time {
         if text.eq_ignore_ascii_case("now") {
             return Ok(Self::now());
         }
-        let in_utc = |civil: DateTime| Offset::UTC.to_timestamp(civil);
-        text.parse::<jiff::Timestamp>()
-            .or_else(|_| text.parse().and_then(in_utc))
-            .or_else(|_| Date::strptime("%Y/%m/%d", text).and_then(|date| in_utc(date.into())))
-            .ok()
+        parse_moment(text)
             .filter(|moment| moment.as_second() >= 0)
             .map(|moment| Self::from_seconds(moment.as_second()))
             .ok_or_else(|| {
@@ -109,6 +109,56 @@ impl FromStr for Time {
                 )
             })
     }
+}
+
+/// The spellings of a date that cannot be misread: the year is first, or the month is a word.
+const DATES: [&str; 12] = [
+    "%Y-%m-%d",
+    "%Y/%m/%d",
+    "%Y.%m.%d",
+    "%d %B %Y",
+    "%d %b %Y",
+    "%d %B, %Y",
+    "%d %b, %Y",
+    "%d-%b-%Y",
+    "%B %d, %Y",
+    "%b %d, %Y",
+    "%B %d %Y",
+    "%b %d %Y",
+];
+const CLOCKS: [&str; 5] = ["", " %H:%M", " %H:%M:%S%.f", "T%H:%M", "T%H:%M:%S%.f"];
+const ZONES: [&str; 6] = ["", " %z", " %:z", "Z", " UTC", " GMT"];
+/// As `git log` and `date -u` print a moment.
+const PRINTED: [&str; 2] = ["%a %b %d %H:%M:%S %Y %z", "%a %b %d %H:%M:%S UTC %Y"];
+
+/// A moment without an offset is in UTC.
+fn parse_moment(text: &str) -> Option<jiff::Timestamp> {
+    if let Ok(moment) = text.parse() {
+        return Some(moment);
+    }
+    if let Ok(civil) = text.parse::<DateTime>() {
+        return Offset::UTC.to_timestamp(civil).ok();
+    }
+    let mut formats = Vec::from(PRINTED.map(String::from));
+    for date in DATES {
+        for clock in CLOCKS {
+            // With no time before it, a zone could take the end of the date for an offset.
+            let zones = if clock.is_empty() {
+                &ZONES[..1]
+            } else {
+                &ZONES
+            };
+            formats.extend(zones.iter().map(|zone| format!("{date}{clock}{zone}")));
+        }
+    }
+    let by_format = formats.iter().find_map(|format| parse_as(format, text));
+    by_format.or_else(|| rfc2822::DateTimeParser::new().parse_timestamp(text).ok())
+}
+
+fn parse_as(format: &str, text: &str) -> Option<jiff::Timestamp> {
+    let parsed = strtime::parse(format, text).ok()?;
+    let offset = parsed.offset().unwrap_or(Offset::UTC);
+    offset.to_timestamp(parsed.to_datetime().ok()?).ok()
 }
 
 impl Serialize for Time {
@@ -153,6 +203,16 @@ mod tests {
             " 2026/3/1 ",
             "2026-03-01 00:00",
             "2026-03-01T08:00:00.514+0800",
+            "2026-03-01 01:00:00 +0100",
+            "2026-03-01 01:00 +01:00",
+            "2026-03-01 00:00:00 UTC",
+            "2026-3-1",
+            "1 Mar 2026",
+            "1 march 2026",
+            "March 1, 2026",
+            "Mar 1 2026",
+            "Sun, 1 Mar 2026 01:00:00 +0100",
+            "Sun Mar 1 01:00:00 2026 +0100",
         ] {
             assert_eq!(
                 text.parse::<Time>().unwrap().to_string(),
@@ -163,14 +223,18 @@ mod tests {
     }
 
     #[test]
-    fn a_date_with_the_year_last_is_refused() {
-        assert!(
-            "01/02/2026"
-                .parse::<Time>()
-                .unwrap_err()
-                .remedy()
-                .contains("year first")
-        );
+    fn a_date_that_can_be_misread_is_refused() {
+        for text in [
+            "01/02/2026",
+            "1-2-2026",
+            "01.02.26",
+            "26-3-1",
+            "2026-02-30",
+            "March 2026",
+        ] {
+            let error = text.parse::<Time>().unwrap_err();
+            assert!(error.remedy().contains("year first"), "{text}");
+        }
     }
 
     #[test]
