@@ -16,8 +16,10 @@ pub const LINES_PER_COMMIT: usize = 10_000_000;
 pub const MESSAGE_BYTES: usize = 1 << 20;
 /// A larger git-ai note is skipped and counted.
 pub const NOTE_BYTES: usize = 32 << 20;
-/// A larger config, labels or judgments file is refused.
-pub const TYPED_FILE_BYTES: u64 = 256 << 20;
+/// A larger labels or judgments file is refused.
+pub const TYPED_FILE_BYTES: u64 = 32 << 20;
+/// A larger config is refused.
+pub const CONFIG_BYTES: u64 = 1 << 20;
 /// A longer line of saved rows is refused.
 pub const ROW_BYTES: u64 = 256 << 20;
 /// The longest window and lookback, in days.

@@ -1,16 +1,16 @@
 //! `--labels`: a CSV of commits and roles that overrides detection.
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::model::{Error, Finding, FindingKind, ObjectId, Result, Role, Row};
 use crate::repo::typed_file::{self, Sheet};
 
 const SHORTEST_ID: usize = 4;
 const IDS_NAMED: usize = 5;
+const IDS_COUNTED: usize = 1000;
 const LOST_ZEROS: &str = "A spreadsheet drops an id's leading zeros unless its column is text.";
 
 #[derive(Debug)]
@@ -27,7 +27,21 @@ pub struct Labels {
     path: PathBuf,
     labels: Vec<Label>,
     /// By label: the commits that it has been found to name.
-    named: Mutex<Vec<BTreeSet<ObjectId>>>,
+    named: Mutex<Vec<NamedCommits>>,
+}
+
+/// The commits that one label names. Two are enough to refuse it as ambiguous.
+#[derive(Clone, Debug, Default)]
+struct NamedCommits(Vec<ObjectId>);
+
+impl NamedCommits {
+    fn insert(&mut self, commit: ObjectId) {
+        if self.0.len() < 2 && !self.0.contains(&commit) {
+            self.0.reserve_exact(1);
+            self.0.push(commit);
+            self.0.sort_unstable();
+        }
+    }
 }
 
 /// A commit that a label names.
@@ -70,7 +84,7 @@ impl Labels {
                 role,
             });
         }
-        let named = Mutex::new(vec![BTreeSet::new(); labels.len()]);
+        let named = Mutex::new(vec![NamedCommits::default(); labels.len()]);
         Ok(Self {
             path: path.to_owned(),
             labels,
@@ -88,7 +102,6 @@ impl Labels {
             let starting = from
                 .iter()
                 .take_while(|(id, _)| id.starts_with(&label.digits));
-            // Two are enough to refuse the label as ambiguous.
             for &(_, position) in starting.take(2) {
                 named.insert(commits[position]);
                 labelled.push(Labelled {
@@ -104,8 +117,12 @@ impl Labels {
     ///
     /// `exists` tells whether some commit outside the lookback starts with these digits.
     pub fn verify(&self, exists: impl Fn(&str) -> bool) -> Result<()> {
-        let mut unknown = self.unused()?;
-        unknown.retain(|label| !exists(&label.digits));
+        let mut asked = FxHashSet::default();
+        let mut unused = self.unused()?;
+        unused.retain(|label| asked.insert(&label.digits));
+        // A search that finds nothing is slow, so it stops at as many as an error can count.
+        let unknown = unused.into_iter().filter(|label| !exists(&label.digits));
+        let unknown: Vec<_> = unknown.take(IDS_COUNTED + 1).collect();
         if unknown.is_empty() {
             return Ok(());
         }
@@ -143,7 +160,7 @@ impl Labels {
         let mut by_commit: FxHashMap<ObjectId, &Label> = FxHashMap::default();
         for (label, named) in self.labels.iter().zip(self.named().iter()) {
             let Label { line, digits, role } = label;
-            let mut commits = named.iter();
+            let mut commits = named.0.iter();
             let Some(&commit) = commits.next() else {
                 unused.push(label);
                 continue;
@@ -175,7 +192,7 @@ impl Labels {
         Ok(unused)
     }
 
-    fn named(&self) -> MutexGuard<'_, Vec<BTreeSet<ObjectId>>> {
+    fn named(&self) -> MutexGuard<'_, Vec<NamedCommits>> {
         self.named.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
@@ -188,6 +205,7 @@ fn listed(labels: &[&Label]) -> String {
         .collect();
     match labels.len().saturating_sub(IDS_NAMED) {
         0 => named.join(", "),
+        _ if labels.len() > IDS_COUNTED => format!("{} and many more", named.join(", ")),
         more => format!("{} and {more} more", named.join(", ")),
     }
 }

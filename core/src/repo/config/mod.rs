@@ -7,8 +7,7 @@ mod list;
 pub mod rules;
 mod source;
 
-use std::fs::File;
-use std::io::{ErrorKind, Write};
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use toml::Spanned;
@@ -22,6 +21,7 @@ use crate::model::{Error, ObjectId, Result, limits};
 use crate::repo::git::Repository;
 use crate::repo::paths::PathRules;
 use crate::repo::typed_file;
+use crate::whole_file;
 
 pub const FILE_NAME: &str = ".git-rework.toml";
 const STARTER: &str = include_str!("starter.toml");
@@ -72,6 +72,7 @@ impl Config {
     }
 
     pub fn parse(path: &Path, text: &str) -> Result<Self> {
+        typed_file::check_size(path, text.len(), limits::CONFIG_BYTES)?;
         let source = ConfigText { path, text };
         let file = ConfigFile::parse(&source)?;
         Ok(Self {
@@ -112,7 +113,7 @@ pub fn write_starter_config(path: &Path) -> Result<PathBuf> {
         return Err(Error::repository(cause, "Run this in a checkout."));
     };
     let file = root.join(FILE_NAME);
-    match File::create_new(&file).and_then(|mut new| new.write_all(STARTER.as_bytes())) {
+    match whole_file::create(&file, |out| out.write_all(STARTER.as_bytes())) {
         Ok(()) => Ok(file),
         Err(error) if error.kind() == ErrorKind::AlreadyExists => Err(Error::input(
             format!("{} exists already", file.display()),
@@ -189,6 +190,7 @@ mod tests {
             ("exclude = [\"src\\billing\"]", "Separate folders with `/`."),
             ("disabled_agents = ['Copilit']", "`copilot`"),
             ("version = 2\nnew_key = 1", "newer git-rework"),
+            (&"#\n".repeat(1 << 20), "over the limit of 1 MiB"),
         ] {
             let message = parse(text).unwrap_err().to_string();
             assert!(message.contains(expected), "{message}");
