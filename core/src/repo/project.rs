@@ -15,6 +15,8 @@ use crate::repo::typed_file;
 
 pub const IGNORE_REVS: &str = ".git-blame-ignore-revs";
 pub const MAILMAP: &str = ".mailmap";
+/// What people call a bare copy inside a folder that has the project's name.
+const NAMELESS_FOLDERS: [&str; 6] = ["repo", "repository", "git", "bare", ".bare", "mirror"];
 
 /// A repository at one tip, with its settings resolved: flags, then config, then defaults.
 pub struct Project {
@@ -46,12 +48,9 @@ impl Project {
 
     pub fn open(repo: Repository, options: &Options) -> Result<Self> {
         let tip = repo.resolve(options.rev.as_deref().unwrap_or("HEAD"))?;
-        let tip = repo.read(|reader| reader.commit(tip)).map_err(|why| {
-            Error::repository(
-                format!("cannot read {}: {why}", repo.root().display()),
-                "Run `git fsck`, or clone it again.",
-            )
-        })?;
+        let tip = repo
+            .read(|reader| reader.commit(tip))
+            .map_err(|why| repo.explain(why))?;
         let config = Config::load(options.config.as_deref(), &repo, tip.tree)?;
         let mailmap = text_at_tip(&repo, &tip, MAILMAP);
         let ignore_revs = text_at_tip(&repo, &tip, IGNORE_REVS);
@@ -133,10 +132,17 @@ fn text_at_tip(repo: &Repository, tip: &Commit, path: &str) -> Option<String> {
     Some(typed_file::decode(&content.unwrap_or_default()))
 }
 
+/// The name of the repository's folder, or of the one above if its own says nothing.
 fn folder_name(repo: &Repository) -> Name {
-    let mut names = repo.root().iter().rev().map(|name| name.to_string_lossy());
-    let name = names.find(|name| name != ".git").unwrap_or_default();
-    name.strip_suffix(".git").unwrap_or(&name).into()
+    let names = repo.root().iter().rev().map(|name| name.to_string_lossy());
+    let mut names = names.filter(|name| name != ".git" && name != std::path::MAIN_SEPARATOR_STR);
+    let own = names.next().unwrap_or_default();
+    let own = own.strip_suffix(".git").unwrap_or(&own);
+    let is_nameless = repo.work_tree().is_none() && NAMELESS_FOLDERS.contains(&own);
+    match names.next() {
+        Some(above) if is_nameless && !NAMELESS_FOLDERS.contains(&&*above) => (*above).into(),
+        _ => own.into(),
+    }
 }
 
 fn ignored_commits(repo: &Repository, list: &str) -> FxHashSet<ObjectId> {

@@ -94,3 +94,63 @@ fn what_cannot_be_analysed_says_why() {
     options.rev = Some("--output=x".into());
     assert!(cause(&repo.path(), &options).contains("names no single commit"));
 }
+
+#[test]
+fn a_damaged_pack_index_is_named() {
+    let mut repo = Repo::default();
+    history(&mut repo);
+    repo.git(&["repack", "-adq"]);
+    let packs = fs::read_dir(repo.path().join(".git/objects/pack")).unwrap();
+    let mut files = packs.map(|entry| entry.unwrap().path());
+    let index = files
+        .find(|path| path.extension().unwrap() == "idx")
+        .unwrap();
+    fs::remove_file(&index).unwrap();
+    fs::write(&index, "cut short").unwrap();
+    let error = analyze(repo.path(), &Options::default()).unwrap_err();
+    assert!(error.cause().contains("pack index"), "{error}");
+
+    // The remedy works.
+    assert!(error.remedy().contains("git index-pack"), "{error}");
+    fs::remove_file(&index).unwrap();
+    repo.git(&["index-pack", index.with_extension("pack").to_str().unwrap()]);
+    assert!(analyze(repo.path(), &Options::default()).is_ok());
+}
+
+#[test]
+fn a_moved_alternate_is_named() {
+    let mut repo = Repo::default();
+    history(&mut repo);
+    repo.git(&["clone", "--quiet", "--shared", ".", "../borrower"]);
+    fs::rename(repo.path(), repo.home().join("moved")).unwrap();
+    let error = analyze(repo.home().join("borrower"), &Options::default()).unwrap_err();
+    assert!(error.cause().contains("borrows its objects"), "{error}");
+}
+
+#[test]
+fn a_missing_tip_is_not_called_an_empty_repository() {
+    let mut repo = Repo::default();
+    history(&mut repo);
+    let tip = repo.git(&["rev-parse", "HEAD"]);
+    let objects = repo.path().join(".git/objects");
+    fs::remove_file(objects.join(&tip[..2]).join(&tip[2..])).unwrap();
+    let error = analyze(repo.path(), &Options::default()).unwrap_err();
+    assert!(
+        error.cause().ends_with(&format!("{tip} is missing")),
+        "{error}"
+    );
+}
+
+#[test]
+fn a_bare_copy_called_repo_takes_the_name_of_its_folder() {
+    let mut repo = Repo::default();
+    let [first, ..] = history(&mut repo);
+    for (folder, name) in [
+        ("pay/repo", "pay"),
+        ("tax/repo.git", "tax"),
+        ("a/b.git", "b"),
+    ] {
+        let copy = repo.clone_as(folder, &["--bare"]);
+        Rows::at(&copy, |_| {}).has(&first, json!({"repository": name}));
+    }
+}

@@ -3,6 +3,7 @@
 mod attributes;
 pub mod command;
 mod commit;
+mod damage;
 mod ids;
 mod objects;
 mod packs;

@@ -22,7 +22,15 @@ pub enum Unreadable {
     Damaged(ObjectId),
     TooLarge(ObjectId),
     TooManyFiles,
+    TooManyLines,
     TooDeep,
+}
+
+impl Unreadable {
+    /// Whether the repository is sound, and only one of our limits stands in the way.
+    pub fn is_past_limit(self) -> bool {
+        !matches!(self, Self::Missing(_) | Self::Damaged(_))
+    }
 }
 
 impl fmt::Display for Unreadable {
@@ -32,6 +40,7 @@ impl fmt::Display for Unreadable {
             Self::Damaged(id) => write!(f, "object {id} is damaged"),
             Self::TooLarge(id) => write!(f, "object {id} is over {}", limits::largest_file()),
             Self::TooManyFiles => write!(f, "it changes over {} files", limits::ENTRIES_PER_COMMIT),
+            Self::TooManyLines => write!(f, "it changes over {} lines", limits::LINES_PER_COMMIT),
             Self::TooDeep => write!(f, "its folders nest over {} deep", limits::TREE_DEPTH),
         }
     }

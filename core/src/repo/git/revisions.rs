@@ -5,7 +5,9 @@ use std::path::Path;
 
 use bstr::ByteSlice;
 
+use super::damage;
 use super::ids::from_gix;
+use super::objects::Unreadable;
 use super::repository::Repository;
 use crate::model::{Error, ObjectId, Result};
 
@@ -50,22 +52,49 @@ impl Repository {
 
     fn why_unresolved(&self, revision: &str) -> Error {
         let root = self.root().display();
-        if revision != "HEAD" {
-            Error::repository(
-                format!("{revision:?} names no single commit in {root}"),
-                "Check the spelling, give more digits of the id, or fetch the commit first.",
-            )
-        } else if self.inner.to_thread_local().head_id().is_ok() {
-            Error::repository(
-                format!("the commit at HEAD is missing from {root}"),
-                "Run `git fsck`, or clone it again.",
-            )
-        } else {
+        if let Some(commit) = self.target_of(revision)
+            && let Err(why) = self.read(|reader| reader.commit(commit))
+        {
+            return self.explain(why);
+        }
+        if let Some(damage) = self.damage() {
+            damage
+        } else if revision == "HEAD" {
             Error::repository(
                 format!("{root} has no commits at HEAD"),
                 "Make a commit, or name a branch with --rev.",
             )
+        } else {
+            Error::repository(
+                format!("{revision:?} names no single commit in {root}"),
+                "Check the spelling, give more digits of the id, or fetch the commit first.",
+            )
         }
+    }
+
+    /// The id that HEAD or a branch holds, whether or not there is such an object.
+    fn target_of(&self, revision: &str) -> Option<ObjectId> {
+        let branch = match revision {
+            "HEAD" => revision.to_owned(),
+            name => format!("refs/heads/{name}"),
+        };
+        self.rev_parse(&branch)
+    }
+
+    /// A fault of the whole store that would explain missing objects.
+    pub fn damage(&self) -> Option<Error> {
+        let hash = self.inner.to_thread_local().object_hash();
+        damage::find(&self.common_dir().join("objects"), hash)
+    }
+
+    /// The error for an object that a run cannot do without.
+    pub fn explain(&self, why: Unreadable) -> Error {
+        let cause = format!("cannot read {}: {why}", self.root().display());
+        if why.is_past_limit() {
+            return Error::repository(cause, "Name another commit with --rev.");
+        }
+        self.damage()
+            .unwrap_or_else(|| Error::repository(cause, "Run `git fsck`, or clone it again."))
     }
 
     /// The commits whose id starts with these hexadecimal digits.
