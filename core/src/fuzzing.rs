@@ -12,7 +12,7 @@ use crate::repo::cache::{Cache, Key};
 use crate::repo::config::FixWords;
 use crate::repo::config::rules::Rules;
 use crate::repo::git::Commit;
-use crate::repo::typed_file;
+use crate::repo::{generated, text, typed_file};
 
 /// A commit's headers and message.
 pub fn messages(bytes: &[u8]) {
@@ -58,6 +58,15 @@ pub fn labels(bytes: &[u8]) {
     );
 }
 
+/// A file's content: as a notebook, and as anything that may show that a tool wrote it.
+pub fn files(bytes: &[u8]) {
+    for path in ["a.ipynb", "a.js", "a.yml", "a.html", "a.md"].map(str::as_bytes) {
+        let text = text::of(path, bytes.to_vec().into());
+        generated::is_generated(path, &text);
+        generated::is_lfs_pointer(&text);
+    }
+}
+
 /// A cache file, and an entry of each kind.
 pub fn cache(bytes: &[u8]) {
     Cache::from_bytes(bytes.to_vec()).get::<CommitChange>(Key::of(&0));
@@ -79,7 +88,11 @@ mod tests {
         fn no_parser_panics(text in PIECES, stray: Vec<u8>) {
             let note = format!("{text}\n---\n{{\"schema_version\": \"authorship/3.0\"}}");
             for bytes in [text.as_bytes(), note.as_bytes(), &stray] {
-                [super::messages, super::notes, super::labels, super::cache].iter().for_each(|parse| parse(bytes));
+                super::messages(bytes);
+                super::notes(bytes);
+                super::labels(bytes);
+                super::files(bytes);
+                super::cache(bytes);
             }
         }
     }

@@ -78,8 +78,10 @@ pub fn from_ledger<'a>(history: &History, replayed: &'a Replayed, node: NodeInde
 }
 
 fn why_track_was_lost(history: &History, replayed: &Replayed, at: NodeIndex) -> String {
-    let why = replayed.changes[at].all().find_map(Change::gap);
-    let why = why.unwrap_or_else(|| "a file of it grew past the size limit".to_owned());
+    let change = &replayed.changes[at];
+    let why = change.all().find_map(Change::gap);
+    let why = why.or_else(|| change.all().find_map(Change::why_track_is_lost));
+    let why = why.unwrap_or_else(|| "its lines cannot be followed".to_owned());
     format!("at {}, {why}", history.nodes[at].commit.id.short())
 }
 

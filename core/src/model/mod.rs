@@ -1,6 +1,7 @@
 //! The plain data that all stages share. Nothing here reads a repository.
 
 pub mod agents;
+pub mod bulk_files;
 mod count;
 mod error;
 pub mod finding;

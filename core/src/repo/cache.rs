@@ -7,7 +7,7 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, SystemTime};
 
@@ -22,6 +22,9 @@ const UNFINISHED: &str = ".git-rework-";
 const BYTES_PER_REPOSITORY: usize = 512 << 20;
 /// Entries that a run did not use are kept up to this size, for other branches and settings.
 const UNUSED_BYTES: usize = 16 << 20;
+/// All entries are held in memory, so those of this size share a smaller allowance.
+const LARGE_ENTRY_BYTES: usize = 256 << 10;
+const LARGE_ENTRIES_BYTES: usize = 48 << 20;
 const BYTES_IN_ALL: u64 = 2 << 30;
 /// An unfinished file of this age was left by a run that was killed.
 const ABANDONED: Duration = Duration::from_secs(3600);
@@ -59,6 +62,8 @@ pub struct Cache {
     bytes: Vec<u8>,
     stored: FxHashMap<Key, StoredEntry>,
     fresh: Mutex<FxHashMap<Key, Vec<u8>>>,
+    /// The size of the large entries that this run has read or been given.
+    large_bytes: AtomicUsize,
 }
 
 impl Cache {
@@ -85,13 +90,16 @@ impl Cache {
 
     pub fn get<T: DeserializeOwned>(&self, key: Key) -> Option<T> {
         let entry = self.stored.get(&key)?;
-        entry.is_used.store(true, Relaxed);
+        if !entry.is_used.swap(true, Relaxed) {
+            self.charge(entry.range.len());
+        }
         postcard::from_bytes(&self.bytes[entry.range.clone()]).ok()
     }
 
     pub fn put(&self, key: Key, value: &impl Serialize) {
         if self.file.is_some()
             && let Ok(bytes) = postcard::to_stdvec(value)
+            && self.charge(bytes.len())
         {
             self.fresh().insert(key, bytes);
         }
@@ -111,6 +119,12 @@ impl Cache {
         if let Some(file) = &self.file {
             let _ = self.write(file);
         }
+    }
+
+    /// Counts an entry of this size. False if it is large, and their allowance is spent.
+    fn charge(&self, size: usize) -> bool {
+        size < LARGE_ENTRY_BYTES
+            || self.large_bytes.fetch_add(size, Relaxed) + size <= LARGE_ENTRIES_BYTES
     }
 
     fn fresh(&self) -> MutexGuard<'_, FxHashMap<Key, Vec<u8>>> {

@@ -3,7 +3,10 @@
 pub mod address;
 pub mod cache;
 pub mod config;
+pub mod generated;
 pub mod git;
+pub(crate) mod notebook;
 pub mod paths;
 pub mod project;
+pub mod text;
 pub mod typed_file;

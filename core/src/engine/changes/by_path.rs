@@ -90,7 +90,7 @@ impl Versions {
     }
 }
 
-fn has_too_many_lines(bytes: &[u8]) -> bool {
+pub(super) fn has_too_many_lines(bytes: &[u8]) -> bool {
     bytes.len() > limits::FILE_LINES
         && memchr::memchr_iter(b'\n', bytes).count() > limits::FILE_LINES
 }

@@ -7,13 +7,21 @@ use serde::{Deserialize, Serialize};
 
 use crate::engine::diff::Hunk;
 use crate::model::{LossKind, ObjectId};
+use crate::repo::git::Unreadable;
 
 /// All that differs between two trees.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Change {
     pub files: Vec<FileChange>,
     /// Why nothing at all is known, not even which files changed.
-    pub unknown: Option<String>,
+    pub unknown: Option<UnknownChange>,
+}
+
+/// Why a change could not be computed.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct UnknownChange {
+    why: String,
+    is_past_limit: bool,
 }
 
 /// One file's part of a change. Lines count from 0.
@@ -29,7 +37,7 @@ pub struct FileChange {
     pub moved_in: Vec<Move>,
     /// Counted lines that this change wrote, in order.
     pub written: Vec<Written>,
-    /// Counted lines that this change dropped, in order.
+    /// Lines that this change dropped, in order. Of an uncounted file, only if it was diffed.
     pub removed: Vec<Removed>,
 }
 
@@ -50,6 +58,8 @@ pub enum Content {
     SkippedByPath,
     Generated,
     Binary,
+    /// It stands in for content that Git LFS keeps elsewhere.
+    LfsPointer,
     TooLarge,
     Missing,
 }
@@ -91,16 +101,31 @@ pub fn fingerprint(hash: u64) -> Fingerprint {
 
 impl Change {
     pub fn unknown(why: impl ToString) -> Self {
+        Self::nothing_known(why.to_string(), false)
+    }
+
+    pub(super) fn unreadable(why: Unreadable) -> Self {
+        Self::nothing_known(why.to_string(), why.is_past_limit())
+    }
+
+    fn nothing_known(why: String, is_past_limit: bool) -> Self {
         Self {
             files: Vec::new(),
-            unknown: Some(why.to_string()),
+            unknown: Some(UnknownChange { why, is_past_limit }),
         }
+    }
+
+    /// Whether it is unknown only because it is too large.
+    pub fn is_past_limit(&self) -> bool {
+        self.unknown
+            .as_ref()
+            .is_some_and(|unknown| unknown.is_past_limit)
     }
 
     /// Why some of its lines are unknown.
     pub fn gap(&self) -> Option<String> {
-        if self.unknown.is_some() {
-            return self.unknown.clone();
+        if let Some(unknown) = &self.unknown {
+            return Some(unknown.why.clone());
         }
         let missing = self.sides().find(|side| side.content == Content::Missing)?;
         Some(format!("a version of {} is missing", missing.path))
@@ -116,8 +141,23 @@ impl Change {
         self.files.iter().map(|file| file.written.len()).sum()
     }
 
+    /// How many lines it dropped from counted files.
     pub fn lines_removed(&self) -> usize {
-        self.files.iter().map(|file| file.removed.len()).sum()
+        let counted = self
+            .files
+            .iter()
+            .filter(|file| is(&file.old, Content::Counted));
+        counted.map(|file| file.removed.len()).sum()
+    }
+
+    /// Why the fate of some file's lines is unknown, though the change has no gap.
+    pub fn why_track_is_lost(&self) -> Option<String> {
+        let file = self.files.iter().find(|file| file.loses_track())?;
+        Some(if is(&file.new, Content::LfsPointer) {
+            format!("{} moved into Git LFS", file.path())
+        } else {
+            "a file of it grew past the size limit".to_owned()
+        })
     }
 }
 
@@ -139,9 +179,27 @@ impl FileChange {
 
     /// Whether the fate of its old lines cannot be known.
     pub fn loses_track(&self) -> bool {
-        let old = self.old.as_ref().map(|side| side.content);
-        let new = self.new.as_ref().map(|side| side.content);
-        old == Some(Content::Missing) || matches!(new, Some(Content::Missing | Content::TooLarge))
+        let moves_into_lfs = is(&self.new, Content::LfsPointer)
+            && self
+                .old
+                .as_ref()
+                .is_some_and(|old| old.content != Content::LfsPointer);
+        is(&self.old, Content::Missing)
+            || is(&self.new, Content::Missing)
+            || is(&self.new, Content::TooLarge)
+            || moves_into_lfs
+    }
+
+    /// Whether it was diffed though its new side does not count, so that it may hold counted lines.
+    pub(super) fn carries_lines_out(&self) -> bool {
+        self.new
+            .as_ref()
+            .is_some_and(|new| new.content != Content::Counted && new.lines > 0)
+    }
+
+    /// Whether it is diffed only if one of its paths is followed.
+    pub(super) fn has_no_counted_side(&self) -> bool {
+        !is(&self.old, Content::Counted) && !is(&self.new, Content::Counted)
     }
 
     /// The hunk that an old line belongs to.
@@ -166,4 +224,8 @@ fn within<'a, T>(sorted: &'a [T], range: &Range<u32>, line: fn(&T) -> u32) -> &'
     let start = sorted.partition_point(|item| line(item) < range.start);
     let end = sorted.partition_point(|item| line(item) < range.end);
     &sorted[start..end]
+}
+
+fn is(side: &Option<Side>, content: Content) -> bool {
+    side.as_ref().is_some_and(|side| side.content == content)
 }

@@ -1,17 +1,20 @@
 //! The changes of a history's commits, taken from the cache where it has them.
 
+use std::hash::{DefaultHasher, Hash, Hasher};
+
 use bstr::BString;
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
-use super::change::{Change, Content};
+use super::change::{Change, FileChange};
 use super::compute::{Request, compute};
 use super::plan::CommitPlan;
 pub use super::plan::parent_tree;
 use crate::engine::history::{History, Node, NodeIndex};
 use crate::model::Progress;
 use crate::repo::cache::Key;
-use crate::repo::paths::skip::SkippedPaths;
+use crate::repo::paths::skip::{SkippedPaths, Standings};
 use crate::repo::project::Project;
 
 /// Commits are diffed in batches of about this many files, which bounds the text held in memory.
@@ -40,6 +43,26 @@ impl CommitChange {
             .chain(&self.others)
             .chain(&self.series)
     }
+
+    fn files(&self) -> impl Iterator<Item = &FileChange> {
+        self.all().flat_map(|change| &change.files)
+    }
+
+    /// A hash of how its paths stand. A cached change holds for as long as this does.
+    fn digest(&self, standings: &Standings) -> u64 {
+        let mut hasher = DefaultHasher::new();
+        for side in self.all().flat_map(Change::sides) {
+            standings[&side.path].hash(&mut hasher);
+        }
+        hasher.finish()
+    }
+}
+
+/// An entry of the cache.
+#[derive(Serialize, Deserialize)]
+struct CachedChange<C> {
+    change: C,
+    digest: u64,
 }
 
 /// The changes of all commits of a history.
@@ -57,10 +80,13 @@ impl HistoryChanges {
             history,
             progress,
             skipped: project.skipped_paths(),
+            pass: 0,
         };
         let nodes: Vec<_> = (0..history.nodes.len()).collect();
+        let mut changes = loader.load(&nodes);
+        loader.follow_lines(&mut changes);
         Self {
-            changes: loader.load(&nodes),
+            changes,
             unreadable_attributes: loader.skipped.unreadable_attributes(),
         }
     }
@@ -72,13 +98,15 @@ struct ChangeLoader<'a> {
     history: &'a History,
     progress: &'a Progress,
     skipped: SkippedPaths<'a>,
+    /// How often further paths have been followed. Each pass has cache entries of its own.
+    pass: u32,
 }
 
 impl ChangeLoader<'_> {
     /// One change for each of `nodes`.
     fn load(&mut self, nodes: &[NodeIndex]) -> Vec<CommitChange> {
-        let mut cached: Vec<_> = nodes.par_iter().map(|&node| self.cached(node)).collect();
-        self.drop_stale(&mut cached);
+        let cached = nodes.par_iter().map(|&node| self.cached(node)).collect();
+        let cached = self.without_stale(cached);
         let lacking = nodes
             .iter()
             .zip(&cached)
@@ -102,6 +130,34 @@ impl ChangeLoader<'_> {
             .collect()
     }
 
+    /// Diffs the files that hold counted lines but no longer count, under every name they take.
+    ///
+    /// Few files ever do, so they are found from the changes, and those that touch them made again.
+    fn follow_lines(&mut self, changes: &mut [CommitChange]) {
+        loop {
+            let files = changes.iter().flat_map(CommitChange::files);
+            let carrying = files
+                .filter(|file| file.carries_lines_out())
+                .map(FileChange::path);
+            let followed: FxHashSet<_> =
+                carrying.filter(|path| self.skipped.follow(path)).collect();
+            if followed.is_empty() {
+                return;
+            }
+            let mut nodes: Vec<_> = (0..changes.len()).collect();
+            nodes.retain(|&node| {
+                let mut undiffed = changes[node]
+                    .files()
+                    .filter(|file| file.has_no_counted_side());
+                undiffed.any(|file| followed.contains(file.old_path()))
+            });
+            self.pass += 1;
+            for (&node, change) in nodes.iter().zip(self.load(&nodes)) {
+                changes[node] = change;
+            }
+        }
+    }
+
     fn is_ignored(&self, node: NodeIndex) -> bool {
         self.project
             .ignored
@@ -119,10 +175,11 @@ impl ChangeLoader<'_> {
             series.map(|first| history.nodes[first].commit.id),
             history.is_mainline(node),
             self.is_ignored(node),
+            self.pass,
         ))
     }
 
-    fn cached(&self, node: NodeIndex) -> Option<CommitChange> {
+    fn cached(&self, node: NodeIndex) -> Option<CachedChange<CommitChange>> {
         if self.history.nodes[node].is_cut {
             return None;
         }
@@ -132,22 +189,29 @@ impl ChangeLoader<'_> {
     fn store(&self, node: NodeIndex, change: &CommitChange) {
         // What is missing today may be fetched tomorrow.
         if change.all().all(|change| change.gap().is_none()) {
-            self.project.cache.put(self.key(node), change);
+            let digest = change.digest(self.skipped.decided());
+            self.project
+                .cache
+                .put(self.key(node), &CachedChange { change, digest });
         }
     }
 
-    /// A cached change is stale if other paths of it were skipped then than now.
-    fn drop_stale(&mut self, cached: &mut [Option<CommitChange>]) {
-        let changes = cached.iter().flatten().flat_map(CommitChange::all);
-        let is_skipped = self
+    /// A cached change is stale if the standing of one of its paths has changed.
+    fn without_stale(
+        &mut self,
+        cached: Vec<Option<CachedChange<CommitChange>>>,
+    ) -> Vec<Option<CommitChange>> {
+        let changes = cached.iter().flatten().flat_map(|entry| entry.change.all());
+        let standings = self
             .skipped
             .among(changes.flat_map(Change::sides).map(|side| &side.path));
-        cached.par_iter_mut().for_each(|entry| {
-            entry.take_if(|change| {
-                let mut sides = change.all().flat_map(Change::sides);
-                sides.any(|side| (side.content == Content::SkippedByPath) != is_skipped[&side.path])
-            });
-        });
+        cached
+            .into_par_iter()
+            .map(|entry| {
+                let CachedChange { change, digest } = entry?;
+                (change.digest(standings) == digest).then_some(change)
+            })
+            .collect()
     }
 
     fn plans(&self, nodes: &[NodeIndex]) -> Vec<CommitPlan> {

@@ -2,17 +2,16 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use bstr::BString;
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
 
 use super::change::Change;
-use super::file::{self, FileDiff};
+use super::file::{self, DiffTask, FileDiff};
 use super::renames::{self, Pair};
 use super::{assemble, by_path};
 use crate::model::{Progress, limits};
-use crate::repo::git::{Delta, Repository, Unreadable};
-use crate::repo::paths::skip::SkippedPaths;
+use crate::repo::git::{Delta, Reader, Repository, Unreadable};
+use crate::repo::paths::skip::{SkippedPaths, Standings};
+use crate::repo::text;
 
 /// Two trees' differences, to be turned into a [`Change`].
 pub struct Request {
@@ -23,12 +22,15 @@ pub struct Request {
 
 /// A request on its way to being a change.
 struct Draft {
-    pairs: Result<Vec<Pair>, Unreadable>,
-    /// One for each pair, once they are made.
-    diffs: Vec<FileDiff>,
+    /// Among the requests.
+    position: usize,
+    pairs: Vec<Pair>,
+    /// One for each pair, once it is made.
+    diffs: Vec<Option<FileDiff>>,
     /// How many lines its diffs so far add and remove.
     lines: AtomicUsize,
     forgive_edits: bool,
+    unreadable: Option<Unreadable>,
 }
 
 /// One change for each request. Those from one stretch of history, oldest first, share most work.
@@ -41,63 +43,97 @@ pub fn compute(
     let deltas = requests
         .iter()
         .flat_map(|request| request.deltas.iter().flatten());
-    let is_skipped = skipped.among(deltas.map(|delta| &delta.path));
+    let standings = skipped.among(deltas.map(|delta| &delta.path));
+    let mut changes = vec![Change::default(); requests.len()];
     let mut drafts: Vec<_> = requests
         .into_par_iter()
+        .enumerate()
         .with_max_len(1)
-        .map(|request| Draft::new(repo, request, is_skipped))
+        .map(|(position, request)| {
+            repo.read(|reader| Draft::new(reader, position, request, standings))
+        })
         .collect();
+    // A diff takes many times the room of the change made from it, so large ones come in rounds.
+    while !drafts.is_empty() {
+        diff_round(repo, &mut drafts, progress);
+        let complete: Vec<_> = drafts
+            .extract_if(.., |draft| draft.diffs.iter().all(Option::is_some))
+            .collect();
+        let finished: Vec<_> = complete
+            .into_par_iter()
+            .with_max_len(1)
+            .map(|draft| (draft.position, draft.finish()))
+            .collect();
+        for (position, change) in finished {
+            changes[position] = change;
+        }
+    }
+    changes
+}
+
+/// Makes the diffs that `drafts` lack: at least one of each path, and most often all.
+fn diff_round(repo: &Repository, drafts: &mut [Draft], progress: &Progress) {
     let mut tasks = Vec::new();
-    for draft in &drafts {
-        tasks.extend(
-            draft
-                .pairs
-                .iter()
-                .flatten()
-                .map(|pair| (pair, &draft.lines)),
-        );
+    let mut slots = Vec::new();
+    for Draft {
+        pairs,
+        diffs,
+        lines,
+        ..
+    } in drafts
+    {
+        for (pair, slot) in pairs.iter().zip(diffs).filter(|(_, slot)| slot.is_none()) {
+            tasks.push(DiffTask { pair, lines });
+            slots.push(slot);
+        }
     }
-    let diffs = by_path::visit(repo, &tasks, |task| task.0, progress, file::diff_chain);
-    let mut diffs = diffs.into_iter();
-    for draft in &mut drafts {
-        let count = draft.pairs.as_ref().map_or(0, Vec::len);
-        draft.diffs = diffs.by_ref().take(count).collect();
+    let heavy_lines = AtomicUsize::new(0);
+    let diffs = by_path::visit(
+        repo,
+        &tasks,
+        |task| task.pair,
+        progress,
+        |reader, chain| file::diff_chain(reader, chain, &heavy_lines),
+    );
+    for (slot, diff) in slots.into_iter().zip(diffs) {
+        *slot = diff;
     }
-    drafts
-        .into_par_iter()
-        .with_max_len(1)
-        .map(Draft::finish)
-        .collect()
 }
 
 impl Draft {
-    fn new(repo: &Repository, request: Request, is_skipped: &FxHashMap<BString, bool>) -> Self {
-        let pairs = request.deltas.map(|deltas| {
-            let files = deltas.into_iter().map(without_links);
-            let pairs = files.filter_map(|delta| Pair::new(is_skipped[&delta.path], delta));
-            repo.read(|reader| renames::join(reader, pairs.collect()))
+    fn new(reader: &mut Reader, position: usize, request: Request, standings: &Standings) -> Self {
+        let unreadable = request.deltas.as_ref().err().copied();
+        let files = request.deltas.into_iter().flatten().map(without_links);
+        let pairs = files.filter_map(|delta| Pair::new(standings[&delta.path], delta));
+        let pairs = renames::join(pairs.collect(), |version| {
+            text::read(reader, &version.path, version.blob).unwrap_or_default()
         });
         Self {
+            position,
+            diffs: vec![None; pairs.len()],
             pairs,
-            diffs: Vec::new(),
             lines: AtomicUsize::new(0),
             forgive_edits: request.forgive_edits,
+            unreadable,
         }
     }
 
     fn finish(self) -> Change {
-        let pairs = match self.pairs {
-            Ok(pairs) => pairs,
-            Err(why) => return Change::unknown(why),
-        };
-        if self.lines.load(Relaxed) > limits::LINES_PER_COMMIT {
-            return Change::unknown(format!(
-                "it changes over {} lines",
-                limits::LINES_PER_COMMIT
-            ));
+        if let Some(why) = self.unreadable {
+            return Change::unreadable(why);
         }
-        let files = pairs.into_iter().zip(self.diffs).collect();
-        assemble::change(files, self.forgive_edits)
+        if self.lines.load(Relaxed) > limits::LINES_PER_COMMIT {
+            return Change::unreadable(Unreadable::TooManyLines);
+        }
+        let diffs = self.diffs.into_iter().flatten();
+        let files = self.pairs.into_iter().zip(diffs).collect();
+        let mut change = assemble::change(files, self.forgive_edits);
+        // These lists are kept for the whole run.
+        for file in &mut change.files {
+            file.written.shrink_to_fit();
+            file.removed.shrink_to_fit();
+        }
+        change
     }
 }
 

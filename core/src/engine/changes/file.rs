@@ -1,18 +1,21 @@
 //! The diff of one file, before moves between files are known.
 
 use std::ops::Range;
-use std::rc::Rc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Content;
-use super::by_path::Versions;
-use super::renames::{Pair, Version};
+use super::change::Content;
+use super::load::SideLoader;
+use super::renames::Pair;
 use crate::engine::diff::{Differ, Hunk, Text};
 use crate::model::limits;
-use crate::repo::git::{Reader, Unreadable};
-use crate::repo::paths::skip::has_generated_header;
+use crate::repo::git::Reader;
+
+/// A diff of this many lines is heavy.
+const HEAVY_LINES: usize = 500;
+/// Once a round's heavy diffs hold this many lines, a chain that makes another waits for the next.
+const HEAVY_LINES_PER_ROUND: usize = 600_000;
 
 /// A non-blank line inside a hunk.
 #[derive(Clone)]
@@ -27,6 +30,7 @@ pub(super) struct Line {
     pub text: Range<u32>,
 }
 
+/// One side of a [`FileDiff`].
 #[derive(Clone)]
 pub(super) struct SideDiff {
     pub content: Content,
@@ -34,25 +38,33 @@ pub(super) struct SideDiff {
     pub changed: Vec<Line>,
 }
 
+/// How the two sides of a pair differ.
 #[derive(Clone)]
 pub(super) struct FileDiff {
     pub old: SideDiff,
     pub new: SideDiff,
     pub hunks: Vec<Hunk>,
+    /// Old lines that differ when nothing is forgiven.
     pub touched: Vec<Range<u32>>,
+    /// The text of the lines that may have taken one another's place.
     pub excerpts: Vec<u8>,
+}
+
+impl SideDiff {
+    fn unread(content: Content) -> Self {
+        Self {
+            content,
+            length: 0,
+            changed: Vec::new(),
+        }
+    }
 }
 
 impl FileDiff {
     fn unread(old: Content, new: Content) -> Self {
-        let side = |content| SideDiff {
-            content,
-            length: 0,
-            changed: Vec::new(),
-        };
         Self {
-            old: side(old),
-            new: side(new),
+            old: SideDiff::unread(old),
+            new: SideDiff::unread(new),
             hunks: Vec::new(),
             touched: Vec::new(),
             excerpts: Vec::new(),
@@ -62,152 +74,147 @@ impl FileDiff {
     pub fn text(&self, line: &Line) -> &[u8] {
         &self.excerpts[line.text.start as usize..line.text.end as usize]
     }
-}
 
-/// A pair, and the count of lines that its change has been found to add and remove.
-pub(super) type Task<'a> = (&'a Pair, &'a AtomicUsize);
-
-pub(super) fn diff_chain(reader: &mut Reader, tasks: &[Task<'_>]) -> Vec<FileDiff> {
-    let mut versions = Versions::default();
-    let mut diffs: Vec<FileDiff> = Vec::with_capacity(tasks.len());
-    // A merge often repeats the diff of the commit that it brings in.
-    let mut seen = FxHashMap::default();
-    for (position, &(pair, lines)) in tasks.iter().enumerate() {
-        // The change will be given up, so the rest of it must not fill the memory.
-        if lines.load(Relaxed) > limits::LINES_PER_COMMIT {
-            diffs.push(FileDiff::unread(Content::TooLarge, Content::TooLarge));
-            continue;
+    fn compare(&mut self, differ: &mut Differ, old: &Text, new: &Text) {
+        self.old.length = old.len();
+        self.new.length = new.len();
+        let exact = differ.exact(old, new);
+        let touched = exact.iter().map(|hunk| hunk.old.clone());
+        self.touched = touched.filter(|range| !range.is_empty()).collect();
+        self.set_hunks(differ, exact, old, new);
+        if let Some(span) = self.span_with_look_alikes() {
+            let loose = differ.ignoring_space_within(old, new, &span);
+            self.set_hunks(differ, loose, old, new);
         }
-        let key = |side: &Option<Version>| {
-            side.as_ref()
-                .map(|version| (version.blob, version.is_skipped))
-        };
-        let first = *seen
-            .entry((key(&pair.old), key(&pair.new)))
-            .or_insert(position);
-        let diff = diffs
-            .get(first)
-            .cloned()
-            .unwrap_or_else(|| diff_pair(reader, &mut versions, pair));
-        lines.fetch_add(diff.old.changed.len() + diff.new.changed.len(), Relaxed);
-        diffs.push(diff);
     }
-    diffs
-}
 
-fn diff_pair(reader: &mut Reader, versions: &mut Versions, pair: &Pair) -> FileDiff {
-    if pair.is_skipped() {
-        return FileDiff::unread(Content::SkippedByPath, Content::SkippedByPath);
+    fn set_hunks(&mut self, differ: &mut Differ, hunks: Vec<Hunk>, old: &Text, new: &Text) {
+        self.hunks = hunks;
+        self.excerpts.clear();
+        self.old.changed = self.changed_lines(differ, old, |hunk| &hunk.old);
+        self.new.changed = self.changed_lines(differ, new, |hunk| &hunk.new);
     }
-    let (new_content, new) = load(reader, versions, pair.new.as_ref());
-    let (old_content, old) = load(reader, versions, pair.old.as_ref());
-    let mut diff = FileDiff::unread(old_content, new_content);
-    let contents = [old_content, new_content];
-    if !contents.contains(&Content::Counted)
-        || contents.contains(&Content::Missing)
-        || new_content == Content::TooLarge
-    {
-        return diff;
-    }
-    let differ = &mut versions.differ;
-    let nothing = Rc::new(Text::empty());
-    let (old, new) = (old.unwrap_or(nothing.clone()), new.unwrap_or(nothing));
-    (diff.old.length, diff.new.length) = (old.len(), new.len());
 
-    let exact = differ.exact(&old, &new);
-    diff.touched = exact
-        .iter()
-        .map(|hunk| hunk.old.clone())
-        .filter(|range| !range.is_empty())
-        .collect();
-    fill(&mut diff, differ, exact, &old, &new);
-    if let Some(span) = span_with_look_alikes(&diff) {
-        let loose = differ.ignoring_space_within(&old, &new, &span);
-        fill(&mut diff, differ, loose, &old, &new);
-    }
-    diff
-}
-
-/// What a side holds, and its lines if it has any. An absent side is like a binary one: it has none.
-fn load(
-    reader: &mut Reader,
-    versions: &mut Versions,
-    version: Option<&Version>,
-) -> (Content, Option<Rc<Text>>) {
-    let Some(version) = version else {
-        return (Content::Binary, None);
-    };
-    let text = match versions.known(version.blob) {
-        Some(text) => Ok(text),
-        None => match reader.blob(version.blob) {
-            Ok(bytes) if memchr::memchr(0, &bytes).is_some() => Err(Content::Binary),
-            Ok(bytes) => versions
-                .add(version.blob, bytes)
-                .map_err(|_| Content::TooLarge),
-            Err(Unreadable::TooLarge(_)) => Err(Content::TooLarge),
-            Err(_) => return (Content::Missing, None),
-        },
-    };
-    let content = match &text {
-        _ if version.is_skipped => Content::SkippedByPath,
-        Ok(text) if has_generated_header(text.bytes()) => Content::Generated,
-        Ok(_) => Content::Counted,
-        Err(content) => *content,
-    };
-    (content, text.ok())
-}
-
-fn fill(diff: &mut FileDiff, differ: &mut Differ, hunks: Vec<Hunk>, old: &Text, new: &Text) {
-    diff.excerpts.clear();
-    let mut collect = |text: &Text, side: fn(&Hunk) -> &Range<u32>| {
-        let mut lines: Vec<Line> =
-            Vec::with_capacity(hunks.iter().map(|hunk| side(hunk).len()).sum());
-        for (index, hunk) in hunks.iter().enumerate() {
+    /// One side's lines inside the hunks. It adds their text to the excerpts.
+    fn changed_lines(
+        &mut self,
+        differ: &mut Differ,
+        text: &Text,
+        side: fn(&Hunk) -> &Range<u32>,
+    ) -> Vec<Line> {
+        let most = self.hunks.iter().map(|hunk| side(hunk).len()).sum();
+        let mut lines: Vec<Line> = Vec::with_capacity(most);
+        for (index, hunk) in (0..).zip(&self.hunks) {
             let is_replacement = !hunk.old.is_empty() && !hunk.new.is_empty();
             for number in side(hunk).clone() {
-                let line = text.line(number);
                 let essence = differ.essence(text, number);
                 if essence.is_blank {
                     continue;
                 }
-                let start = diff.excerpts.len() as u32;
+                let start = self.excerpts.len() as u32;
                 if is_replacement {
-                    diff.excerpts
-                        .extend_from_slice(&line[..line.len().min(limits::COMPARED_LINE_BYTES)]);
+                    let line = text.line(number);
+                    let length = line.len().min(limits::COMPARED_LINE_BYTES);
+                    self.excerpts.extend_from_slice(&line[..length]);
                 }
                 let continues = lines.last().is_some_and(|previous| {
-                    previous.hunk == index as u32
-                        || (previous.number + 1..number)
-                            .all(|between| text.line(between).trim_ascii().is_empty())
+                    previous.hunk == index || are_blank(text, previous.number + 1..number)
                 });
-                let (hash, weight, hunk) = (essence.hash, essence.weight, index as u32);
                 lines.push(Line {
-                    hash,
+                    hash: essence.hash,
                     number,
-                    weight,
-                    hunk,
+                    weight: essence.weight,
+                    hunk: index,
                     continues,
-                    text: start..diff.excerpts.len() as u32,
+                    text: start..self.excerpts.len() as u32,
                 });
             }
         }
         lines
-    };
-    diff.old.changed = collect(old, |hunk| &hunk.old);
-    diff.new.changed = collect(new, |hunk| &hunk.new);
-    diff.hunks = hunks;
+    }
+
+    /// The stretch that holds all hunks, if ignoring white space could align it better.
+    fn span_with_look_alikes(&self) -> Option<Hunk> {
+        let first = self.hunks.first()?;
+        let last = self.hunks.last()?;
+        let mut sides = [&self.old.changed, &self.new.changed];
+        sides.sort_by_key(|lines| lines.len());
+        let [fewer, more] = sides;
+        let hashes: FxHashSet<u64> = fewer.iter().map(|line| line.hash).collect();
+        let has_look_alikes =
+            !hashes.is_empty() && more.iter().any(|line| hashes.contains(&line.hash));
+        has_look_alikes.then_some(Hunk {
+            old: first.old.start..last.old.end,
+            new: first.new.start..last.new.end,
+        })
+    }
 }
 
-/// The stretch that holds all hunks, if ignoring white space could align it better.
-fn span_with_look_alikes(diff: &FileDiff) -> Option<Hunk> {
-    let (mut fewer, mut more) = (&diff.old.changed, &diff.new.changed);
-    if fewer.len() > more.len() {
-        (fewer, more) = (more, fewer);
+fn are_blank(text: &Text, mut lines: Range<u32>) -> bool {
+    lines.all(|number| text.line(number).trim_ascii().is_empty())
+}
+
+/// A pair to be diffed.
+#[derive(Clone, Copy)]
+pub(super) struct DiffTask<'a> {
+    pub pair: &'a Pair,
+    /// The lines that its change has been found to add and remove.
+    pub lines: &'a AtomicUsize,
+}
+
+/// One diff for each of a path's tasks, or `None` for those that are put off.
+///
+/// `heavy_lines` counts the lines of this round's heavy diffs.
+pub(super) fn diff_chain(
+    reader: &mut Reader,
+    tasks: &[DiffTask<'_>],
+    heavy_lines: &AtomicUsize,
+) -> Vec<Option<FileDiff>> {
+    let mut loader = SideLoader::new(reader);
+    let mut diffs: Vec<Option<FileDiff>> = Vec::with_capacity(tasks.len());
+    // A merge often repeats the diff of the commit that it brings in.
+    let mut seen = FxHashMap::default();
+    for (position, task) in tasks.iter().enumerate() {
+        // The change will be given up, so the rest of it must not fill the memory.
+        if task.lines.load(Relaxed) > limits::LINES_PER_COMMIT {
+            diffs.push(Some(FileDiff::unread(Content::TooLarge, Content::TooLarge)));
+            continue;
+        }
+        let first = *seen.entry(task.pair).or_insert(position);
+        let repeated = diffs.get(first).cloned().flatten();
+        let diff = repeated.unwrap_or_else(|| diff_pair(&mut loader, task.pair));
+        let lines = diff.old.changed.len() + diff.new.changed.len();
+        task.lines.fetch_add(lines, Relaxed);
+        diffs.push(Some(diff));
+        if lines >= HEAVY_LINES
+            && heavy_lines.fetch_add(lines, Relaxed) + lines > HEAVY_LINES_PER_ROUND
+        {
+            break;
+        }
     }
-    let hashes: FxHashSet<u64> = fewer.iter().map(|line| line.hash).collect();
-    let (first, last) = (diff.hunks.first()?, diff.hunks.last()?);
-    (!hashes.is_empty() && more.iter().any(|line| hashes.contains(&line.hash))).then_some(Hunk {
-        old: first.old.start..last.old.end,
-        new: first.new.start..last.new.end,
-    })
+    diffs.resize(tasks.len(), None);
+    diffs
+}
+
+fn diff_pair<'a>(loader: &mut SideLoader<'a>, pair: &'a Pair) -> FileDiff {
+    if pair.is_skipped() {
+        return FileDiff::unread(Content::SkippedByPath, Content::SkippedByPath);
+    }
+    let new = loader.load(pair.new.as_ref());
+    let old = loader.load(pair.old.as_ref());
+    let mut diff = FileDiff::unread(old.content, new.content);
+    let contents = [old.content, new.content];
+    let is_needed = contents.contains(&Content::Counted)
+        || pair.versions().any(|version| version.standing.is_followed);
+    let is_possible = !contents.contains(&Content::Missing)
+        && !matches!(new.content, Content::TooLarge | Content::LfsPointer);
+    if !is_needed || !is_possible {
+        return diff;
+    }
+    let Some(new) = loader.lines(new) else {
+        return FileDiff::unread(old.content, Content::TooLarge);
+    };
+    let old = loader.lines(old).unwrap_or_else(|| Text::empty().into());
+    diff.compare(loader.differ(), &old, &new);
+    diff
 }

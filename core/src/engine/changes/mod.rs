@@ -10,6 +10,7 @@ mod change;
 pub mod commits;
 mod compute;
 mod file;
+mod load;
 mod moves;
 mod plan;
 pub(crate) mod renames;

@@ -8,39 +8,42 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::sketch::{CANDIDATES, PieceIndex, Sketch};
 use crate::model::ObjectId;
-use crate::repo::git::{Delta, Reader};
+use crate::repo::git::{Bytes, Delta};
+use crate::repo::paths::skip::PathStanding;
 
 /// Likeness is in thousandths.
 const HALF_ALIKE: u32 = 500;
 /// As in git, a file that keeps its name and is this alike is not given to a closer stranger.
 const NAMESAKE_ALIKE: u32 = 750;
+/// At most this many skipped files are read in search of one that took another name.
+const MOST_SKIPPED_READ: usize = 256;
 
 /// A file as one tree has it.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Version {
     pub path: BString,
     pub blob: ObjectId,
-    pub is_skipped: bool,
+    pub standing: PathStanding,
 }
 
 /// A file before and after a change. At least one side is there.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Pair {
     pub old: Option<Version>,
     pub new: Option<Version>,
 }
 
 impl Pair {
-    pub fn new(is_skipped: bool, delta: Delta) -> Option<Self> {
+    pub fn new(standing: PathStanding, delta: Delta) -> Option<Self> {
         let old = delta.old.map(|blob| Version {
             path: delta.path.clone(),
             blob: blob.id,
-            is_skipped,
+            standing,
         });
         let new = delta.new.map(|blob| Version {
             path: delta.path,
             blob: blob.id,
-            is_skipped,
+            standing,
         });
         (old.is_some() || new.is_some()).then_some(Self { old, new })
     }
@@ -54,11 +57,14 @@ impl Pair {
             .path
     }
 
+    /// Whether it needs no diff.
     pub fn is_skipped(&self) -> bool {
-        self.old
-            .iter()
-            .chain(&self.new)
-            .all(|version| version.is_skipped)
+        self.versions()
+            .all(|version| version.standing.is_passed_over())
+    }
+
+    pub fn versions(&self) -> impl Iterator<Item = &Version> {
+        self.old.iter().chain(&self.new)
     }
 }
 
@@ -74,6 +80,16 @@ impl<'a> LooseFile<'a> {
     fn name(&self) -> &'a [u8] {
         let path = &self.version.path;
         path.rsplit_once_str("/").map_or(path, |(_, name)| name)
+    }
+
+    fn extension(&self) -> &'a [u8] {
+        self.name()
+            .rsplit_once_str(".")
+            .map_or(&[], |(_, extension)| extension)
+    }
+
+    fn is_passed_over(&self) -> bool {
+        self.version.standing.is_passed_over()
     }
 }
 
@@ -93,8 +109,10 @@ struct RenameSearch<'a> {
 }
 
 /// Makes one pair of each deleted file and the added file that it became.
-pub fn join(reader: &mut Reader, mut pairs: Vec<Pair>) -> Vec<Pair> {
-    for Rename { from, to } in RenameSearch::among(&pairs).run(reader) {
+///
+/// Files are compared by what `read` gives.
+pub fn join(mut pairs: Vec<Pair>, mut read: impl FnMut(&Version) -> Bytes) -> Vec<Pair> {
+    for Rename { from, to } in RenameSearch::among(&pairs).run(&mut read) {
         pairs[to].old = pairs[from].old.take();
     }
     pairs.retain(|pair| pair.old.is_some() || pair.new.is_some());
@@ -114,7 +132,7 @@ impl<'a> RenameSearch<'a> {
         search
     }
 
-    fn run(mut self, reader: &mut Reader) -> Vec<Rename> {
+    fn run(mut self, read: &mut dyn FnMut(&Version) -> Bytes) -> Vec<Rename> {
         if self.deleted.is_empty() || self.added.is_empty() {
             return Vec::new();
         }
@@ -122,7 +140,7 @@ impl<'a> RenameSearch<'a> {
         self.accept(self.equal_by(|file| file.version.blob));
         let deleted = worth_reading(&self.deleted, &self.added);
         let added = worth_reading(&self.added, &self.deleted);
-        self.accept(alike(reader, &deleted, &added));
+        self.accept(alike(&deleted, &added, read));
         self.renames
     }
 
@@ -157,14 +175,25 @@ impl<'a> RenameSearch<'a> {
     }
 }
 
-/// A skipped file is read only if a counted one of its name may have become it, or the reverse.
+/// A skipped file is read only if a counted one may have become it, or the reverse: one of its
+/// name or, where few files are in question, one of its type.
 fn worth_reading<'a>(files: &[LooseFile<'a>], others: &[LooseFile<'a>]) -> Vec<LooseFile<'a>> {
-    let counted = others.iter().filter(|file| !file.version.is_skipped);
-    let names: FxHashSet<_> = counted.map(LooseFile::name).collect();
-    let files = files.iter().copied();
-    files
-        .filter(|file| !file.version.is_skipped || names.contains(file.name()))
-        .collect()
+    let counted = others.iter().filter(|file| !file.is_passed_over());
+    let names: FxHashSet<_> = counted.clone().map(LooseFile::name).collect();
+    let mut extensions: FxHashSet<_> = counted.map(LooseFile::extension).collect();
+    let same_type = files
+        .iter()
+        .filter(|file| file.is_passed_over() && extensions.contains(file.extension()));
+    if same_type.count() > MOST_SKIPPED_READ {
+        extensions.clear();
+    }
+    let mut worth = files.to_vec();
+    worth.retain(|file| {
+        !file.is_passed_over()
+            || names.contains(file.name())
+            || extensions.contains(file.extension())
+    });
+    worth
 }
 
 /// The files of one name.
@@ -184,13 +213,17 @@ struct RenameScore {
 }
 
 /// The renames between files that are alike enough, best first.
-fn alike(reader: &mut Reader, deleted: &[LooseFile<'_>], added: &[LooseFile<'_>]) -> Vec<Rename> {
+fn alike(
+    deleted: &[LooseFile<'_>],
+    added: &[LooseFile<'_>],
+    read: &mut dyn FnMut(&Version) -> Bytes,
+) -> Vec<Rename> {
     if deleted.is_empty() || added.is_empty() {
         return Vec::new();
     }
     let sketches: Vec<_> = deleted
         .iter()
-        .map(|file| sketch(reader, file.version))
+        .map(|file| Sketch::of(&read(file.version)))
         .collect();
     let index = (deleted.len() > CANDIDATES).then(|| PieceIndex::of(&sketches));
     let mut by_name: FxHashMap<&[u8], Namesakes> = FxHashMap::default();
@@ -207,7 +240,7 @@ fn alike(reader: &mut Reader, deleted: &[LooseFile<'_>], added: &[LooseFile<'_>]
 
     let mut scored = Vec::new();
     for (rank, file) in added.iter().enumerate() {
-        let new = sketch(reader, file.version);
+        let new = Sketch::of(&read(file.version));
         let namesakes = &by_name[file.name()];
         let is_name_unique = namesakes.deleted.len() == 1 && namesakes.added == 1;
         let place = rank * deleted.len() / added.len();
@@ -238,8 +271,4 @@ fn alike(reader: &mut Reader, deleted: &[LooseFile<'_>], added: &[LooseFile<'_>]
     }
     scored.sort_unstable_by_key(|&(score, rename)| (Reverse(score), rename.to, rename.from));
     scored.into_iter().map(|(_, rename)| rename).collect()
-}
-
-fn sketch(reader: &mut Reader, version: &Version) -> Sketch {
-    Sketch::of(&reader.blob(version.blob).unwrap_or_default())
 }

@@ -14,6 +14,7 @@ use crate::engine::history::{History, NodeIndex};
 use crate::engine::replay::Replayed;
 use crate::model::{Cause, LossKind, Name, ObjectId, PointedLine, Pointer};
 use crate::repo::git::Reader;
+use crate::repo::text;
 
 const QUOTED_CHARACTERS: usize = 400;
 
@@ -88,7 +89,7 @@ pub fn pointers<'a>(
 impl Pointer {
     /// Quotes at most `limit` lines of each side.
     pub fn quote(&self, reader: &mut Reader, limit: usize) -> Option<Excerpt> {
-        let old = solid_lines(reader, self.old_blob, &self.hunk.old)?;
+        let old = solid_lines(reader, &self.path, self.old_blob, &self.hunk.old)?;
         let mut positions = Vec::new();
         let mut lost = Vec::new();
         for line in self.lost.iter().take(limit) {
@@ -105,7 +106,7 @@ impl Pointer {
 
         let is_replaced = self.lost.iter().any(|line| line.kind != LossKind::Deleted);
         let new_blob = self.new_blob.filter(|_| is_replaced);
-        let new = new_blob.and_then(|blob| solid_lines(reader, blob, &self.hunk.new));
+        let new = new_blob.and_then(|blob| solid_lines(reader, &self.path, blob, &self.hunk.new));
         let mut new = new.unwrap_or_default();
         // A long hunk holds much that has nothing to do with these lines.
         if new.len() > limit.min(2 * lost.len() + 4) {
@@ -122,8 +123,13 @@ impl Pointer {
 }
 
 /// The lines of a blob in `range` that are not blank.
-fn solid_lines(reader: &mut Reader, blob: ObjectId, range: &Range<u32>) -> Option<Vec<Quoted>> {
-    let bytes = reader.blob(blob).ok()?;
+fn solid_lines(
+    reader: &mut Reader,
+    path: &str,
+    blob: ObjectId,
+    range: &Range<u32>,
+) -> Option<Vec<Quoted>> {
+    let bytes = text::read(reader, path.as_bytes(), blob).ok()?;
     let numbered = (1..).zip(diff::lines(&bytes));
     let mut quoted = Vec::new();
     for (line, text) in numbered.skip(range.start as usize).take(range.len()) {

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use bstr::BString;
 use rustc_hash::FxBuildHasher;
 
-use crate::engine::changes::{Change, Content, FileChange};
+use crate::engine::changes::{Change, FileChange};
 use crate::engine::diff;
 
 /// The number of a written line.
@@ -44,8 +44,8 @@ impl<'a> State<'a> {
     }
 
     fn carry_file(&self, change: &Change, file: &FileChange) -> Vec<LineId> {
-        let new = file.new.as_ref();
-        let Some(new) = new.filter(|new| new.content == Content::Counted) else {
+        // A file that was not diffed has a length of 0.
+        let Some(new) = file.new.as_ref().filter(|new| new.lines > 0) else {
             return Vec::new();
         };
         let mut lines = vec![UNOWNED; new.lines as usize];

@@ -93,7 +93,12 @@ fn diff_pair(
     let differ = &mut versions.differ;
 
     let mut added = Vec::new();
-    if pair.new.as_ref().is_some_and(|new| !new.is_skipped) && !is_binary(&old) && !is_binary(&new)
+    if pair
+        .new
+        .as_ref()
+        .is_some_and(|new| !new.standing.is_skipped)
+        && !is_binary(&old)
+        && !is_binary(&new)
     {
         added.extend(differ.exact(&old, &new).into_iter().map(|hunk| hunk.new));
         added.retain(|lines| !lines.is_empty());

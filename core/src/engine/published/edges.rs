@@ -18,6 +18,7 @@ use crate::engine::diff::{self, Essence};
 use crate::engine::history::{History, NodeIndex};
 use crate::model::{ObjectId, Progress};
 use crate::repo::git::{Reader, Repository, Unreadable};
+use crate::repo::paths::skip::PathStanding;
 
 const REMEMBERED_LINES: usize = 4_000_000;
 /// Neighbouring commits go to one thread, which then has their trees at hand.
@@ -133,9 +134,17 @@ impl<'a> Edges<'a> {
         let pairs = reader
             .deltas(parent, self.history.nodes[child.node].commit.tree)?
             .into_iter()
-            .filter_map(|delta| Pair::new(rules::is_skipped(&delta.path), delta))
+            .filter_map(|delta| {
+                Pair::new(
+                    PathStanding::skipped_if(rules::is_skipped(&delta.path)),
+                    delta,
+                )
+            })
             .collect();
-        Ok(Edge::new(renames::join(reader, pairs)))
+        let pairs = renames::join(pairs, |version| {
+            reader.blob(version.blob).unwrap_or_default()
+        });
+        Ok(Edge::new(pairs))
     }
 
     /// The diff of the pair at `position`.

@@ -1,62 +1,154 @@
-//! Counted files that a tool may have written.
+//! Counted files that a tool may have written, though no name, attribute or header says so.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use crate::model::agents::has_word;
+use crate::model::bulk_files::{dominant_file, exclusion};
 use crate::model::words::count;
-use crate::model::{FileCount, Finding, FindingKind, Name, Row};
-use crate::repo::config::FILE_NAME;
+use crate::model::{FileCount, Finding, FindingKind, Name, PathClass, Role, Row};
 use crate::repo::paths::language;
 
 /// Only the largest few are named.
 const NAMED: usize = 5;
-const GENERATED_WORDS: [&str; 10] = [
-    "generated",
-    "gen",
-    "bundle",
-    "dist",
-    "snapshot",
-    "snapshots",
-    "golden",
-    "fixtures",
-    "baseline",
-    "baselines",
-];
-const DATA_LANGUAGES: [&str; 7] = ["JSON", "CSV", "SVG", "XML", "Text", "YAML", "Notebook"];
-/// Lines that one commit writes to one file: suspicious for data, and for any file.
+const GENERATED_WORDS: [&str; 5] = ["generated", "gen", "bundle", "dist", "fixtures"];
+const TEST_WORDS: [&str; 3] = ["test", "tests", "spec"];
+const DATA_LANGUAGES: [&str; 5] = ["JSON", "CSV", "XML", "Text", "YAML"];
+/// Lines that one commit writes to one file: suspicious for data, and for any file but a test.
 const LARGE_DATA: u32 = 1000;
 const LARGE_FILE: u32 = 5000;
+/// A folder is kept by bots if they wrote this share of its lines, in this many commits.
+const BOTS_PERCENT: u64 = 80;
+const BOT_COMMITS: usize = 3;
+/// Fewer lines than this change no figure.
+const LEAST_BOT_LINES: u64 = 1000;
+
+/// A file or a folder that may be a tool's output.
+struct SuspectPath<'a> {
+    path: &'a str,
+    lines: u64,
+    evidence: String,
+}
 
 pub(super) fn suspect_files(name: &Name, rows: &[Row]) -> Vec<Finding> {
-    let mut lines: BTreeMap<&Name, u32> = BTreeMap::new();
+    let mut suspects = kept_by_bots(rows);
+    let mut files = written_in_bulk(rows);
+    // The run itself names a file that outweighs all others.
+    let named = dominant_file(rows);
+    files.retain(|file| {
+        named
+            .as_ref()
+            .is_none_or(|named| **named.path != *file.path)
+            && !suspects
+                .iter()
+                .any(|folder| folder.path == folder_of(file.path))
+    });
+    suspects.extend(files);
+    suspects.sort_by_key(|suspect| Reverse(suspect.lines));
+    let largest = suspects.into_iter().take(NAMED);
+    largest
+        .map(|SuspectPath { path, evidence, .. }| {
+            let message = format!("{path} may be generated: {evidence}");
+            Finding::new(name, FindingKind::Generated, message, exclusion(path))
+        })
+        .collect()
+}
+
+fn written_in_bulk(rows: &[Row]) -> Vec<SuspectPath<'_>> {
+    let mut by_path: BTreeMap<&str, u64> = BTreeMap::new();
     for file in rows.iter().flat_map(|row| &row.files) {
         if came_in_bulk(file) {
-            *lines.entry(&file.path).or_default() += file.added;
+            *by_path.entry(&file.path).or_default() += u64::from(file.added);
         }
     }
-    let mut found: Vec<_> = lines.into_iter().collect();
-    found.sort_by_key(|&(_, lines)| Reverse(lines));
-    let largest = found.into_iter().take(NAMED);
-    largest
-        .map(|(path, lines)| finding(name, path, lines))
+    let files = by_path.into_iter();
+    files
+        .map(|(path, lines)| SuspectPath {
+            path,
+            lines,
+            evidence: format!(
+                "its {} came a thousand or more at a time",
+                count(lines, "line")
+            ),
+        })
         .collect()
 }
 
 fn came_in_bulk(file: &FileCount) -> bool {
-    file.added >= LARGE_FILE || (file.added >= LARGE_DATA && is_data(&file.path))
+    if file.added < LARGE_DATA {
+        return false;
+    }
+    if DATA_LANGUAGES.contains(&language(&file.path)) {
+        return true;
+    }
+    let path = file.path.to_lowercase();
+    // People and agents do write tests by the thousand lines.
+    let is_test = file.class == PathClass::Tests || has_word(&path, &TEST_WORDS);
+    has_word(&path, &GENERATED_WORDS) && !path[folder_of(&path).len()..].contains("test")
+        || (file.added >= LARGE_FILE && !is_test)
 }
 
-fn is_data(path: &str) -> bool {
-    DATA_LANGUAGES.contains(&language(path)) || has_word(&path.to_lowercase(), &GENERATED_WORDS)
+/// Who wrote the lines of the files directly in one folder.
+#[derive(Default)]
+struct FolderWriters {
+    lines: u64,
+    bot_lines: u64,
+    bot_commits: usize,
+    last_bot_row: Option<usize>,
 }
 
-fn finding(name: &Name, path: &str, lines: u32) -> Finding {
-    let pattern = toml::Value::from(format!("/{}", globset::escape(path)));
-    let message = format!(
-        "{path} may be generated: its {} came a thousand or more at a time",
-        count(lines, "line")
-    );
-    let remedy = format!("If it is, add `exclude = [{pattern}]` to {FILE_NAME}.");
-    Finding::new(name, FindingKind::Generated, message, remedy)
+fn kept_by_bots(rows: &[Row]) -> Vec<SuspectPath<'_>> {
+    let mut folders: BTreeMap<&str, FolderWriters> = BTreeMap::new();
+    for (position, row) in rows.iter().enumerate() {
+        // Bots bump the versions in workflows, which people write.
+        for file in row.files.iter().filter(|file| file.class != PathClass::Ci) {
+            let folder = folders.entry(folder_of(&file.path)).or_default();
+            folder.lines += u64::from(file.added);
+            if row.role == Role::Bot {
+                folder.bot_lines += u64::from(file.added);
+                let is_new_commit = folder.last_bot_row.replace(position) != Some(position);
+                folder.bot_commits += usize::from(is_new_commit);
+            }
+        }
+    }
+    let mut suspects = Vec::new();
+    for (path, folder) in &folders {
+        if !path.is_empty() && folder.is_kept_by_bots() && !hides_others(path, &folders) {
+            let percent = 100 * folder.bot_lines / folder.lines;
+            suspects.push(SuspectPath {
+                path,
+                lines: folder.lines,
+                evidence: format!(
+                    "bots wrote {percent}% of its {}",
+                    count(folder.lines, "line")
+                ),
+            });
+        }
+    }
+    suspects
+}
+
+impl FolderWriters {
+    fn is_kept_by_bots(&self) -> bool {
+        self.bot_lines >= LEAST_BOT_LINES
+            && self.bot_commits >= BOT_COMMITS
+            && self.is_mostly_bots()
+    }
+
+    fn is_mostly_bots(&self) -> bool {
+        100 * self.bot_lines >= BOTS_PERCENT * self.lines
+    }
+}
+
+/// Whether excluding this folder would also leave out one beneath it that others write.
+fn hides_others(path: &str, folders: &BTreeMap<&str, FolderWriters>) -> bool {
+    let mut beneath = folders
+        .range(path..)
+        .take_while(|(other, _)| other.starts_with(path));
+    beneath.any(|(_, folder)| !folder.is_mostly_bots())
+}
+
+/// With its final slash.
+fn folder_of(path: &str) -> &str {
+    path.rfind('/').map_or("", |slash| &path[..=slash])
 }

@@ -3,10 +3,12 @@
 mod class;
 mod globs;
 mod language;
+mod names;
 mod parts;
 mod rules;
 pub mod skip;
 
 pub use self::globs::Globs;
 pub use self::language::language;
+pub(crate) use self::parts::PathParts;
 pub use self::rules::PathRules;

@@ -29,6 +29,12 @@ impl<'a> PathParts<'a> {
         self.folders.split('/').any(|folder| names.has(folder))
     }
 
+    /// Whether it lies, at any depth, in `folder`, which may be several folders deep.
+    pub fn is_under(&self, folder: &str) -> bool {
+        self.folders.contains(folder)
+            && format!("/{}/", self.folders).contains(&format!("/{folder}/"))
+    }
+
     pub fn name_starts_with_any(&self, starts: &[&str]) -> bool {
         starts.iter().any(|start| self.name.starts_with(start))
     }
