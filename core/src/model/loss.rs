@@ -15,7 +15,7 @@ pub enum LossKind {
     Deleted,
 }
 
-/// Why a line was lost: the first that fits.
+/// Why a line was lost.
 #[derive(
     Clone,
     Copy,
@@ -37,6 +37,7 @@ pub enum Cause {
     Bump,
     Fix,
     Other,
+    Refactor,
 }
 
 impl Cause {

@@ -6,7 +6,8 @@ use testkit::{ANN, BOB, Repo, lines, overwrite};
 use crate::Rows;
 
 fn only(cause: &str, lines: u32) -> Value {
-    let mut causes = json!({"revert": 0, "sweep": 0, "bump": 0, "fix": 0, "other": 0});
+    let mut causes =
+        json!({"revert": 0, "sweep": 0, "bump": 0, "fix": 0, "other": 0, "refactor": 0});
     causes[cause] = lines.into();
     json!({"lost_by_cause": causes})
 }
