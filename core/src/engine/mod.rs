@@ -3,7 +3,8 @@
 //! Each module uses only those before it:
 //!
 //! - [`history`]: the commits that landed, and when.
-//! - [`diff`] and [`changes`]: what each commit wrote, moved and removed.
+//! - [`diff`] and [`rewrite`]: which lines differ, and what became of each.
+//! - [`changes`]: what each commit wrote, moved and removed.
 //! - [`ledger`]: whose lines those were.
 //! - [`attribution`]: what markers say of each commit's writer.
 //! - [`reverts`]: which commits undo which.
@@ -23,3 +24,4 @@ pub mod method;
 pub mod published;
 pub mod replay;
 pub mod reverts;
+pub mod rewrite;

@@ -1,66 +1,53 @@
-//! Joins the diffs of a change's files: finds moves, then decides what took each removed line's place.
+//! Joins the diffs of a change's files: finds moves, and has the judge say what became of the rest.
 
-use super::file::{FileDiff, Line, SideDiff};
+use super::change::{Change, Content, FileChange, Move, Removed, Side, Written, fingerprint};
+use super::file::{FileDiff, SideDiff};
 use super::moves::{self, Lines};
 use super::renames::{Pair, Version};
-use super::{Change, Content, FileChange, Move, Removed, Side, Written, fingerprint};
-use crate::engine::diff::likeness::{self, Bag, LIGHT_EDIT};
+use crate::engine::rewrite::{
+    ChangedLine, Judgement, LIGHT_EDIT, LineSort, Places, Successor, Thresholds,
+};
 use crate::model::LossKind;
 
-pub(super) fn change(files: Vec<(Pair, FileDiff)>, forgive_edits: bool) -> Change {
-    let mut removed = Lines::of(files.iter().map(|(_, diff)| counted(&diff.old)));
-    let mut added = Lines::of(files.iter().map(|(_, diff)| counted(&diff.new)));
-    moves::find(&mut removed, &mut added);
+/// A refactoring hides a fix from its readers, so it takes firm evidence.
+const THRESHOLDS: Thresholds = Thresholds {
+    alike: LIGHT_EDIT,
+    renames: 3,
+    repeats: 3,
+    lone_move: moves::ACROSS_FILES,
+    allows_additions: false,
+};
 
-    let mut changes = Vec::with_capacity(files.len());
-    for (position, (_, diff)) in files.iter().enumerate() {
-        let mut change = FileChange::default();
-        for to in added.files[position].clone() {
-            if let Some(from) = added.partner[to].map(|from| from as usize) {
-                let file = removed.files.partition_point(|range| range.end <= from);
-                push_move(
-                    &mut change.moved_in,
-                    file,
-                    removed.lines[from],
-                    added.lines[to],
-                );
-            }
-        }
-        let (old, new) = (unmoved(&removed, position), unmoved(&added, position));
-        let (mut old, mut new) = (&old[..], &new[..]);
-        while let Some(hunk) = old
-            .first()
-            .into_iter()
-            .chain(new.first())
-            .map(|line| line.hunk)
-            .min()
-        {
-            let (old, new) = (take_hunk(&mut old, hunk), take_hunk(&mut new, hunk));
-            judge_hunk(&mut change, position, diff, old, new, forgive_edits);
-        }
-        changes.push(change);
-    }
-    let files = files
-        .into_iter()
-        .zip(changes)
-        .map(|((pair, diff), change)| FileChange {
-            old: pair.old.map(|version| side(version, &diff.old)),
-            new: pair.new.map(|version| side(version, &diff.new)),
-            hunks: diff.hunks,
-            touched: diff.touched,
-            ..change
-        });
+/// With `forgive_edits`, a line's successor keeps its writer and no line is lost.
+pub(super) fn change(files: Vec<(Pair, FileDiff)>, forgive_edits: bool) -> Change {
+    let diffs: Vec<_> = files.iter().map(|(_, diff)| diff).collect();
+    let mut removed = Lines::of(diffs.iter().map(|diff| &diff.old.changed[..]));
+    let mut added = Lines::of(diffs.iter().map(|diff| &diff.new.changed[..]));
+    moves::find(&mut removed, &mut added);
+    let places = places(&diffs, &removed, &added);
+    let assembly = Assembly {
+        judgement: Judgement::of(&places, THRESHOLDS),
+        places: &places,
+        removed: &removed,
+        added: &added,
+        forgive_edits,
+    };
+    let changes: Vec<_> = (0..diffs.len())
+        .map(|file| assembly.file_change(file, diffs[file]))
+        .collect();
+
+    let files = files.into_iter().zip(changes);
+    let files = files.map(|((pair, diff), change)| FileChange {
+        old: pair.old.map(|version| side(version, &diff.old)),
+        new: pair.new.map(|version| side(version, &diff.new)),
+        hunks: diff.hunks,
+        touched: diff.touched,
+        rewrapped: diff.rewrapped,
+        ..change
+    });
     Change {
         files: files.collect(),
         unknown: None,
-    }
-}
-
-fn counted(side: &SideDiff) -> &[Line] {
-    if side.content == Content::Counted {
-        &side.changed
-    } else {
-        &[]
     }
 }
 
@@ -73,80 +60,132 @@ fn side(version: Version, diff: &SideDiff) -> Side {
     }
 }
 
-fn unmoved<'a>(side: &Lines<'a>, file: usize) -> Vec<&'a Line> {
-    side.files[file]
-        .clone()
-        .filter(|&index| side.partner[index].is_none())
-        .map(|index| side.lines[index])
-        .collect()
-}
-
-fn take_hunk<'a, 'b>(lines: &mut &'a [&'b Line], hunk: u32) -> &'a [&'b Line] {
-    let (taken, rest) = lines.split_at(lines.partition_point(|line| line.hunk <= hunk));
-    *lines = rest;
-    taken
-}
-
-fn push_move(moves: &mut Vec<Move>, file: usize, from: &Line, to: &Line) {
-    let next = Move {
-        file: file as u32,
-        from: from.number,
-        to: to.number,
-        length: 1,
-    };
-    match moves.last_mut() {
-        Some(last)
-            if (last.file, last.from + last.length, last.to + last.length)
-                == (next.file, next.from, next.to) =>
-        {
-            last.length += 1;
+/// Each hunk is a place. Its lines have the positions that they have in `removed` and `added`.
+fn places<'a>(diffs: &[&'a FileDiff], removed: &Lines<'_>, added: &Lines<'_>) -> Places<'a> {
+    let mut places = Places::default();
+    places.old.reserve(removed.lines.len());
+    places.new.reserve(added.lines.len());
+    for (file, diff) in diffs.iter().enumerate() {
+        for hunk in 0..diff.hunks.len() as u32 {
+            push_hunk(&mut places.old, removed, diff, file, hunk);
+            push_hunk(&mut places.new, added, diff, file, hunk);
+            places.close_place();
         }
-        _ => moves.push(next),
+    }
+    places
+}
+
+fn push_hunk<'a>(
+    pushed: &mut Vec<ChangedLine<'a>>,
+    side: &Lines<'_>,
+    diff: &'a FileDiff,
+    file: usize,
+    hunk: u32,
+) {
+    for index in pushed.len()..side.files[file].end {
+        let line = side.lines[index];
+        if line.hunk != hunk {
+            break;
+        }
+        pushed.push(ChangedLine {
+            file: file as u32,
+            number: line.number,
+            text: diff.text(line),
+            weight: line.weight,
+            partner: side.partner[index],
+        });
     }
 }
 
-fn judge_hunk(
-    change: &mut FileChange,
-    file: usize,
-    diff: &FileDiff,
-    old: &[&Line],
-    new: &[&Line],
-    forgive: bool,
-) {
-    let bags = |lines: &[&Line]| -> Vec<Bag> {
-        let is_replacement = !old.is_empty() && !new.is_empty();
-        lines
-            .iter()
-            .filter(|_| is_replacement)
-            .map(|line| Bag::of(diff.text(line)))
-            .collect()
-    };
-    let (old_bags, new_bags) = (bags(old), bags(new));
-    let successors = likeness::successors(&old_bags, &new_bags, LIGHT_EDIT);
-    for (index, line) in old.iter().enumerate() {
-        let successor = successors.get(index).copied().flatten();
-        if let Some(successor) = successor.filter(|_| forgive) {
-            push_move(&mut change.moved_in, file, line, new[successor]);
-            continue;
+/// All that is known of a change's lines.
+struct Assembly<'a> {
+    judgement: Judgement<'a, 'a>,
+    places: &'a Places<'a>,
+    removed: &'a Lines<'a>,
+    added: &'a Lines<'a>,
+    forgive_edits: bool,
+}
+
+impl Assembly<'_> {
+    /// The lines that moved into one file, and those that it lost and gained.
+    fn file_change(&self, file: usize, diff: &FileDiff) -> FileChange {
+        let mut change = FileChange::default();
+        let forgiven = self.forgiven_hunks(file);
+        for to in self.added.files[file].clone() {
+            let is_forgiven = forgiven.binary_search(&self.added.lines[to].hunk).is_ok();
+            if let Some(from) = self.added.partner[to] {
+                self.push_move(&mut change.moved_in, from as usize, to);
+            } else if diff.new.content == Content::Counted && !is_forgiven {
+                change.written.push(self.written(to));
+            }
         }
-        let both = successor.map(|successor| (&old_bags[index], &new_bags[successor]));
-        let kind = match both {
-            Some((old, new)) if old.share_in(new) >= LIGHT_EDIT => LossKind::Edited,
+        for from in self.removed.files[file].clone() {
+            match self.judgement.successors[from] {
+                _ if self.removed.partner[from].is_some() => {}
+                Some(successor) if self.forgive_edits => {
+                    self.push_move(&mut change.moved_in, from, successor.line);
+                }
+                successor => change.removed.push(self.removed(from, successor)),
+            }
+        }
+        change
+    }
+
+    /// With forgiven edits, the hunks that replace lines, in order. The extra lines of a formatter
+    /// that split one line into three are nobody's.
+    fn forgiven_hunks(&self, file: usize) -> Vec<u32> {
+        if !self.forgive_edits {
+            return Vec::new();
+        }
+        self.removed.files[file]
+            .clone()
+            .filter(|&index| self.removed.partner[index].is_none())
+            .map(|index| self.removed.lines[index].hunk)
+            .collect()
+    }
+
+    fn written(&self, index: usize) -> Written {
+        let line = self.places.new[index];
+        Written {
+            line: line.number,
+            fingerprint: fingerprint(self.added.lines[index].hash),
+            sort: LineSort::of(line.text, line.weight),
+        }
+    }
+
+    fn removed(&self, index: usize, successor: Option<Successor>) -> Removed {
+        let line = self.places.old[index];
+        let kind = match successor {
+            Some(successor) if successor.is_light_edit() => LossKind::Edited,
             Some(_) => LossKind::Rewritten,
             None => LossKind::Deleted,
         };
-        change.removed.push(Removed {
+        Removed {
             line: line.number,
-            fingerprint: fingerprint(line.hash),
-            kind: (!forgive).then_some(kind),
-            is_bump: both.is_some_and(|(old, new)| old.is_bumped_to(new)),
-        });
+            fingerprint: fingerprint(self.removed.lines[index].hash),
+            sort: LineSort::of(line.text, line.weight),
+            kind: (!self.forgive_edits).then_some(kind),
+            is_bump: successor.is_some_and(|successor| successor.is_bump),
+            refactoring: self.judgement.refactorings[index],
+        }
     }
-    // The extra lines of a formatter that split one line into three are nobody's.
-    if !forgive || old.is_empty() {
-        change.written.extend(new.iter().map(|line| Written {
-            line: line.number,
-            fingerprint: fingerprint(line.hash),
-        }));
+
+    fn push_move(&self, moves: &mut Vec<Move>, from: usize, to: usize) {
+        let next = Move {
+            file: self.places.old[from].file,
+            from: self.places.old[from].number,
+            to: self.places.new[to].number,
+            length: 1,
+        };
+        match moves.last_mut() {
+            Some(last) if leads_to(last, &next) => last.length += 1,
+            _ => moves.push(next),
+        }
     }
+}
+
+fn leads_to(first: &Move, next: &Move) -> bool {
+    first.file == next.file
+        && first.from + first.length == next.from
+        && first.to + first.length == next.to
 }

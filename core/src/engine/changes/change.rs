@@ -6,6 +6,7 @@ use bstr::BString;
 use serde::{Deserialize, Serialize};
 
 use crate::engine::diff::Hunk;
+use crate::engine::rewrite::{LineSort, Refactoring, Rewrap};
 use crate::model::{LossKind, ObjectId};
 use crate::repo::git::Unreadable;
 
@@ -35,6 +36,8 @@ pub struct FileChange {
     pub touched: Vec<Range<u32>>,
     /// Lines inside the hunks that came from elsewhere, and keep their writer.
     pub moved_in: Vec<Move>,
+    /// Lines inside the hunks that were only wrapped anew, and keep their writer.
+    pub rewrapped: Vec<Rewrap>,
     /// Counted lines that this change wrote, in order.
     pub written: Vec<Written>,
     /// Lines that this change dropped, in order. Of an uncounted file, only if it was diffed.
@@ -82,6 +85,7 @@ pub type Fingerprint = [u8; 4];
 pub struct Written {
     pub line: u32,
     pub fingerprint: Fingerprint,
+    pub sort: LineSort,
 }
 
 /// A line of the old side that the change dropped.
@@ -89,10 +93,13 @@ pub struct Written {
 pub struct Removed {
     pub line: u32,
     pub fingerprint: Fingerprint,
+    pub sort: LineSort,
     /// `None` when the commit's edits are forgiven, so that the line ends without being lost.
     pub kind: Option<LossKind>,
     /// Whether the line in its place differs only in digits or a hash.
     pub is_bump: bool,
+    /// How it lives on with its meaning, if it does.
+    pub refactoring: Option<Refactoring>,
 }
 
 pub fn fingerprint(hash: u64) -> Fingerprint {

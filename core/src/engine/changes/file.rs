@@ -9,6 +9,7 @@ use super::change::Content;
 use super::load::SideLoader;
 use super::renames::Pair;
 use crate::engine::diff::{Differ, Hunk, Text};
+use crate::engine::rewrite::Rewrap;
 use crate::model::limits;
 use crate::repo::git::Reader;
 
@@ -17,7 +18,7 @@ const HEAVY_LINES: usize = 500;
 /// Once a round's heavy diffs hold this many lines, a chain that makes another waits for the next.
 const HEAVY_LINES_PER_ROUND: usize = 600_000;
 
-/// A non-blank line inside a hunk.
+/// A line inside a hunk that is not blank and was not just wrapped anew.
 #[derive(Clone)]
 pub(super) struct Line {
     pub hash: u64,
@@ -26,7 +27,7 @@ pub(super) struct Line {
     pub hunk: u32,
     /// Whether it follows the previous `Line` with only blank lines between.
     pub continues: bool,
-    /// Its place in [`FileDiff::excerpts`]. Empty unless its hunk has two sides.
+    /// Its place in [`FileDiff::excerpts`].
     pub text: Range<u32>,
 }
 
@@ -46,7 +47,8 @@ pub(super) struct FileDiff {
     pub hunks: Vec<Hunk>,
     /// Old lines that differ when nothing is forgiven.
     pub touched: Vec<Range<u32>>,
-    /// The text of the lines that may have taken one another's place.
+    pub rewrapped: Vec<Rewrap>,
+    /// The text of the changed lines, trimmed.
     pub excerpts: Vec<u8>,
 }
 
@@ -58,6 +60,16 @@ impl SideDiff {
             changed: Vec::new(),
         }
     }
+
+    fn leave_out(&mut self, rewrapped: &[Rewrap], number: fn(&Rewrap) -> u32) {
+        if !rewrapped.is_empty() {
+            self.changed.retain(|line| {
+                rewrapped
+                    .binary_search_by_key(&line.number, number)
+                    .is_err()
+            });
+        }
+    }
 }
 
 impl FileDiff {
@@ -67,6 +79,7 @@ impl FileDiff {
             new: SideDiff::unread(new),
             hunks: Vec::new(),
             touched: Vec::new(),
+            rewrapped: Vec::new(),
             excerpts: Vec::new(),
         }
     }
@@ -78,14 +91,16 @@ impl FileDiff {
     fn compare(&mut self, differ: &mut Differ, old: &Text, new: &Text) {
         self.old.length = old.len();
         self.new.length = new.len();
-        let exact = differ.exact(old, new);
+        let exact = differ.anchored(old, new);
         let touched = exact.iter().map(|hunk| hunk.old.clone());
         self.touched = touched.filter(|range| !range.is_empty()).collect();
         self.set_hunks(differ, exact, old, new);
         if let Some(span) = self.span_with_look_alikes() {
-            let loose = differ.ignoring_space_within(old, new, &span);
+            let loose = differ.anchored_ignoring_space(old, new, &span);
             self.set_hunks(differ, loose, old, new);
         }
+        self.old.leave_out(&self.rewrapped, |rewrap| rewrap.from);
+        self.new.leave_out(&self.rewrapped, |rewrap| rewrap.to);
     }
 
     fn set_hunks(&mut self, differ: &mut Differ, hunks: Vec<Hunk>, old: &Text, new: &Text) {
@@ -105,18 +120,15 @@ impl FileDiff {
         let most = self.hunks.iter().map(|hunk| side(hunk).len()).sum();
         let mut lines: Vec<Line> = Vec::with_capacity(most);
         for (index, hunk) in (0..).zip(&self.hunks) {
-            let is_replacement = !hunk.old.is_empty() && !hunk.new.is_empty();
             for number in side(hunk).clone() {
                 let essence = differ.essence(text, number);
                 if essence.is_blank {
                     continue;
                 }
                 let start = self.excerpts.len() as u32;
-                if is_replacement {
-                    let line = text.line(number);
-                    let length = line.len().min(limits::COMPARED_LINE_BYTES);
-                    self.excerpts.extend_from_slice(&line[..length]);
-                }
+                let line = text.line(number).trim_ascii();
+                let length = line.len().min(limits::COMPARED_LINE_BYTES);
+                self.excerpts.extend_from_slice(&line[..length]);
                 let continues = lines.last().is_some_and(|previous| {
                     previous.hunk == index || are_blank(text, previous.number + 1..number)
                 });

@@ -20,3 +20,4 @@ pub use self::change::{
     Change, Content, FileChange, Fingerprint, Move, Removed, Side, Written, fingerprint,
 };
 pub use self::compute::{Request, compute};
+pub use super::rewrite::{LineSort, Refactoring};

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use gix_imara_diff::{Diff, Token};
 use rustc_hash::FxHashMap;
 
+use super::anchors::Aligner;
 use super::essence::Essence;
 use super::hunk::{hunks, placed_in};
 use super::interner::Interner;
@@ -59,15 +60,37 @@ impl Differ {
 
     /// The hunks that `git diff -U0 -w` prints.
     pub fn ignoring_space(&mut self, old: &Text, new: &Text) -> Vec<Hunk> {
-        self.ignoring_space_within(old, new, &before_common_tail(old, new))
+        let span = before_common_tail(old, new);
+        let old = self.loosen(old, span.old);
+        let new = self.loosen(new, span.new);
+        hunks(&mut self.diff, &old, &new, self.interner.indents())
     }
 
-    /// The same for one stretch of each text.
-    pub fn ignoring_space_within(&mut self, old: &Text, new: &Text, span: &Hunk) -> Vec<Hunk> {
+    /// Like [`Self::exact`], but aligned on the lines that are unique.
+    pub fn anchored(&mut self, old: &Text, new: &Text) -> Vec<Hunk> {
+        let span = before_common_tail(old, new);
+        let aligner = Aligner {
+            old: &old.tokens[..span.old.len()],
+            new: &new.tokens[..span.new.len()],
+            indents: self.interner.indents(),
+            is_telling: |line| has_word(old.line(line)),
+            diff: &mut self.diff,
+        };
+        aligner.hunks()
+    }
+
+    /// The same for one stretch of each text, with white space ignored.
+    pub fn anchored_ignoring_space(&mut self, old: &Text, new: &Text, span: &Hunk) -> Vec<Hunk> {
         let before = self.loosen(old, span.old.clone());
         let after = self.loosen(new, span.new.clone());
-        let found = hunks(&mut self.diff, &before, &after, self.interner.indents());
-        placed_in(found, span)
+        let aligner = Aligner {
+            old: &before,
+            new: &after,
+            indents: self.interner.indents(),
+            is_telling: |line| has_word(old.line(span.old.start + line)),
+            diff: &mut self.diff,
+        };
+        placed_in(aligner.hunks(), span)
     }
 
     /// Tokens for these lines that are equal when the lines differ only in white space.
@@ -91,6 +114,11 @@ impl Differ {
         self.loose[token.0 as usize] = Some(loose);
         loose
     }
+}
+
+fn has_word(line: &[u8]) -> bool {
+    line.iter()
+        .any(|byte| byte.is_ascii_alphanumeric() || !byte.is_ascii())
 }
 
 /// The lines of each text that git looks at.
@@ -147,6 +175,8 @@ mod tests {
             prop_assert_eq!(&after.tokens, &text(&mut differ, &new, None).tokens);
 
             let hunks = differ.exact(&before, &after);
+            prop_assert_eq!(patched(&before, &after, &hunks), new.as_bytes());
+            let hunks = differ.anchored(&before, &after);
             prop_assert_eq!(patched(&before, &after, &hunks), new.as_bytes());
         }
     }

@@ -3,6 +3,7 @@
 //! A [`Differ`] gives each distinct line a *token*, so that a diff compares integers. A line's
 //! [`Essence`] is what is left of it without white space.
 
+mod anchors;
 mod differ;
 mod essence;
 mod hunk;

@@ -8,10 +8,10 @@ use serde::Serialize;
 
 use super::causes::Explainer;
 use crate::engine::diff;
-use crate::engine::diff::likeness::{self, Bag, LIGHT_EDIT};
 use crate::engine::evidence::LostLine;
 use crate::engine::history::{History, NodeIndex};
 use crate::engine::replay::Replayed;
+use crate::engine::rewrite::{self, Bag, LIGHT_EDIT};
 use crate::model::{Cause, LossKind, Name, ObjectId, PointedLine, Pointer};
 use crate::repo::git::Reader;
 use crate::repo::text;
@@ -144,7 +144,7 @@ fn solid_lines(
 
 /// The lines of `new` that took the place of those at `positions` in `old`, in order.
 fn successors_of(positions: &[usize], old: &[Quoted], new: &[Quoted]) -> Vec<Quoted> {
-    let successors = likeness::successors(&bags(old), &bags(new), LIGHT_EDIT);
+    let successors = rewrite::successors(&bags(old), &bags(new), LIGHT_EDIT);
     let mut wanted: Vec<_> = positions
         .iter()
         .filter_map(|&position| successors[position])
