@@ -38,6 +38,7 @@ const NOT_WITH_SAVED_ROWS: &[&str] = &[
     "newest",
     "per_class",
     "store",
+    "pulls",
 ];
 
 /// The options of every analysing command.
@@ -65,6 +66,9 @@ pub struct Shared {
     /// Read settings from FILE in place of .git-rework.toml
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
+    /// Read the pull-request refs that the clone has: a squash gets its commits' markers
+    #[arg(long)]
+    pub pulls: bool,
     /// Threads to use [default: one per core]
     #[arg(short, long, value_name = "N")]
     jobs: Option<NonZeroUsize>,
@@ -98,6 +102,7 @@ impl Shared {
             config: self.config.clone(),
             paths: Vec::new(),
             cache_dir: cache_dir().ok().filter(|_| !self.no_cache),
+            reads_pulls: self.pulls,
         })
     }
 

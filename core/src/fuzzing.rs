@@ -38,7 +38,7 @@ pub fn notes(bytes: &[u8]) {
     let Some(note) = Note::parse(bytes) else {
         return;
     };
-    assert!(note.agents.is_sorted());
+    assert!(note.contributors(|_| true).is_sorted());
     for writer in bytes
         .split(|&byte| byte == b'\n')
         .filter_map(|path| note.writers(&path.into()))

@@ -45,6 +45,9 @@ pub struct Options {
     pub paths: Vec<String>,
     /// A folder in which to keep work between runs. Without one, nothing is written anywhere.
     pub cache_dir: Option<PathBuf>,
+    /// Whether a squash takes the markers of its pull request's commits, if the repository has
+    /// their refs. This runs `git`.
+    pub reads_pulls: bool,
 }
 
 impl Options {
@@ -61,6 +64,7 @@ impl Options {
             config: self.config.clone(),
             paths: self.paths.clone(),
             cache_dir: self.cache_dir.clone(),
+            reads_pulls: self.reads_pulls,
         }
     }
 }

@@ -9,6 +9,8 @@ use git_rework_core::inspect::survey::{
 };
 use git_rework_core::model::Role;
 use git_rework_core::model::words::{count, number, percent};
+use git_rework_core::pipeline::labels::Labels;
+use git_rework_core::repo::git::Repository;
 
 use super::TextOrJson;
 use crate::args::Repositories;
@@ -39,6 +41,9 @@ pub struct SurveyArgs {
     /// Cross-check with Claude Code's session store. Only times and folders are read
     #[arg(long)]
     claude_sessions: bool,
+    /// Override roles from a CSV with the columns commit,role
+    #[arg(long, value_name = "FILE")]
+    labels: Option<PathBuf>,
     #[command(flatten)]
     repositories: Repositories,
 }
@@ -46,19 +51,41 @@ pub struct SurveyArgs {
 impl SurveyArgs {
     pub fn run(&self) -> Outcome {
         let format = self.output.format(self.format)?;
-        let fleet = self.repositories.fleet()?;
+        let mut fleet = self.repositories.fleet()?;
+        fleet.sources.labels = self.labels.as_deref().map(Labels::read).transpose()?;
         let sessions = self.claude_sessions.then(session_store).transpose()?;
         let sample = self.sample.unwrap_or(0);
         let visited = output::with_progress("Reading commits", &fleet.progress, || {
             fleet.visit(Need::Commits, |annotated| {
-                Ok(RepositorySurvey::of(annotated, sample, sessions.as_deref()))
+                let git_dir = annotated.project.repo.common_dir().to_owned();
+                Ok((
+                    RepositorySurvey::of(annotated, sample, sessions.as_deref()),
+                    git_dir,
+                ))
             })
         })?;
-        let survey = Survey::of(visited.results, visited.findings);
+        let (surveys, git_dirs): (Vec<_>, Vec<_>) = visited.results.into_iter().unzip();
+        if let Some(labels) = &fleet.sources.labels {
+            verify_labels(labels, &git_dirs)?;
+        }
+        let survey = Survey::of(surveys, visited.findings);
         output::warn(&survey.findings);
         format.write(&self.output, &survey, || document(&survey))?;
         self.repositories.shared.conclude(&survey.findings)
     }
+}
+
+/// A label may name a commit from before the lookback.
+fn verify_labels(labels: &Labels, git_dirs: &[PathBuf]) -> Outcome {
+    let repos: Vec<_> = git_dirs
+        .iter()
+        .filter_map(|dir| Repository::open(dir).ok())
+        .collect();
+    Ok(labels.verify(|digits| {
+        repos
+            .iter()
+            .any(|repo| !repo.commits_starting_with(digits).is_empty())
+    })?)
 }
 
 fn session_store() -> Outcome<PathBuf> {
@@ -133,6 +160,7 @@ fn tables(survey: &RepositorySurvey) -> Vec<Table> {
             &["~marker", ">commits", ">with no other"],
             survey.markers.iter().map(marker_line),
         ),
+        commonest("~model", &survey.models, |model| Style::Foreign.of(model)),
         commonest("~markers that come together", &survey.overlaps, |set| {
             names(set)
         }),

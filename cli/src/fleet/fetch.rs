@@ -1,20 +1,22 @@
 //! Brings a bare clone up to date, and only as deep as the lookback needs.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 
 use bstr::ByteSlice;
+use git_rework_core::engine::attribution::doubts::CLONE_TIP as TIP;
 use git_rework_core::engine::attribution::notes;
-use git_rework_core::engine::history::History;
+use git_rework_core::engine::history::{History, landed_request};
 use git_rework_core::model::{Error, Options, Result};
 use git_rework_core::repo::address::Address;
 use git_rework_core::repo::config::FILE_NAME;
 use git_rework_core::repo::git::Repository;
 use git_rework_core::repo::git::command::Git;
 use git_rework_core::repo::project::Project;
+use git_rework_core::repo::pulls;
 use git_rework_core::whole_file;
 
-const TIP: &str = "refs/rework/tip";
 /// Mainline commits wanted before the lookback, by which the clock can tell a wrong date.
 const OLDER_COMMITS: usize = 10;
 /// The clone reaches back this much further than the lookback, for branches that were merged late.
@@ -73,13 +75,42 @@ impl Fetcher<'_> {
                 .args(["cat-file", "-e", &format!("{TIP}:{FILE_NAME}")])
                 .output();
         }
-        self.deepen(
-            rev,
-            &Options {
-                cache_dir: None,
-                ..options.clone()
-            },
-        )
+        let options = Options {
+            cache_dir: None,
+            ..options.clone()
+        };
+        let history = self.deepen(rev, &options)?;
+        if options.reads_pulls {
+            self.fetch_pulls(&history)?;
+        }
+        Ok(())
+    }
+
+    /// Fetches the refs of those pull requests only that landed inside the lookback.
+    fn fetch_pulls(&self, history: &History) -> Result<()> {
+        let commits = history.ordinary().map(|node| &history.nodes[node].commit);
+        let landed: BTreeSet<_> = commits.filter_map(landed_request).collect();
+        let patterns = pulls::NAMESPACES.map(|namespace| format!("{namespace}/*/head"));
+        let listing = self
+            .git()
+            .args(["ls-remote", "origin"])
+            .args(patterns)
+            .output()?;
+        let mut refspecs = String::new();
+        for name in listing.to_str_lossy().split_whitespace() {
+            if pulls::number_of(name).is_some_and(|number| landed.contains(&number)) {
+                refspecs += &format!("+{name}:{name}\n");
+            }
+        }
+        if !refspecs.is_empty() {
+            let filter = (self.need == Need::Commits).then_some("--filter=tree:0");
+            self.git_fetch()
+                .args(filter)
+                .args(["--stdin", "origin"])
+                .input(refspecs)
+                .output()?;
+        }
+        Ok(())
     }
 
     fn git(&self) -> Git {
@@ -145,7 +176,7 @@ impl Fetcher<'_> {
     }
 
     /// Fetches back to a date, and then in doubling steps until the lookback is covered.
-    fn deepen(&self, rev: &str, options: &Options) -> Result<()> {
+    fn deepen(&self, rev: &str, options: &Options) -> Result<History> {
         let mut step = 0;
         let mut previous_ends = None;
         loop {
@@ -155,7 +186,7 @@ impl Fetcher<'_> {
             // The remote may itself be shallow.
             let is_stuck = step > 2 * OLDER_COMMITS && previous_ends == ends;
             if is_deep_enough(&history, &project.repo) || is_stuck {
-                return Ok(());
+                return Ok(history);
             }
             let since = history.as_of.minus_days(project.lookback + SPARE_DAYS);
             let depth = if step == 0 && history.older.is_empty() && project.tip.date > since {

@@ -4,17 +4,22 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use rustc_hash::FxHashSet;
 use serde::Serialize;
 
 use crate::engine::attribution::sessions::{self, SessionCheck};
 use crate::engine::attribution::{Attribution, Hint, Marker};
 use crate::engine::reverts::explicit::pull_request;
 use crate::figures::stats::proportions::Fraction;
-use crate::model::{Cohort, Finding, Landing, Name, ObjectId, Role, SCHEMA, Time, finding};
+use crate::model::{Cohort, Credit, Finding, Landing, Name, ObjectId, Role, SCHEMA, Time, finding};
 use crate::pipeline::Annotated;
+use crate::repo::config::rules::Rules;
 use crate::repo::git::Commit;
 
 const SEED: u64 = 1;
+/// A trailer is frequent when so many unmarked commits have it, and one in so many of them.
+const FEWEST_USES: usize = 3;
+const FREQUENT_ONE_IN: usize = 50;
 
 /// How many commits have something.
 #[derive(Clone, Debug, Serialize)]
@@ -66,6 +71,7 @@ pub struct RepositorySurvey {
     pub agent_share: Fraction,
     pub roles: Vec<Tally<Role>>,
     pub agents: Vec<Tally<Name>>,
+    pub models: Vec<Tally<Name>>,
     pub markers: Vec<MarkerUse>,
     /// Sets of markers that come together.
     pub overlaps: Vec<Tally<Vec<Marker>>>,
@@ -77,7 +83,7 @@ pub struct RepositorySurvey {
     pub sample: Vec<Specimen>,
     pub claude_sessions: Option<SessionCheck>,
     #[serde(skip)]
-    is_cut_short: bool,
+    doubts: Vec<Finding>,
 }
 
 /// The surveys of all repositories of a run.
@@ -97,9 +103,7 @@ impl Survey {
                 findings.push(finding::duplicate(&survey.repository, &known.repository));
                 continue;
             }
-            if survey.is_cut_short {
-                findings.push(finding::cut_short(&survey.repository));
-            }
+            findings.extend_from_slice(&survey.doubts);
             repositories.push(survey);
         }
         Self {
@@ -113,7 +117,7 @@ impl Survey {
 /// A commit that is no merge, with what is known of its writer.
 struct Surveyed<'a> {
     commit: &'a Commit,
-    role: Role,
+    credit: &'a Credit,
     attribution: &'a Attribution,
     is_direct: bool,
 }
@@ -129,7 +133,7 @@ impl RepositorySurvey {
         let landings = Cohort::ALL.map(|cohort| Landings::of(&commits, cohort));
         let dated: Vec<_> = commits
             .iter()
-            .map(|one| (one.commit.date, one.role))
+            .map(|one| (one.commit.date, one.credit.role))
             .collect();
         let mut drawn = draw(&commits, Cohort::Agent, sample);
         drawn.extend(draw(&commits, Cohort::Human, sample));
@@ -139,20 +143,17 @@ impl RepositorySurvey {
             as_of: annotated.history.as_of,
             lookback: project.lookback,
             commits: commits.len(),
-            agent_share: Fraction::of(commits.iter().map(|one| one.role.is_agent())),
-            roles: tally(commits.iter().map(|one| one.role)),
-            agents: tally(
-                commits
-                    .iter()
-                    .flat_map(|one| one.attribution.agents.clone()),
-            ),
+            agent_share: Fraction::of(commits.iter().map(|one| one.credit.role.is_agent())),
+            roles: tally(commits.iter().map(|one| one.credit.role)),
+            agents: tally(commits.iter().flat_map(|one| one.credit.agents.clone())),
+            models: tally(commits.iter().flat_map(|one| one.credit.models.clone())),
             markers: marker_uses(&commits),
             overlaps: tally(marker_sets.filter(|markers| markers.len() > 1)),
             bots: tally(bots.map(|one| one.commit.author_name.clone())),
-            unknown_markers: tally(commits.iter().flat_map(|one| one.attribution.hints.clone())),
+            unknown_markers: unknown_markers(&commits, &project.config.rules),
             landings: landings.into_iter().filter(|one| one.commits > 0).collect(),
-            is_cut_short: annotated.history.is_cut_short(&project.repo),
-            git_ai_notes: annotated.notes.len(),
+            doubts: doubts_of(annotated),
+            git_ai_notes: annotated.notes.count(),
             skipped_notes: annotated.notes.skipped,
             sample: drawn,
             claude_sessions: sessions
@@ -168,7 +169,7 @@ fn surveyed<'a>(annotated: &'a Annotated<'_>) -> Vec<Surveyed<'a>> {
     for node in history.ordinary() {
         commits.push(Surveyed {
             commit: &history.nodes[node].commit,
-            role: annotated.attributions[node].role,
+            credit: &annotated.credits[node],
             attribution: &annotated.attributions[node],
             is_direct: history.nodes[node].landed_by != Landing::Merge,
         });
@@ -182,7 +183,7 @@ fn in_cohort<'a>(
 ) -> impl Iterator<Item = &'a Surveyed<'a>> + Clone {
     commits
         .iter()
-        .filter(move |one| Cohort::of(one.role) == cohort)
+        .filter(move |one| Cohort::of(one.credit.role) == cohort)
 }
 
 impl Landings {
@@ -207,7 +208,7 @@ impl Surveyed<'_> {
         Specimen {
             commit: self.commit.id,
             subject: self.commit.subject().to_owned(),
-            role: self.role,
+            role: self.credit.role,
             markers: self.attribution.markers.clone(),
         }
     }
@@ -225,6 +226,28 @@ fn marker_uses(commits: &[Surveyed<'_>]) -> Vec<MarkerUse> {
         });
     }
     uses
+}
+
+fn doubts_of(annotated: &Annotated<'_>) -> Vec<Finding> {
+    let project = annotated.project;
+    let mut findings = annotated.findings().to_vec();
+    if annotated.history.is_cut_short(&project.repo) {
+        findings.push(finding::cut_short(&project.name));
+    }
+    findings
+}
+
+/// What looks like an agent's marker, and any other unfamiliar trailer that is frequent.
+fn unknown_markers(commits: &[Surveyed<'_>], rules: &Rules) -> Vec<Tally<Hint>> {
+    let mut hints = tally(commits.iter().flat_map(|one| one.attribution.hints.clone()));
+    let unmarked = in_cohort(commits, Cohort::Human);
+    let least = FEWEST_USES.max(unmarked.clone().count() / FREQUENT_ONE_IN);
+    let keys = unmarked.flat_map(|one| rules.unfamiliar_trailers(&one.commit.message));
+    let known: FxHashSet<_> = hints.iter().map(|hint| hint.name.clone()).collect();
+    let others = tally(keys.map(Hint::Trailer).filter(|hint| !known.contains(hint)));
+    hints.extend(others.into_iter().filter(|hint| hint.commits >= least));
+    hints.sort_by_key(|hint| Reverse(hint.commits));
+    hints
 }
 
 /// A seeded sample of a cohort, newest first.

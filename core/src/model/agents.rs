@@ -1,4 +1,4 @@
-//! The built-in agents. To teach git-rework a new one, add a line to [`AGENTS`] and a case to the tests.
+//! The built-in agents. A new one needs a line in [`AGENTS`] and a case in the tests.
 
 use self::Sign::{
     Address, App, AuthorApp, LineStart, NameEnd, Number, Product, Trailer, TrailerValue,
@@ -12,7 +12,7 @@ pub enum Sign {
     Address(&'static str),
     /// A GitHub app, as a name or a login, without its `[bot]`.
     App(&'static str),
-    /// An app that also reviews. As a co-author it only means that a person accepted its suggestion.
+    /// An app that also reviews. As a co-author, it means that a person took its suggestion.
     AuthorApp(&'static str),
     /// The account number in a GitHub address.
     Number(&'static str),
@@ -26,26 +26,34 @@ pub enum Sign {
 }
 
 #[rustfmt::skip]
-pub const AGENTS: &[(&str, &[Sign])] = &[
-    ("aider", &[Address("aider@aider.chat"), Address("noreply@aider.chat"), Address("noreply@aider.dev"), NameEnd(" (aider)")]),
+const AGENTS: &[(&str, &[Sign])] = &[
+    ("aider", &[
+        Address("aider@aider.chat"), Address("noreply@aider.chat"), Address("noreply@aider.dev"),
+        NameEnd(" (aider)"),
+    ]),
     ("amazon-q", &[App("amazon-q-developer")]),
     ("amp", &[Address("amp@ampcode.com"), Trailer("amp-thread-id")]),
     ("antigravity", &[]),
     ("augment", &[Address("noreply@augmentcode.com")]),
     ("claude", &[
-        Address("noreply@anthropic.com"), Address("claude@anthropic.com"), Address("claude@users.noreply.github.com"),
-        App("claude"), Product("claude code"), Product("claude opus"), Product("claude sonnet"), Product("claude haiku"),
+        Address("noreply@anthropic.com"), Address("claude@anthropic.com"),
+        Address("claude@users.noreply.github.com"), Number("242468646"),
+        App("claude"), App("anthropic-code-agent"),
+        Product("claude code"), Product("claude opus"), Product("claude sonnet"),
+        Product("claude haiku"),
         Trailer("claude-session"), LineStart("https://claude.ai/code/session_"),
     ]),
     ("cline", &[Address("noreply@cline.bot"), App("cline"), App("cline-cloud")]),
     ("coderabbit", &[AuthorApp("coderabbitai")]),
     ("codex", &[
-        Address("codex@openai.com"), Address("noreply@openai.com"), App("chatgpt-codex-connector"),
+        Address("codex@openai.com"), Address("noreply@openai.com"), Number("242516109"),
+        App("chatgpt-codex-connector"), App("openai-code-agent"),
         Product("openai codex"), LineStart("https://chatgpt.com/codex/tasks/"),
     ]),
     ("copilot", &[
-        Number("198982749"), Number("223556219"), Address("copilot@github.com"), App("copilot-swe-agent"),
-        Product("github copilot"), Trailer("copilot-session"), Trailer("agent-logs-url"),
+        Number("198982749"), Number("223556219"), Address(COPILOT_IN_EDITOR),
+        App("copilot-swe-agent"), Product("github copilot"),
+        Trailer("copilot-session"), Trailer(LOGS_TRAILER),
     ]),
     ("crush", &[Address("crush@charm.land"), Address("noreply@crush.charm.land")]),
     ("cursor", &[Address("cursoragent@cursor.com"), App("cursor"), Product("cursor agent")]),
@@ -55,14 +63,16 @@ pub const AGENTS: &[(&str, &[Sign])] = &[
     ("jules", &[App("google-labs-jules")]),
     ("junie", &[Address("junie@jetbrains.com"), Number("247260674")]),
     ("kilo", &[App("kiloconnect"), App("kilo-code-bot")]),
-    ("kiro", &[Address("noreply@kiro.dev")]),
-    ("lovable", &[App("gpt-engineer-app")]),
+    ("kiro", &[Address("noreply@kiro.dev"), Number("244629292"), App("kiro-agent")]),
+    ("lovable", &[App("gpt-engineer-app"), App("lovable-dev")]),
     ("mistral-vibe", &[Address("vibe@mistral.ai")]),
     ("opencode", &[Address("noreply@opencode.ai"), App("opencode-agent")]),
     ("openhands", &[Address("openhands@all-hands.dev")]),
     ("qwen", &[Address("qwen-coder@alibabacloud.com")]),
     ("replit", &[TrailerValue("replit-commit-author", "agent")]),
-    ("roo", &[Address("roomote@roocode.com"), App("roomote"), App("roomote-v0"), Product("roo code")]),
+    ("roo", &[
+        Address("roomote@roocode.com"), App("roomote"), App("roomote-v0"), Product("roo code"),
+    ]),
     ("v0", &[App("v0")]),
     ("warp", &[Address("oz-agent@warp.dev"), Address("agent@warp.dev")]),
     ("windsurf", &[Address("cascade@windsurf.ai"), Address("noreply@windsurf.com")]),
@@ -72,6 +82,10 @@ pub const AGENTS: &[(&str, &[Sign])] = &[
 pub const UNNAMED: &str = "other";
 /// Copilot's reviewer, which GitHub credits when a person accepts its suggestion.
 pub const REVIEW_ACCOUNT: &str = "175728472";
+/// The address under which an editor credits Copilot.
+pub const COPILOT_IN_EDITOR: &str = "copilot@github.com";
+/// All of GitHub's agents write this trailer, so it means Copilot only if no other is named.
+pub const LOGS_TRAILER: &str = "agent-logs-url";
 
 /// The agent that has a sign for which `fits` holds.
 pub fn find(fits: impl Fn(Sign) -> bool) -> Option<&'static str> {
@@ -81,11 +95,12 @@ pub fn find(fits: impl Fn(Sign) -> bool) -> Option<&'static str> {
         .map(|&(id, _)| id)
 }
 
+/// The ids of the built-in agents.
 pub fn ids() -> impl Iterator<Item = &'static str> {
     AGENTS.iter().map(|&(id, _)| id)
 }
 
-/// The id that comes first in a lower-case text as a whole word. After ` via `, only the rest is read.
+/// The first id that is a whole word of a lower-case text. After ` via `, only the rest is read.
 pub fn named_in(text: &str) -> Option<&'static str> {
     let text = text.split_once(" via ").map_or(text, |(_, rest)| rest);
     word_starts(text).find_map(|rest| ids().find(|id| after_id(rest, id).is_some_and(ends_word)))
@@ -106,6 +121,7 @@ pub fn has_word(text: &str, words: &[&str]) -> bool {
         .any(|word| words.contains(&word))
 }
 
+/// Whether a word is over where `rest` starts.
 pub fn ends_word(rest: &str) -> bool {
     !rest.starts_with(char::is_alphanumeric)
 }
@@ -121,7 +137,7 @@ fn after_id<'a>(text: &'a str, id: &str) -> Option<&'a str> {
     start
         .bytes()
         .zip(id.bytes())
-        .all(|pair| pair.0 == pair.1 || pair == (b' ', b'-'))
+        .all(|(found, wanted)| found == wanted || (found == b' ' && wanted == b'-'))
         .then_some(rest)
 }
 

@@ -26,6 +26,10 @@ pub enum FindingKind {
     // Attribution.
     SkippedNotes,
     NotesNotFetched,
+    StrandedNotes,
+    UnreadPulls,
+    EditorCredits,
+    SkippedTranscripts,
     UnknownMarkers,
     FewMarkers,
     UnusedLabels,
@@ -39,6 +43,7 @@ pub enum FindingKind {
 
     // The audit.
     LostCommits,
+    PullsMissing,
     StaleStore,
     Unmeasurable,
 }
@@ -65,16 +70,22 @@ impl FindingKind {
             | Self::Failed
             | Self::MixedFilters
             | Self::LostCommits
+            | Self::PullsMissing
             | Self::StaleStore
             | Self::Unmeasurable => Gravity::Doubt,
-            Self::UnusedLabels | Self::Duplicate | Self::NotSelected | Self::OverruledConfig => {
-                Gravity::Notice
-            }
+            Self::UnusedLabels
+            | Self::NotesNotFetched
+            | Self::SkippedTranscripts
+            | Self::Duplicate
+            | Self::NotSelected
+            | Self::OverruledConfig => Gravity::Notice,
             Self::DateReversals
             | Self::Mailmap
             | Self::Formatter
             | Self::Generated
-            | Self::NotesNotFetched
+            | Self::StrandedNotes
+            | Self::UnreadPulls
+            | Self::EditorCredits
             | Self::UnknownMarkers
             | Self::FewMarkers => Gravity::Advice,
         }
@@ -222,6 +233,30 @@ pub fn of_run<'a>(name: &Name, run: &Run, rows: impl IntoIterator<Item = &'a Row
             FindingKind::DateReversals,
             message,
             "See them with `git log --first-parent --format='%h %ci'`.",
+        ));
+    }
+    if run.lacks_notes {
+        findings.push(Finding::new(
+            name,
+            FindingKind::NotesNotFetched,
+            "git-ai seems to be in use, but a clone does not fetch its notes, so agents' work may \
+             count as unmarked",
+            "Run `git fetch origin refs/notes/ai:refs/notes/ai`.",
+        ));
+    }
+    if run.editor_credits > 0 {
+        let message = format!(
+            "counted {} as Copilot's by copilot@github.com alone, a co-author that an editor \
+             added by default for some weeks from 16 April 2026",
+            count(run.editor_credits, "commit")
+        );
+        let remedy = "To ignore it, add a rule with `co_author = \"copilot@github.com\"` and \
+                      `role = \"person\"` to .git-rework.toml.";
+        findings.push(Finding::new(
+            name,
+            FindingKind::EditorCredits,
+            message,
+            remedy,
         ));
     }
     if run.unknown_markers > 0 {

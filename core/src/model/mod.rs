@@ -8,6 +8,7 @@ pub mod finding;
 mod id;
 pub mod limits;
 mod loss;
+pub mod models;
 pub mod name;
 pub mod options;
 mod path_class;
@@ -20,6 +21,7 @@ mod row;
 pub mod run;
 pub mod shape;
 pub mod time;
+mod transcribed;
 pub mod words;
 
 pub use self::count::{LineCount, share};
@@ -37,6 +39,7 @@ pub use self::role::{AuthorKey, Cohort, Credit, Role};
 pub use self::row::{FileCount, Landing, NotedLines, RevertedBy, Row, Status};
 pub use self::run::Run;
 pub use self::time::{Time, hours};
+pub use self::transcribed::{ModelShare, TranscriptShare};
 
 /// The version of the JSON that commands print.
 pub const SCHEMA: u32 = 1;

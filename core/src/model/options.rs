@@ -53,4 +53,6 @@ pub struct Options {
     pub paths: Vec<String>,
     /// A folder in which to keep work between runs. Without one, nothing is written anywhere.
     pub cache_dir: Option<PathBuf>,
+    /// Whether to read the refs of pull requests that the repository has.
+    pub reads_pulls: bool,
 }

@@ -50,13 +50,15 @@ pub struct Credit {
     pub role: Role,
     /// Sorted, once each. Empty for bots and people.
     pub agents: Vec<Name>,
+    /// Likewise, and empty where none is named.
+    pub models: Vec<Name>,
     /// Whether the standard rules call it a bot's, which the published preset's role hides.
     pub automated: bool,
 }
 
 impl Credit {
-    /// What a label makes of a commit whose markers name `agents`.
-    pub fn labelled(role: Role, agents: &[Name]) -> Self {
+    /// What a label makes of a commit whose markers name `agents` and `models`.
+    pub fn labelled(role: Role, agents: &[Name], models: &[Name]) -> Self {
         let agents = match agents {
             _ if !role.is_agent() => Vec::new(),
             [] => vec![UNNAMED.into()],
@@ -65,6 +67,11 @@ impl Credit {
         Self {
             role,
             agents,
+            models: if role.is_agent() {
+                models.to_vec()
+            } else {
+                Vec::new()
+            },
             automated: role == Role::Bot,
         }
     }

@@ -12,7 +12,7 @@ use super::printed::declare_printed;
 use super::time::DAY;
 use super::{
     AuthorKey, Cause, Cohort, Credit, Loss, Name, ObjectId, PathClass, Pointer, RevertReason, Role,
-    Rule, Run, Time, hours,
+    Rule, Run, Time, TranscriptShare, hours,
 };
 
 /// Whether a commit's counts are known.
@@ -119,6 +119,12 @@ declare_printed! {
             /// Oldest first.
             pub losses: Box<[Loss]>,
             pub reverts: Box<[RevertedBy]>,
+            /// Sorted. Empty where none is named.
+            #[serde(default)]
+            pub models: Box<[Name]>,
+            /// The largest first. `None` unless transcripts were matched.
+            #[serde(default)]
+            pub transcripts: Option<Box<[TranscriptShare]>>,
             pub run: Arc<Run>,
         }
         unsaved {
@@ -280,6 +286,9 @@ impl Row {
         row.status = Status::Measured;
         row.added = Some(added);
         row.lost = Some(lost);
+        for share in row.transcripts.iter_mut().flatten() {
+            share.lost = None;
+        }
         Arc::make_mut(&mut row.run).window = days;
         let mut by_path: FxHashMap<Name, u32> = FxHashMap::default();
         for loss in row.losses_in_window() {
@@ -293,9 +302,10 @@ impl Row {
 
     /// Overrides the role of a saved row, as a label does before a row is made.
     pub fn relabel(&mut self, role: Role) {
-        let credit = Credit::labelled(role, &self.agents);
+        let credit = Credit::labelled(role, &self.agents, &self.models);
         self.role = credit.role;
         self.agents = credit.agents.into();
+        self.models = credit.models.into();
         self.automated = credit.automated;
     }
 }

@@ -36,6 +36,12 @@ pub struct Run {
     pub skipped_notes: u32,
     /// Distinct trailers and identities that look like an agent's and match no rule.
     pub unknown_markers: u32,
+    /// Whether git-ai seems to be in use while the clone has none of its notes.
+    #[serde(default)]
+    pub lacks_notes: bool,
+    /// Commits whose only marker is one that an editor may have added unasked.
+    #[serde(default)]
+    pub editor_credits: u32,
 }
 
 impl Run {

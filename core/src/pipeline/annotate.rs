@@ -7,13 +7,17 @@ use rustc_hash::FxHashMap;
 use tracing::info_span;
 
 use super::labels::Labels;
-use crate::engine::attribution::Attribution;
+use super::transcribed::TranscribedLines;
 use crate::engine::attribution::notes::Notes;
+use crate::engine::attribution::{Attribution, Marked};
 use crate::engine::history::{History, NodeIndex};
 use crate::engine::method::{Ground, Method, Standard};
 use crate::engine::published::Published;
 use crate::engine::replay::Replayed;
-use crate::model::{Credit, Name, ObjectId, Preset, Progress, Result, Revert, RevertReason, Role};
+use crate::model::agents::distinct_agents;
+use crate::model::{
+    Credit, Finding, Name, ObjectId, Preset, Progress, Result, Revert, RevertReason, Role, models,
+};
 use crate::repo::project::Project;
 
 /// Knows something of commits that their repository does not say, as the audit's store does.
@@ -31,13 +35,20 @@ pub struct Annotations {
     pub commits: FxHashMap<NodeIndex, CommitAnnotation>,
     /// By a revert's position in [`Replayed::reverts`].
     pub reverts: FxHashMap<usize, RevertRuling>,
+    /// Whether transcripts were matched, so that a commit without any has none.
+    pub has_transcripts: bool,
+    /// What limits the trust in them.
+    pub findings: Vec<Finding>,
 }
 
 /// What annotators say of one commit.
 #[derive(Default)]
 pub struct CommitAnnotation {
-    /// Agents that took part, though the commit itself has no marker.
+    /// Agents that took part, whatever the commit's own markers say.
     pub agents: Vec<Name>,
+    /// The models that those ran.
+    pub models: Vec<Name>,
+    pub transcribed: TranscribedLines,
     /// Whether an agent opened its pull request.
     pub pull_request_by_agent: Option<bool>,
     /// Why a person who read it says that it was redone.
@@ -78,7 +89,7 @@ pub struct Annotated<'a> {
 
 impl<'a> Annotated<'a> {
     pub fn of(project: &'a Project, sources: &Sources, progress: &'a Progress) -> Result<Self> {
-        let mut annotated = Self::by_markers(project, progress);
+        let mut annotated = Self::by_markers(project, progress)?;
         let _stage = info_span!("annotate").entered();
         let mut annotations = Annotations::default();
         for annotator in &sources.annotators {
@@ -93,38 +104,30 @@ impl<'a> Annotated<'a> {
         Ok(annotated)
     }
 
-    fn by_markers(project: &'a Project, progress: &'a Progress) -> Self {
+    fn by_markers(project: &'a Project, progress: &'a Progress) -> Result<Self> {
         let history = History::of(project);
         let _stage = info_span!("markers").entered();
-        let notes = Notes::load(&project.repo, &project.cache, |id| {
-            history.find(id).is_some()
-        });
-        let rules = &project.config.rules;
-        let attributions: Vec<_> = history
-            .nodes
-            .par_iter()
-            .map(|node| rules.attribute(&node.commit, notes.agents(node.commit.id)))
-            .collect();
-        Self {
+        let Marked {
+            notes,
+            attributions,
+        } = Marked::of(project, &history)?;
+        Ok(Self {
             credits: attributions.iter().map(credit_of_markers).collect(),
             project,
             history,
             notes,
             attributions,
             annotations: Annotations::default(),
-            flags: Vec::new(),
+            flags: Vec::from_iter(project.reads_pulls.then_some("--pulls")),
             progress,
             replayed: OnceLock::new(),
-        }
+        })
     }
 
     /// Takes in the annotators' agents, and then lets the preset have its say.
     fn settle_credits(&mut self) {
         for (&node, annotation) in &self.annotations.commits {
-            let credit = &mut self.credits[node];
-            if credit.role == Role::Human && !annotation.agents.is_empty() {
-                *credit = Credit::labelled(Role::AgentAssisted, &annotation.agents);
-            }
+            annotation.add_to(&mut self.credits[node]);
         }
         let method = self.method();
         self.credits = std::mem::take(&mut self.credits)
@@ -143,9 +146,14 @@ impl<'a> Annotated<'a> {
             .collect();
         for labelled in labels.among(&ids) {
             let credit = &mut self.credits[labelled.position];
-            *credit = Credit::labelled(labelled.role, &credit.agents);
+            *credit = Credit::labelled(labelled.role, &credit.agents, &credit.models);
         }
         self.flags.insert(0, "--labels FILE");
+    }
+
+    /// What annotators found to limit the trust in what they say.
+    pub fn findings(&self) -> &[Finding] {
+        &self.annotations.findings
     }
 
     /// The definitions in force.
@@ -188,6 +196,20 @@ impl<'a> Annotated<'a> {
     }
 }
 
+impl CommitAnnotation {
+    /// A bot's commit stays a bot's.
+    fn add_to(&self, credit: &mut Credit) {
+        if self.agents.is_empty() || credit.role == Role::Bot {
+            return;
+        }
+        if credit.role == Role::Human {
+            credit.role = Role::AgentAssisted;
+        }
+        credit.agents = distinct_agents([&credit.agents[..], &self.agents].concat());
+        credit.models = models::distinct([&credit.models[..], &self.models].concat());
+    }
+}
+
 impl Drop for Annotated<'_> {
     fn drop(&mut self) {
         // Freeing its many small lists need not hold up what follows.
@@ -201,6 +223,7 @@ fn credit_of_markers(attribution: &Attribution) -> Credit {
     Credit {
         role: attribution.role,
         agents: attribution.agents.clone(),
+        models: attribution.models.clone(),
         automated: attribution.role == Role::Bot,
     }
 }

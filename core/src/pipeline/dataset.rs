@@ -43,12 +43,16 @@ pub struct Dataset {
 
 impl Dataset {
     /// `findings` are those of the search for the repositories.
-    pub fn of_repositories(repositories: Vec<Measured>, findings: Vec<Finding>) -> Result<Self> {
+    pub fn of_repositories(
+        repositories: Vec<Measured>,
+        mut findings: Vec<Finding>,
+    ) -> Result<Self> {
         let mut rows = Vec::new();
         let mut reverts = Vec::new();
         let mut origins = Vec::new();
         for mut measured in repositories {
             rows.append(&mut measured.rows);
+            findings.append(&mut measured.findings);
             reverts.append(&mut measured.reverts);
             origins.push(Origin {
                 name: measured.name,

@@ -11,11 +11,12 @@ use super::annotate::Annotated;
 use super::row::RowMaker;
 use super::sample::Sample;
 use super::select::{Selection, Selector};
+use crate::engine::attribution::doubts;
 use crate::engine::changes::Content;
 use crate::engine::explain::causes::Explainer;
 use crate::engine::history::NodeIndex;
 use crate::model::run::FORMAT;
-use crate::model::{Name, Result, Revert, Row, Run};
+use crate::model::{Finding, Name, Result, Revert, Row, Run};
 
 /// What to measure.
 #[derive(Clone, Debug, Default)]
@@ -34,6 +35,8 @@ pub struct Measured {
     pub rows: Vec<Row>,
     /// Those that undo a selected commit, newest first.
     pub reverts: Vec<Revert>,
+    /// Those of the annotators.
+    pub findings: Vec<Finding>,
     pub(super) git_dir: PathBuf,
 }
 
@@ -72,6 +75,7 @@ impl Measured {
             run,
             rows,
             reverts,
+            findings: annotated.findings().to_vec(),
             git_dir: project.repo.common_dir().to_owned(),
         })
     }
@@ -122,6 +126,8 @@ fn describe(annotated: &Annotated<'_>, request: &Request) -> Run {
         repaired_dates: history.repaired_dates as u32,
         skipped_notes: annotated.notes.skipped as u32,
         unknown_markers: unknown_markers(annotated) as u32,
+        lacks_notes: doubts::lacks_notes(project, history),
+        editor_credits: doubts::editor_credits(history, &annotated.attributions) as u32,
     }
 }
 

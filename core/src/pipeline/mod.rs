@@ -14,6 +14,7 @@ mod pool;
 mod row;
 mod sample;
 mod select;
+mod transcribed;
 
 pub use self::annotate::{
     Annotated, Annotations, Annotator, CommitAnnotation, RevertRuling, Sources,
@@ -22,6 +23,7 @@ pub use self::dataset::{Dataset, Origin};
 pub use self::measure::{Measured, Request};
 pub use self::sample::Sample;
 pub use self::select::Selection;
+pub use self::transcribed::{TranscribedLine, TranscribedLines};
 use crate::model::{Progress, Result};
 use crate::repo::project::Project;
 

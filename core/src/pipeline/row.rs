@@ -8,6 +8,7 @@ use bstr::ByteSlice;
 
 use super::annotate::Annotated;
 use super::select::Selector;
+use super::transcribed;
 use crate::engine::attribution::notes::{Note, Writer};
 use crate::engine::evidence::{Evidence, FileEvidence, LostLine};
 use crate::engine::explain::causes::Explainer;
@@ -15,6 +16,7 @@ use crate::engine::explain::excerpt;
 use crate::engine::history::NodeIndex;
 use crate::model::{
     Cause, FileCount, Loss, LossKind, Name, NotedLines, PathClass, Pointer, Row, Run, Status, Time,
+    TranscriptShare,
 };
 
 /// How many of a commit's lost hunks a page may quote.
@@ -91,6 +93,8 @@ impl RowMaker<'_> {
             subject: commit.subject().into(),
             role: credits[node].role,
             agents: credits[node].agents.as_slice().into(),
+            models: credits[node].models.as_slice().into(),
+            transcripts: self.transcripts(node, &evidence.files, is_measured.then_some(&in_window)),
             status,
             reason: unknown
                 .filter(|_| status == Status::Unmeasurable)
@@ -114,6 +118,22 @@ impl RowMaker<'_> {
             run: self.run.clone(),
             pointers: self.pointers(node, &in_window),
         }
+    }
+
+    /// `lost` is `None` unless the commit is measured.
+    fn transcripts(
+        &self,
+        node: NodeIndex,
+        files: &[FileEvidence<'_>],
+        lost: Option<&[LostLine]>,
+    ) -> Option<Box<[TranscriptShare]>> {
+        let annotations = &self.annotated.annotations;
+        annotations
+            .has_transcripts
+            .then(|| match annotations.commits.get(&node) {
+                Some(annotation) => transcribed::shares(&annotation.transcribed, files, lost),
+                None => Box::default(),
+            })
     }
 
     /// When a commit's window starts.

@@ -8,5 +8,6 @@ pub mod git;
 pub(crate) mod notebook;
 pub mod paths;
 pub mod project;
+pub mod pulls;
 pub mod text;
 pub mod typed_file;

@@ -32,6 +32,8 @@ pub struct Project {
     pub window: u32,
     pub lookback: u32,
     pub as_of: Option<Time>,
+    /// Whether the refs of pull requests are read.
+    pub reads_pulls: bool,
     pub mailmap: Mailmap,
     /// The commits of [`IGNORE_REVS`].
     pub ignored: FxHashSet<ObjectId>,
@@ -70,6 +72,7 @@ impl Project {
             ignored: ignored_commits(&repo, &ignore_revs.unwrap_or_default()),
             cache: Cache::open(options.cache_dir.as_deref(), repo.common_dir()),
             as_of: options.as_of,
+            reads_pulls: options.reads_pulls,
             preset: options.preset,
             paths: options.paths.clone(),
             repo,

@@ -1,190 +1,344 @@
-//! git-ai's line-level notes (Git AI Standard 3). Only line numbers and tool names are read, never conversations.
+//! git-ai's line-level notes (Git AI Standard 3).
+//!
+//! Only line numbers and the names of tools and models are read, never conversations.
 
-use std::ops::RangeInclusive;
+use std::collections::BinaryHeap;
 
 use bstr::{BString, ByteSlice};
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
+use super::found::Contributor;
 use crate::model::agents::{agent_named, distinct_agents};
-use crate::model::{Name, ObjectId, limits};
+use crate::model::{Name, ObjectId, limits, models};
 use crate::repo::cache::{Cache, Key};
-use crate::repo::git::Repository;
+use crate::repo::git::{Commit, Reader, Repository, Unreadable};
+use crate::repo::text;
 
 pub const REFERENCE: &str = "refs/notes/ai";
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+/// Who wrote a line.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Writer {
     Agent,
     Person,
 }
 
-/// Lines, counted from 1, sorted by their start.
-type Spans = Vec<(RangeInclusive<u32>, Writer)>;
+/// Lines of one writer, counted from 1, ends included.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+struct NotedSpan {
+    first: u32,
+    last: u32,
+    /// A position in [`Note::contributors`], or `None` for a person.
+    contributor: Option<u32>,
+}
 
+#[derive(Debug, Serialize, Deserialize)]
+struct NotedFile {
+    path: BString,
+    /// In order, and apart from each other.
+    spans: Vec<NotedSpan>,
+}
+
+/// Who wrote which lines of one commit.
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Note {
-    /// Those who wrote at least one line.
-    pub agents: Vec<Name>,
+    contributors: Vec<Contributor>,
     /// Sorted by path.
-    files: Vec<(BString, Spans)>,
+    files: Vec<NotedFile>,
 }
 
 #[derive(Deserialize)]
-struct Metadata {
+struct NoteMetadata {
     schema_version: String,
-    prompts: Option<FxHashMap<String, Record>>,
-    sessions: Option<FxHashMap<String, Record>>,
+    prompts: Option<FxHashMap<String, NoteRecord>>,
+    sessions: Option<FxHashMap<String, NoteRecord>>,
 }
 
 #[derive(Deserialize)]
-struct Record {
+struct NoteRecord {
     agent_id: Option<AgentId>,
 }
 
 #[derive(Deserialize)]
 struct AgentId {
     tool: Option<String>,
+    model: Option<String>,
 }
 
 impl Note {
+    /// `None` unless all of it is in the known form.
     pub fn parse(text: &[u8]) -> Option<Self> {
-        let before_divider = text
-            .lines_with_terminator()
-            .take_while(|line| line.trim_ascii_end() != b"---");
+        let lines = text.lines_with_terminator();
+        let before_divider = lines.take_while(|line| line.trim_ascii_end() != b"---");
         let (listing, rest) = text.split_at(before_divider.map(<[u8]>::len).sum());
-        let metadata: Metadata = serde_json::from_slice(rest.strip_prefix(b"---")?).ok()?;
+        let metadata: NoteMetadata = serde_json::from_slice(rest.strip_prefix(b"---")?).ok()?;
         if !metadata.schema_version.starts_with("authorship/3.") {
             return None;
         }
         let mut note = Self::default();
+        let mut positions = FxHashMap::default();
         for line in listing.lines().filter(|line| !line.trim_ascii().is_empty()) {
             let Some(entry) = line.strip_prefix(b"  ") else {
-                let unquoted = line
-                    .strip_prefix(b"\"")
-                    .and_then(|path| path.strip_suffix(b"\""));
-                note.files
-                    .push((unquoted.unwrap_or(line).into(), Vec::new()));
+                note.files.push(NotedFile::named(line));
                 continue;
             };
             let entry = entry.to_str().ok()?.trim();
             let (key, ranges) = entry.split_once(' ').unwrap_or((entry, ""));
-            let writer = if key == "human" || key.starts_with("h_") {
-                Writer::Person
-            } else {
-                Writer::Agent
-            };
-            let spans = &mut note.files.last_mut()?.1;
-            let known = spans.len();
-            for range in ranges
-                .split(',')
-                .map(str::trim)
-                .filter(|range| !range.is_empty())
-            {
-                let (first, last) = range.split_once('-').unwrap_or((range, range));
-                let lines = first.parse().ok()?..=last.parse().ok()?;
-                spans.extend((!lines.is_empty()).then_some((lines, writer)));
-            }
-            if writer == Writer::Agent && spans.len() > known {
-                note.agents
-                    .push(agent_named(metadata.tool(key).unwrap_or_default()));
-            }
+            let contributor = metadata.contributor(key).map(|contributor| {
+                *positions.entry(contributor).or_insert_with_key(|new| {
+                    note.contributors.push(new.clone());
+                    note.contributors.len() as u32 - 1
+                })
+            });
+            note.files.last_mut()?.add(ranges, contributor)?;
         }
-        note.agents = distinct_agents(note.agents);
-        note.files.sort_by(|a, b| a.0.cmp(&b.0));
-        note.files
-            .iter_mut()
-            .for_each(|(_, spans)| spans.sort_by_key(|(lines, _)| *lines.start()));
+        note.files.sort_by(|a, b| a.path.cmp(&b.path));
+        for file in &mut note.files {
+            file.spans = without_overlaps(&file.spans);
+        }
         Some(note)
     }
 
     /// Tells who wrote a line, counted from 0, of one file. A line under no key is unknown.
+    ///
+    /// Notes number a notebook's lines of JSON, which are not the lines that are counted.
     pub fn writers(&self, path: &BString) -> Option<impl Fn(u32) -> Option<Writer> + use<'_>> {
-        let spans = &self.files[self
+        let position = self
             .files
-            .binary_search_by(|(known, _)| known.cmp(path))
-            .ok()?]
-        .1;
-        Some(move |line: u32| {
-            let (lines, writer) =
-                spans[..spans.partition_point(|(lines, _)| *lines.start() <= line + 1)].last()?;
-            lines.contains(&(line + 1)).then_some(*writer)
-        })
+            .binary_search_by(|file| file.path.cmp(path))
+            .ok()?;
+        let file = &self.files[position];
+        (!text::is_notebook(path)).then_some(move |line: u32| file.writer(line + 1))
+    }
+
+    /// Those who have a line in a file for which `counts` holds, in order.
+    pub(crate) fn contributors(&self, mut counts: impl FnMut(&[u8]) -> bool) -> Vec<Contributor> {
+        let mut found = FxHashSet::default();
+        for file in &self.files {
+            let in_file = file.spans.iter().filter_map(|span| span.contributor);
+            if in_file.clone().any(|position| !found.contains(&position)) && counts(&file.path) {
+                found.extend(in_file);
+            }
+        }
+        let known = found
+            .iter()
+            .filter_map(|&position| self.contributors.get(position as usize));
+        let mut contributors: Vec<_> = known.cloned().collect();
+        contributors.sort();
+        contributors
     }
 }
 
-impl Metadata {
-    fn tool(&self, key: &str) -> Option<&str> {
+impl NotedFile {
+    fn named(line: &[u8]) -> Self {
+        let unquoted = line
+            .strip_prefix(b"\"")
+            .and_then(|path| path.strip_suffix(b"\""));
+        Self {
+            path: unquoted.unwrap_or(line).into(),
+            spans: Vec::new(),
+        }
+    }
+
+    /// Takes in ranges such as `1-4,9`, unless they are malformed.
+    fn add(&mut self, ranges: &str, contributor: Option<u32>) -> Option<()> {
+        for range in ranges
+            .split(',')
+            .map(str::trim)
+            .filter(|range| !range.is_empty())
+        {
+            let (first, last) = range.split_once('-').unwrap_or((range, range));
+            self.spans.push(NotedSpan {
+                first: first.parse().ok()?,
+                last: last.parse().ok()?,
+                contributor,
+            });
+        }
+        Some(())
+    }
+
+    fn writer(&self, line: u32) -> Option<Writer> {
+        let span = self
+            .spans
+            .get(self.spans.partition_point(|span| span.last < line))?;
+        let writer = span.contributor.map_or(Writer::Person, |_| Writer::Agent);
+        (span.first <= line).then_some(writer)
+    }
+}
+
+/// Sorts spans. Where they overlap, the one that is listed last wins.
+fn without_overlaps(listed: &[NotedSpan]) -> Vec<NotedSpan> {
+    let mut by_start: Vec<_> = (0..listed.len()).collect();
+    by_start.sort_by_key(|&position| listed[position].first);
+    let mut waiting = by_start.into_iter().peekable();
+    let mut begun = BinaryHeap::new();
+    let mut spans = Vec::new();
+    let mut line = Some(0);
+    while let Some(first) = line {
+        while let Some(position) = waiting.next_if(|&position| listed[position].first <= first) {
+            begun.push(position);
+        }
+        while begun
+            .peek()
+            .is_some_and(|&position| listed[position].last < first)
+        {
+            begun.pop();
+        }
+        line = waiting.peek().map(|&position| listed[position].first);
+        if let Some(winner) = begun.peek().map(|&position| listed[position]) {
+            let last = line.map_or(winner.last, |next| winner.last.min(next - 1));
+            spans.push(NotedSpan {
+                first,
+                last,
+                ..winner
+            });
+            line = last.checked_add(1);
+        }
+    }
+    spans
+}
+
+impl NoteMetadata {
+    /// `None` for a person's key.
+    fn contributor(&self, key: &str) -> Option<Contributor> {
+        if key == "human" || key.starts_with("h_") {
+            return None;
+        }
+        let id = self.agent_id(key);
+        Some(Contributor {
+            agent: agent_named(id.and_then(|id| id.tool.as_deref()).unwrap_or_default()),
+            model: id.and_then(|id| models::spelled(id.model.as_deref()?)),
+        })
+    }
+
+    fn agent_id(&self, key: &str) -> Option<&AgentId> {
         let record = match key.split_once("::").filter(|_| key.starts_with("s_")) {
             Some((session, _)) => self.sessions.as_ref()?.get(session),
             None => self.prompts.as_ref()?.get(key),
         };
-        record?.agent_id.as_ref()?.tool.as_deref()
+        record?.agent_id.as_ref()
     }
+}
+
+/// A note, and those whom it makes markers for.
+struct CheckedNote {
+    note: Note,
+    /// Those with a line in a file that the commit changes.
+    contributors: Vec<Contributor>,
+    agents: Vec<Name>,
 }
 
 /// The notes of some commits.
 #[derive(Default)]
 pub struct Notes {
-    by_commit: FxHashMap<ObjectId, Note>,
+    by_commit: FxHashMap<ObjectId, CheckedNote>,
+    /// The commits that have a note, and were not wanted.
+    pub(super) passed_over: Vec<ObjectId>,
     /// Notes that are missing, too large or in no known form.
     pub skipped: usize,
 }
 
 impl Notes {
     pub fn load(repo: &Repository, cache: &Cache, is_wanted: impl Fn(ObjectId) -> bool) -> Self {
-        let Some(head) = repo.find_commit(REFERENCE) else {
-            return Self::default();
-        };
-        let Ok(listing) = repo.read(|reader| {
-            reader
-                .commit(head)
-                .and_then(|head| reader.deltas(None, head.tree))
-        }) else {
+        let Ok(listing) = list(repo) else {
             return Self {
                 skipped: 1,
                 ..Self::default()
             };
         };
-        let named = listing.iter().filter_map(|entry| {
-            Some((
-                ObjectId::from_hex(&entry.path.replace("/", ""))?,
-                entry.new?.id,
-            ))
-        });
-        let wanted: Vec<_> = named.filter(|&(commit, _)| is_wanted(commit)).collect();
-        let read = |blob: ObjectId| {
-            let parse = |text: &[u8]| {
-                (text.len() <= limits::NOTE_BYTES)
-                    .then(|| Note::parse(text))
-                    .flatten()
-            };
-            cache.get_or_put(Key::of(&("note", blob)), || {
-                repo.read(|reader| reader.blob(blob).ok().map(|text| parse(&text)))
-            })?
-        };
+        let (wanted, passed_over): (Vec<_>, Vec<_>) = listing
+            .into_iter()
+            .partition(|&(commit, _)| is_wanted(commit));
         let by_commit: FxHashMap<_, _> = wanted
             .par_iter()
-            .filter_map(|&(commit, blob)| Some((commit, read(blob)?)))
+            .filter_map(|&(commit, blob)| {
+                Some((commit, check(repo, read(repo, cache, blob)?, commit)))
+            })
             .collect();
         Self {
             skipped: wanted.len() - by_commit.len(),
+            passed_over: passed_over.into_iter().map(|(commit, _)| commit).collect(),
             by_commit,
         }
     }
 
     pub fn of(&self, commit: ObjectId) -> Option<&Note> {
-        self.by_commit.get(&commit)
+        Some(&self.by_commit.get(&commit)?.note)
     }
 
+    /// The agents for which a commit's note is a marker.
     pub fn agents(&self, commit: ObjectId) -> &[Name] {
-        self.of(commit).map_or(&[], |note| &note.agents)
+        self.by_commit
+            .get(&commit)
+            .map_or(&[], |checked| &checked.agents)
     }
 
-    pub(crate) fn len(&self) -> usize {
+    pub(super) fn contributors(&self, commit: ObjectId) -> &[Contributor] {
+        self.by_commit
+            .get(&commit)
+            .map_or(&[], |checked| &checked.contributors)
+    }
+
+    /// How many were read.
+    pub fn count(&self) -> usize {
         self.by_commit.len()
     }
+}
+
+/// Each commit that has a note, with the note's blob.
+fn list(repo: &Repository) -> Result<Vec<(ObjectId, ObjectId)>, Unreadable> {
+    let Some(head) = repo.find_commit(REFERENCE) else {
+        return Ok(Vec::new());
+    };
+    let files = repo.read(|reader| {
+        reader
+            .commit(head)
+            .and_then(|head| reader.deltas(None, head.tree))
+    })?;
+    let named = files.iter().filter_map(|file| {
+        let commit = ObjectId::from_hex(&file.path.replace("/", ""))?;
+        Some((commit, file.new?.id))
+    });
+    Ok(named.collect())
+}
+
+fn read(repo: &Repository, cache: &Cache, blob: ObjectId) -> Option<Note> {
+    cache.get_or_put(Key::of(&("note", blob)), || {
+        let text = repo.read(|reader| reader.blob(blob)).ok()?;
+        Some(
+            (text.len() <= limits::NOTE_BYTES)
+                .then(|| Note::parse(&text))
+                .flatten(),
+        )
+    })?
+}
+
+/// A rebase can leave a note on the wrong commit. Without trees to tell by, it is believed.
+fn check(repo: &Repository, note: Note, commit: ObjectId) -> CheckedNote {
+    let contributors = repo.read(|reader| match reader.commit(commit) {
+        Ok(commit) => note.contributors(|path| changes(reader, &commit, path).unwrap_or(true)),
+        Err(_) => note.contributors(|_| true),
+    });
+    let agents = contributors.iter().map(|one| one.agent.clone()).collect();
+    CheckedNote {
+        note,
+        agents: distinct_agents(agents),
+        contributors,
+    }
+}
+
+/// Whether a commit adds or alters the file at `path`.
+fn changes(reader: &mut Reader, commit: &Commit, path: &[u8]) -> Result<bool, Unreadable> {
+    let Some(file) = reader.file_at(commit.tree, path)? else {
+        return Ok(false);
+    };
+    let Some(&parent) = commit.parents.first() else {
+        return Ok(true);
+    };
+    let parent = reader.commit(parent)?;
+    Ok(reader.file_at(parent.tree, path)? != Some(file))
 }
 
 #[cfg(test)]
@@ -192,8 +346,10 @@ mod tests {
     use super::*;
 
     const METADATA: &str = r#"---
-{"schema_version": "authorship/3.0.0", "sessions": {"s_1": {"agent_id": {"tool": "github-copilot"}}},
- "prompts": {"abcdef0": {"agent_id": {"tool": "cursor"}, "messages": [{"text": "a private talk"}]}}}"#;
+{"schema_version": "authorship/3.0.0",
+ "sessions": {"s_1": {"agent_id": {"tool": "github-copilot"}}},
+ "prompts": {"abcdef0": {"agent_id": {"tool": "cursor", "model": "gpt-5-high"},
+ "messages": [{"text": "a private talk"}]}}}"#;
 
     fn parse(listing: &str) -> Option<Note> {
         Note::parse(format!("{listing}{METADATA}").as_bytes())
@@ -202,9 +358,16 @@ mod tests {
     #[test]
     fn lines_go_to_agents_people_or_nobody() {
         let note = parse("\"my file.rs\"\n  s_1::t_2 1-2,9\n  h_7 4\nb.rs\n  abcdef0 3\n").unwrap();
-        assert_eq!(note.agents, ["copilot".into(), "cursor".into()]);
+        assert_eq!(agents(&note), "copilot cursor");
+        assert_eq!(
+            note.contributors(|path| path == b"b.rs")[0]
+                .model
+                .as_deref(),
+            Some("gpt-5")
+        );
         let writer = note.writers(&"my file.rs".into()).unwrap();
-        let (agent, person) = (Some(Writer::Agent), Some(Writer::Person));
+        let agent = Some(Writer::Agent);
+        let person = Some(Writer::Person);
         assert_eq!(
             [0, 1, 2, 3, 8, 9].map(writer),
             [agent, agent, None, person, agent, None]
@@ -212,11 +375,32 @@ mod tests {
         assert!(!postcard::to_stdvec(&note).unwrap().contains_str("private"));
     }
 
+    fn agents(note: &Note) -> String {
+        let contributors = note.contributors(|_| true).into_iter();
+        contributors
+            .map(|one| one.agent)
+            .collect::<Vec<_>>()
+            .join(" ")
+    }
+
     #[test]
     fn only_agent_lines_make_a_marker() {
-        assert!(parse("").unwrap().agents.is_empty());
-        assert!(parse("a\n  human 1-9\n").unwrap().agents.is_empty());
-        assert_eq!(parse("a\n  unknown 1\n").unwrap().agents, ["other".into()]);
+        for (listing, expected) in [
+            ("", ""),
+            ("a\n  human 1-9\n", ""),
+            ("a\n  abcdef0 2-3,9-4\n  human 1-9\n", ""),
+            ("a\n  unknown 1\n", "other"),
+        ] {
+            assert_eq!(agents(&parse(listing).unwrap()), expected, "{listing}");
+        }
+    }
+
+    #[test]
+    fn the_last_of_overlapping_ranges_wins() {
+        let note = parse("a\n  human 3\n  abcdef0 1-4294967295\n  human 4-5\n").unwrap();
+        let writer = note.writers(&"a".into()).unwrap();
+        let is_agents = [0, 2, 3, 4, 5].map(|line| writer(line) == Some(Writer::Agent));
+        assert_eq!(is_agents, [true, true, false, false, true]);
     }
 
     #[test]

@@ -50,6 +50,15 @@ fn markers_in_the_message() {
         ("Generated-by: an AI model", "other"),
         ("Replit-Commit-Author: Agent", "replit"),
         ("```\nAgent: unpaired", "other"),
+        ("Entire-Checkpoint: 0a1b2c3d4e5f", "other"),
+        (
+            "Co-authored-by: x <242516109+y@users.noreply.github.com>\nAgent-Logs-Url: 1",
+            "codex",
+        ),
+        ("Agent-Logs-Url: 1", "copilot"),
+        ("Co-authored-by: Gemini 3.1 Flash <a@b>", "gemini"),
+        ("Co-authored-by: GLM-4.6 <a@b>", "other"),
+        (r"Prose.\n\nAgent: codex", "codex"),
     ] {
         let found = attribute("", PERSON, body);
         assert_eq!(
@@ -74,6 +83,9 @@ fn traps_are_no_markers() {
         "Generated with Cursor and care",
         "Assisted-by: Ai Weiwei\nGenerated-by: protoc\nAssisted-by: Jules <jules@example.com>",
         "Replit-Commit-Author: Deployment",
+        "Co-authored-by: devin-ai-integration[bot] <a@b>",
+        "Co-authored-by: Gemini Ortiz <a@b>\nCo-authored-by: Kimi <a@b>",
+        "agent: 7.50.0\nAgent: v2",
     ] {
         assert_eq!(attribute("", PERSON, body).role, Role::Human, "{body}");
     }
@@ -103,6 +115,16 @@ fn roles_follow_the_author_first() {
         ),
         ("release_robot <a@b>", "", Role::Bot, ""),
         ("Kim Talbot <a@b>", "", Role::Human, ""),
+        ("ktalbot <a@b>", "", Role::Human, ""),
+        (
+            "Kim Verbot <1+kimverbot@users.noreply.github.com>",
+            "",
+            Role::Human,
+            "",
+        ),
+        ("shopbot <a@b>", "", Role::Bot, ""),
+        ("Shop MergeBot <a@b>", "", Role::Bot, ""),
+        ("Nightly <action@github.com>", "", Role::Bot, ""),
     ] {
         let found = attribute("", author, body);
         assert_eq!((found.role, &*agents(&found)), (role, expected), "{author}");
@@ -159,4 +181,22 @@ fn near_misses_are_hinted_but_people_are_not() {
             Hint::Identity("helpful agent".into())
         ]
     );
+}
+
+#[test]
+fn markers_name_models_and_prose_does_not() {
+    let body = "Tried GPT-4.\nCo-authored-by: Claude Opus 4.6 <noreply@anthropic.com>\n\
+                Assisted-by: Cursor (model: claude-4.6-opus-high)\nAI-Model: GPT-5.2";
+    assert_eq!(
+        attribute("", PERSON, body).models.join(" "),
+        "claude-opus-4-6 gpt-5.2"
+    );
+    assert_eq!(attribute("", PERSON, "AI-Model: GPT-5.2").models, []);
+}
+
+#[test]
+fn an_editors_credit_is_doubted_only_alone() {
+    let trailer = "Co-authored-by: Copilot <copilot@github.com>";
+    assert!(attribute("", PERSON, trailer).rests_on_editor);
+    assert!(!attribute("", PERSON, &format!("{trailer}\nAgent: copilot")).rests_on_editor);
 }

@@ -38,7 +38,12 @@ impl Method for Published {
         Credit {
             role,
             agents,
-            ..standard
+            models: if role.is_agent() {
+                standard.models
+            } else {
+                Vec::new()
+            },
+            automated: standard.automated,
         }
     }
 

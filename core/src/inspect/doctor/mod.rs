@@ -9,6 +9,7 @@ mod markers;
 
 use serde::Serialize;
 
+use crate::engine::attribution::doubts;
 use crate::model::{Finding, Name, Result, finding};
 use crate::pipeline::{Annotated, Measured, Request};
 
@@ -25,7 +26,17 @@ pub fn examine(annotated: &Annotated<'_>) -> Result<Vec<Finding>> {
     let name = &annotated.project.name;
     let measured = Measured::of(annotated, &Request::default())?;
     let mut found = finding::of_run(name, &measured.run, &measured.rows);
-    found.extend(markers::unfetched_notes(annotated));
+    found.extend_from_slice(annotated.findings());
+    found.extend(doubts::stranded_notes(
+        annotated.project,
+        &annotated.history,
+        &annotated.notes,
+    ));
+    found.extend(doubts::unread_pulls(
+        annotated.project,
+        &annotated.history,
+        &annotated.attributions,
+    ));
     found.extend(identities::split_identities(annotated));
     found.extend(formatters::mechanical_commits(annotated));
     found.extend(generated::suspect_files(name, &measured.rows));

@@ -66,6 +66,16 @@ impl Reader {
         self.entry(tree, name, EntryMode::is_tree)
     }
 
+    /// The id of the regular file at `path` under `tree`.
+    pub fn file_at(&mut self, tree: ObjectId, path: &[u8]) -> Result<Option<ObjectId>, Unreadable> {
+        let mut names = path.split(|&byte| byte == b'/');
+        let name = names.next_back().unwrap_or_default();
+        match self.descend(tree, names)? {
+            Some(folder) => self.find_file(folder, name),
+            None => Ok(None),
+        }
+    }
+
     /// The tree that these folders, each inside the one before, lead to.
     pub(super) fn descend<'a>(
         &mut self,
