@@ -1,4 +1,8 @@
-"""Times `--from` on a million saved rows: real repositories' rows, repeated under other names and ids."""
+"""Times `--from` on a million saved rows.
+
+They are real repositories' rows, repeated under other names and ids. The copies share their paths
+and their removers' subjects, so as many different repositories need somewhat more memory.
+"""
 
 import argparse
 import itertools
@@ -10,13 +14,18 @@ from pathlib import Path
 from speed import Contender, race
 
 
+def save_rows(binary: str, repos: list[str], file_format: str) -> bytes:
+    return subprocess.check_output([binary, "commits", f"--format={file_format}", "--no-cache", *repos])
+
+
 def write_jsonl(binary: str, repos: list[str], rows: int, folder: Path) -> None:
     """All copies in one file."""
-    saved = subprocess.check_output([binary, "commits", "--format=jsonl", "--no-cache", *repos]).splitlines(True)
+    saved = save_rows(binary, repos, "jsonl").splitlines(keepends=True)
     copies = ((copy, line) for copy in itertools.count() for line in saved)
     with (folder / "rows.jsonl").open("wb") as file:
         for copy, line in itertools.islice(copies, rows):
             repository, _, rest = line.partition(b'","commit":"')
+            # The number of the copy replaces the first eight digits of the id.
             file.write(b'%b-%d","commit":"%08x%b' % (repository, copy, copy, rest[8:]))
 
 
@@ -25,11 +34,12 @@ def write_parquet(binary: str, repos: list[str], rows: int, folder: Path) -> Non
     import pyarrow as pa
     import pyarrow.parquet as pq
 
-    saved = (subprocess.check_output([binary, "commits", "--format=parquet", "--no-cache", repo]) for repo in repos)
-    for copy, table in enumerate(itertools.cycle(pq.read_table(pa.BufferReader(file)) for file in saved)):
-        table = table.slice(0, rows)
+    tables = [pq.read_table(pa.BufferReader(save_rows(binary, [repo], "parquet"))) for repo in repos]
+    for copy, original in enumerate(itertools.cycle(tables)):
+        table = original.slice(0, rows)
+        commits = [f"{commit[:32]}{copy:08x}" for commit in table["commit"].to_pylist()]
         table = table.set_column(0, "repository", pa.array([f"copy-{copy}"] * len(table)))
-        table = table.set_column(1, "commit", pa.array(f"{name[:32]}{copy:08x}" for name in table[1].to_pylist()))
+        table = table.set_column(1, "commit", pa.array(commits))
         pq.write_table(table, folder / f"{copy}.parquet")
         rows -= len(table)
         if rows == 0:
@@ -47,13 +57,15 @@ def main() -> None:
 
     with tempfile.TemporaryDirectory() as folder:
         # A child's peak memory starts at its parent's, so this process must stay small.
-        writer = multiprocessing.Process(
-            target=write_jsonl if args.jsonl else write_parquet, args=(args.binary, args.repos, args.rows, Path(folder))
-        )
+        write = write_jsonl if args.jsonl else write_parquet
+        writer = multiprocessing.Process(target=write, args=(args.binary, args.repos, args.rows, Path(folder)))
         writer.start()
         writer.join()
-        commands = ("compare", "report", "map")
-        race([Contender(name, [args.binary, name, "--format=json", "--from", folder]) for name in commands], args.runs)
+        contenders = [
+            Contender(command, [args.binary, command, "--format=json", "--from", folder])
+            for command in ("compare", "report", "map")
+        ]
+        race(contenders, args.runs)
 
 
 if __name__ == "__main__":

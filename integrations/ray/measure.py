@@ -69,7 +69,8 @@ def measure(repository: str, command: list[str], minutes: float) -> tuple[bytes,
 def claim_folder(job: Job) -> None:
     """Keeps a rerun with other flags from taking the old files for finished."""
     job.out.mkdir(parents=True, exist_ok=True)
-    record, flags = job.out / SETTINGS_FILE, shlex.join(job.flags)
+    record = job.out / SETTINGS_FILE
+    flags = shlex.join(job.flags)
     if record.exists() and (earlier := record.read_text("utf-8").strip()) != flags:
         sys.exit(f"error: {job.out} holds rows made with the flags `{earlier}`\nhint: Give those, or another --out.")
     record.write_text(flags + "\n", "utf-8")

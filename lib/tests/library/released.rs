@@ -37,7 +37,8 @@ assert_traits!(ObjectId, PathClass, Preset, Role, Status, Time, Verdict => Copy 
 assert_traits!(ObjectId, PathClass, Role, Time => Ord + Hash);
 assert_traits!(Options, Preset, Time => Default);
 assert_traits!(Conclusion, Estimate, Verdict => Serialize);
-assert_traits!(ObjectId, PathClass, Preset, Role, Row, Status, Time => Serialize + DeserializeOwned);
+assert_traits!(ObjectId, PathClass, Preset, Role, Row, Status, Time => Serialize);
+assert_traits!(ObjectId, PathClass, Preset, Role, Row, Status, Time => DeserializeOwned);
 assert_traits!(ObjectId, Time => FromStr<Err = Error>);
 assert_traits!(PathClass, Preset, Role => FromStr<Err = ParseError>);
 assert_traits!(PathClass, Preset, Role => for<'a> TryFrom<&'a str, Error = ParseError>);
