@@ -364,7 +364,7 @@ impl Rows {
             return self.commits.measure(point_to_lines);
         }
         self.commits.repositories.shared.enter()?;
-        let mut dataset = Dataset::of_rows(saved::read(&self.from)?, Vec::new())?;
+        let mut dataset = saved::read(&self.from)?;
         if let Some(path) = &self.commits.labels {
             let unused = Labels::read(path)?.apply_to_saved(&mut dataset.rows)?;
             dataset.findings.extend(unused);

@@ -11,9 +11,11 @@ mod refusal;
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader};
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use git_rework_core::model::{Error, Result, Row};
+use git_rework_core::model::{Error, Finding, FindingKind, Result, Row};
+use git_rework_core::pipeline::Dataset;
 
 pub use self::csv::write as write_csv;
 pub use self::jsonl::write as write_jsonl;
@@ -22,8 +24,8 @@ use self::refusal::{REMEDY, check_format};
 
 const PARQUET_MAGIC: &[u8] = b"PAR1";
 
-/// Reads files of rows, and the `.jsonl` and `.parquet` files directly inside folders.
-pub fn read(paths: &[PathBuf]) -> Result<Vec<Row>> {
+/// Pools files of rows, and the `.jsonl` and `.parquet` files directly inside folders.
+pub fn read(paths: &[PathBuf]) -> Result<Dataset> {
     let mut files = Vec::new();
     for path in paths {
         if path.is_dir() {
@@ -32,9 +34,32 @@ pub fn read(paths: &[PathBuf]) -> Result<Vec<Row>> {
             files.push(path.clone());
         }
     }
+    let files: Vec<_> = files
+        .into_iter()
+        .map(|file| (file, OnceLock::new()))
+        .collect();
     let mut rows = Vec::new();
-    batches::in_waves(&files, &mut rows, |file| read_file(file))?;
-    Ok(rows)
+    batches::in_waves(&files, &mut rows, |(file, finding)| {
+        let rows = read_file(file)?;
+        if rows.is_empty() {
+            finding.get_or_init(|| empty_file(file));
+        }
+        Ok::<_, Error>(rows)
+    })?;
+    let findings = files
+        .into_iter()
+        .filter_map(|(_, finding)| finding.into_inner());
+    Dataset::of_rows(rows, findings.collect())
+}
+
+/// A shell leaves such a file when the command that should fill it fails.
+fn empty_file(file: &Path) -> Finding {
+    Finding::new(
+        &file.display().to_string().as_str().into(),
+        FindingKind::EmptyFile,
+        "holds no rows, so the result may be partial",
+        "Save it again, or remove it if its repository has no commit in the lookback.",
+    )
 }
 
 fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {

@@ -2,10 +2,10 @@
 
 use std::fs;
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::histories::{even_team, fixed_once};
-use crate::{Run, project_file, rework};
+use crate::{Run, project_file, rework, says};
 
 #[test]
 fn saved_rows_give_what_the_repository_gives() {
@@ -74,4 +74,39 @@ fn the_first_format_still_opens() {
         );
         assert_eq!(report["survival"][0]["points"][4]["survival"], 0.7);
     }
+}
+
+#[test]
+fn an_empty_file_is_a_doubt() {
+    let (mut repo, ..) = fixed_once();
+    fs::create_dir(repo.home().join("rows")).unwrap();
+    rework(&mut repo, "commits -o ../rows/a.jsonl").text();
+    rework(&mut repo, "--from ../rows --strict").text();
+    rework(&mut repo, "commits --author nobody -o ../rows/b.parquet").text();
+    fs::write(repo.home().join("rows/c.jsonl"), "").unwrap();
+    fs::write(repo.home().join("rows/d.jsonl"), "\u{feff}\r\n").unwrap();
+
+    let report = rework(&mut repo, "--from ../rows --format json").json();
+    assert_eq!(report["commits"]["total"], 3);
+    assert_eq!(report["findings"][0]["kind"], "empty-file");
+    let (_, warnings) = rework(&mut repo, "compare --from ../rows --strict").exits(1);
+    for file in ["b.parquet", "c.jsonl", "d.jsonl"] {
+        says(&warnings, &format!("{file}: holds no rows"));
+    }
+}
+
+#[test]
+fn csv_has_a_column_for_every_field_but_the_lists_of_objects() {
+    let (mut repo, ..) = fixed_once();
+    let rows = rework(&mut repo, "commits --format jsonl").rows();
+    let csv = rework(&mut repo, "commits --format csv").text();
+    let titles: Vec<_> = csv.lines().next().unwrap().split(',').collect();
+    for (name, value) in rows[2].as_object().unwrap() {
+        let has_column = titles.iter().any(|title| title.starts_with(name));
+        // A null or an empty list does not show what it would hold.
+        let items = value.as_array();
+        let may_list_objects = items.is_some_and(|items| items.iter().all(Value::is_object));
+        assert!(has_column || may_list_objects || value.is_null(), "{name}");
+    }
+    assert!(titles.contains(&"run_tip"));
 }

@@ -40,6 +40,7 @@ pub enum FindingKind {
     NotSelected,
     OverruledConfig,
     MixedFilters,
+    EmptyFile,
 
     // The audit.
     LostCommits,
@@ -69,6 +70,7 @@ impl FindingKind {
             | Self::SkippedNotes
             | Self::Failed
             | Self::MixedFilters
+            | Self::EmptyFile
             | Self::LostCommits
             | Self::PullsMissing
             | Self::StaleStore
