@@ -112,10 +112,6 @@ fn a_url_is_cloned_as_deep_as_needed_and_then_updated() {
         json!([written, "agent-assisted", 9, 5])
     );
     says(
-        &rework(&mut repo, &format!("{url} --as-of 2035-01-01")).text(),
-        "No commit to measure.",
-    );
-    says(
         &rework(&mut repo, &format!("survey {url}")).text(),
         "1 agent-assisted",
     );
@@ -142,6 +138,16 @@ fn a_url_is_cloned_as_deep_as_needed_and_then_updated() {
         rework(&mut repo, "cache --format json").json()["clones"],
         json!([])
     );
+}
+
+#[test]
+fn a_url_whose_tip_is_older_than_the_lookback_has_nothing_to_measure() {
+    let mut repo = Repo::default();
+    for day in 0..30 {
+        repo.idle(day);
+    }
+    let command = format!("{} --as-of 2025-06-01 --lookback 60", repo.url());
+    says(&rework(&mut repo, &command).text(), "No commit to measure.");
 }
 
 #[test]
