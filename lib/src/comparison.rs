@@ -46,6 +46,14 @@ pub struct Estimate {
     agent_matched: Option<f64>,
     human_matched: Option<f64>,
     clustered_by: Option<String>,
+    /// The agent rate over the unmarked one.
+    pub ratio: Option<f64>,
+    /// The low end of the ratio's 95% interval. It has none if the unmarked rate might be zero.
+    pub ratio_low: Option<f64>,
+    /// Its high end.
+    pub ratio_high: Option<f64>,
+    /// The smallest true gap that this data would find four times in five.
+    pub detectable_gap: Option<f64>,
 }
 
 /// The result of [`compare`].
@@ -54,12 +62,15 @@ pub struct Estimate {
 pub struct Conclusion {
     /// What the adjusted gap shows.
     pub verdict: Verdict,
-    /// Whether a control reverses the verdict, or leaving out one author changes it.
+    /// Whether a control reverses the verdict, most controls fail to support it, or leaving out one
+    /// author changes it.
     pub fragile: bool,
     /// The verdict and its uncertainty, in a few sentences.
     pub summary: String,
     /// The gap in line loss between commits of the same repository, month, path class and size.
     pub adjusted: Estimate,
+    /// The gap in the share of commits that needed a fix or a revert, matched in the same way.
+    pub corrections: Estimate,
 }
 
 /// Compares agent with unmarked commits, over rows of one or more repositories.
@@ -100,6 +111,7 @@ impl Conclusion {
             fragile: conclusion.fragile,
             summary: conclusion.summary,
             adjusted: Estimate::from_core(&conclusion.adjusted),
+            corrections: Estimate::from_core(&conclusion.corrections),
         }
     }
 }
@@ -120,6 +132,10 @@ impl Estimate {
             clustered_by: estimate
                 .clustered_by
                 .map(|clustering| clustering.to_string()),
+            ratio: estimate.ratio,
+            ratio_low: estimate.ratio_low,
+            ratio_high: estimate.ratio_high,
+            detectable_gap: estimate.detectable_gap,
         }
     }
 }
@@ -130,7 +146,7 @@ impl Verdict {
             figures::Verdict::AgentHigher => Self::AgentHigher,
             figures::Verdict::AgentLower => Self::AgentLower,
             figures::Verdict::NoClearDifference => Self::NoClearDifference,
-            _ => Self::TooLittleData,
+            figures::Verdict::TooLittleData => Self::TooLittleData,
         }
     }
 }

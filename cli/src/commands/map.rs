@@ -1,27 +1,33 @@
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use git_rework_core::figures::map::{Cell, CohortCell, Dimension, Map};
+use git_rework_core::figures::map::{CohortCell, Dimension, Map, MapCell};
+use git_rework_core::figures::period::Period;
 use git_rework_core::model::Cohort;
-use git_rework_core::model::words::{count, number, percent, signed};
+use git_rework_core::model::words::{count, number, percent, ratio};
 
 use super::TextJsonOrMarkdown;
+use super::report::pointers;
 use crate::args::Rows;
 use crate::failure::Outcome;
 use crate::output::Output;
 use crate::render::{Document, Style, Table, Text, cells, chart};
 
 const BAR_CELLS: usize = 6;
-pub const LEGEND: &str =
-    "Excess is lines lost beyond what like work lost. * marks under 5 commits.";
+/// Outliers are named for the cells this near the top.
+const OUTLIERS_NAMED: usize = 5;
+pub const LEGEND: &str = "\"× usual\" sets both cohorts' loss against that of commits of the same \
+    size and kind of file. It discounts bulk commits, small cells and any single commit. ! marks \
+    more than chance explains, and * under 5 commits.";
 
-/// Where rework concentrates, ranked by lines lost beyond what like work lost
+/// Where rework concentrates, ranked by how much more is lost than by like work
 #[derive(Args)]
 pub struct MapArgs {
     /// What to group lines by
-    #[arg(long, default_value = "dir", value_parser = PossibleValuesParser::new(Dimension::NAMES).try_map(|name| name.parse::<Dimension>()))]
+    #[arg(long, default_value = "dir", value_parser = dimension())]
     by: Dimension,
     /// Levels of folders that `--by dir` tells apart
-    #[arg(long, value_name = "N", default_value_t = 2, value_parser = clap::value_parser!(u16).range(1..))]
+    #[arg(long, value_name = "N", default_value_t = 2)]
+    #[arg(value_parser = clap::value_parser!(u16).range(1..))]
     depth: u16,
     /// Lines of the table; JSON always has all
     #[arg(long, value_name = "N", default_value_t = 25)]
@@ -35,98 +41,110 @@ pub struct MapArgs {
     rows: Rows,
 }
 
+fn dimension() -> impl TypedValueParser<Value = Dimension> {
+    PossibleValuesParser::new(Dimension::NAMES).try_map(|name| name.parse::<Dimension>())
+}
+
 impl MapArgs {
     pub fn run(&self) -> Outcome {
         let format = self.output.format(self.format)?;
         let dataset = self.rows.load(false)?;
         let map = Map::of(dataset.rows.iter(), self.by, self.depth.into());
-        format.write(&self.output, &map, || self.document(&map))?;
+        let period = Period::of(dataset.rows.iter());
+        format.write(&self.output, &map, || self.document(&map, period))?;
         self.rows.commits.conclude(dataset)
     }
 
-    fn document(&self, map: &Map) -> Document {
+    fn document(&self, map: &Map, period: Option<Period>) -> Document {
         let mut document = Document::default();
         let mut cells: Vec<_> = map
             .cells
             .iter()
-            .filter(|cell| cell.agent.lines.commits + cell.human.lines.commits > 0)
+            .filter(|cell| cell.commits() > 0)
             .cloned()
             .collect();
-        if cells.is_empty() {
+        let Some(period) = period.filter(|_| !cells.is_empty()) else {
             document.paragraph(
-                "No agent or unmarked commit is measured, so there is nothing to map. Try a shorter --window.",
+                "No agent or unmarked commit is measured, so there is nothing to map. \
+                 Try a shorter --window.",
             );
             return document;
-        }
+        };
         let hidden = cells.split_off(self.top.min(cells.len())).len();
-        let more = if hidden > 0 {
-            format!(" --top shows the other {}.", count(hidden, "row"))
-        } else {
-            String::new()
-        };
-        let areas = if map.by == Dimension::Area && cells.len() == 1 {
-            " Name areas under [areas] in .git-rework.toml."
-        } else {
-            ""
-        };
-        let is_ranked = !matches!(map.by, Dimension::Month | Dimension::Size);
-        let order = if is_ranked {
-            " The order is by both cohorts' excess together."
-        } else {
-            ""
-        };
+        let mut legend = format!("Commits that landed {period}. {LEGEND}{}", advice(map));
+        if hidden > 0 {
+            legend += &format!(" --top shows the other {}.", count(hidden, "row"));
+        }
         document
             .table(table(map.by, &cells))
-            .paragraph(Style::Faint.of(format!("{LEGEND}{order}{more}{areas}")));
+            .list(cells.iter().take(OUTLIERS_NAMED).filter_map(outlier))
+            .paragraph(Style::Faint.of(legend));
         document
     }
+}
+
+fn advice(map: &Map) -> &'static str {
+    match map.by {
+        Dimension::Area if map.cells.len() == 1 => " Name areas under [areas] in .git-rework.toml.",
+        Dimension::Agent | Dimension::Model => {
+            " Months are not matched here; git rework compare tests each pair in the months that they share."
+        }
+        Dimension::File => " A file has the name under which its lines were written.",
+        _ => "",
+    }
+}
+
+fn outlier(cell: &MapCell) -> Option<Text> {
+    let outlier = cell.outlier.as_ref().filter(|_| cell.commits() > 1)?;
+    Some(Style::Foreign.of(&cell.name) + ": " + pointers::outlier(outlier, "the lost lines"))
 }
 
 /// One line for each cohort of each cell.
-pub fn table(by: Dimension, cells: &[Cell]) -> Table {
+pub fn table(by: Dimension, cells: &[MapCell]) -> Table {
     let scale = Map::scale(cells);
-    let lines = cells.iter().flat_map(|cell| {
-        let cohorts = [(Cohort::Agent, cell.agent), (Cohort::Human, cell.human)]
-            .into_iter()
-            .filter(|(_, part)| part.lines.commits > 0);
-        cohorts.enumerate().map(move |(position, (cohort, part))| {
-            cells![
-                Style::Foreign.of(if position == 0 {
-                    cell.name.as_str()
-                } else {
-                    ""
-                }),
-                cohort.to_string(),
-                loss(&part),
-                chart::bar(part.lines.loss, scale, BAR_CELLS, cohort),
-                lost_of_added(&part),
-                signed(part.excess),
-                number(part.lines.commits),
-            ]
-        })
-    });
-    Table::new(
-        &[
-            &format!("~{by}"),
-            "",
-            ">lost",
-            "",
-            ">?lost / added",
-            ">excess",
-            ">?commits",
-        ],
-        lines,
-    )
+    let mut lines = Vec::new();
+    for cell in cells {
+        let mut lead = cells![Style::Foreign.of(&cell.name), times_usual(cell)];
+        for (cohort, part) in [(Cohort::Agent, cell.agent), (Cohort::Human, cell.human)] {
+            if part.lines.commits > 0 {
+                let mut line = std::mem::replace(&mut lead, cells!["", ""]);
+                line.extend(cohort_cells(cohort, &part, scale));
+                lines.push(line);
+            }
+        }
+    }
+    let titles = [
+        &format!("~{by}"),
+        ">× usual",
+        "",
+        ">lost",
+        "?",
+        ">?lost / added",
+        ">?commits",
+    ];
+    Table::new(&titles, lines)
 }
 
-pub fn loss(cell: &CohortCell) -> Text {
-    if cell.thin {
-        Style::Faint.of(format!("*{}", percent(cell.lines.loss)))
+fn times_usual(cell: &MapCell) -> Text {
+    if cell.stands_out {
+        Style::Caution.of(format!("!{}", ratio(cell.times_usual)))
     } else {
-        percent(cell.lines.loss).into()
+        ratio(cell.times_usual).into()
     }
 }
 
-pub fn lost_of_added(cell: &CohortCell) -> String {
-    format!("{} / {}", number(cell.lines.lost), number(cell.lines.added))
+fn cohort_cells(cohort: Cohort, cell: &CohortCell, scale: f64) -> Vec<Text> {
+    let lines = cell.lines;
+    let loss = if cell.thin {
+        Style::Faint.of(format!("*{}", percent(lines.loss)))
+    } else {
+        percent(lines.loss).into()
+    };
+    cells![
+        cohort.to_string(),
+        loss,
+        chart::bar(lines.loss, scale, BAR_CELLS, cohort),
+        format!("{} / {}", number(lines.lost), number(lines.added)),
+        number(lines.commits),
+    ]
 }

@@ -1,7 +1,9 @@
 use clap::{Args, ValueEnum};
 use git_rework_core::figures::survival::{Curve, CurvePoint, MILESTONES, Survival};
+use git_rework_core::model::Cohort;
 use git_rework_core::model::words::{number, percent};
 
+use super::report::pointers;
 use crate::args::Rows;
 use crate::failure::Outcome;
 use crate::output::Output;
@@ -48,6 +50,7 @@ impl SurvivalArgs {
             Format::Text => self.output.text(
                 Document::default()
                     .table(table(&survival.curves))
+                    .list(survival.curves.iter().filter_map(cliff))
                     .paragraph(Style::Faint.of(EXPLANATION)),
             ),
             Format::Json => self.output.json(&survival),
@@ -73,6 +76,16 @@ pub fn table(curves: &[Curve]) -> Table {
     let mut titles = vec!["~", ">?lines"];
     titles.extend(days.iter().map(String::as_str));
     Table::new(&titles, lines)
+}
+
+/// Names the commit that makes a cliff in a cohort's curve.
+pub fn cliff(curve: &Curve) -> Option<Text> {
+    let is_told = curve.agent.is_none() && curve.cohort != Cohort::Bot && curve.commits > 1;
+    let outlier = curve.outlier.as_ref().filter(|_| is_told)?;
+    Some(pointers::outlier(
+        outlier,
+        &format!("the lost {} lines", curve.cohort),
+    ))
 }
 
 fn day_title(day: usize) -> String {

@@ -25,7 +25,7 @@ fn every_control_has_a_gap_or_a_reason() {
         "compare --format json --split-at 2025-03-01",
     ] {
         let found = rework(&mut even_team(), arguments).json();
-        assert_eq!(items(&found["controls"]).len(), 24);
+        assert_eq!(items(&found["controls"]).len(), 25);
         assert!(
             items(&found["controls"])
                 .iter()
@@ -97,13 +97,12 @@ fn the_map_ranks_by_loss_beyond_like_work() {
         .iter()
         .map(|cell| cell["name"].as_str().unwrap())
         .collect();
-    assert_eq!(
-        (names[0], names[names.len() - 1]),
-        ("src/billing/", "src/search/")
-    );
+    assert_eq!(names[..3], ["src/billing/", "docs/", "src/search/"]);
     for (by, cell) in [
         ("class", "docs"),
         ("language", "Rust"),
+        ("file", ".py"),
+        ("model", "(no model named)"),
         ("agent", "claude"),
         ("month", "2025-02"),
         ("size", "16-63"),
@@ -118,28 +117,72 @@ fn survival_steps_down_on_the_day_of_the_loss() {
     says(&table, "agent,claude,3,1.0,,,10 agent,claude,4,0.7,,,7");
 }
 
-#[test]
-fn an_interval_that_one_author_widens_says_so() {
+/// Ann writes three quarters of 120 commits and loses nothing. Others lose all of their agent work.
+fn founder_and_others(is_agent: fn(u32) -> bool) -> Repo {
     let mut repo = Repo::default();
     for n in 0..120 {
-        let (is_agent, is_founder, file) = (n % 2 == 1, n % 8 > 1, format!("{n}.py"));
+        let is_founder = n % 8 > 1;
+        let file = format!("{n}.py");
         let author = if is_founder {
             "Ann <ann@example.com>".to_owned()
         } else {
             format!("P{0} <{0}@example.com>", n / 8)
         };
-        let message = format!("Add{}", if is_agent { AGENT } else { "" });
+        let message = format!("Add{}", if is_agent(n) { AGENT } else { "" });
         repo.commit(n, &message)
             .by(&author)
             .file(&file, &lines(&format!("f{n}"), 10))
             .done();
-        if is_agent && !is_founder {
+        if is_agent(n) && !is_founder {
             repo.commit(f64::from(n) + 0.5, "Drop").delete(&file).done();
         }
     }
     repo.idle(160);
+    repo
+}
+
+#[test]
+fn a_main_author_is_matched_with_herself_and_does_not_hide_a_gap() {
+    let mut repo = founder_and_others(|n| n % 2 == 1);
+    let found = rework(&mut repo, "compare --format json").json();
+    assert_eq!(found["verdict"], "agent-higher");
+    says(
+        &found["warnings"].to_string(),
+        "compared only with themselves",
+    );
+}
+
+#[test]
+fn an_interval_that_one_author_widens_says_so() {
+    // With under ten agent commits, Ann is no main author.
+    let mut repo = founder_and_others(|n| n % 8 == 1 || n % 16 == 3);
     says(
         &rework(&mut repo, "compare").text(),
         "One author holds 75.0% of the weight",
     );
+}
+
+#[test]
+fn an_agents_identity_is_not_one_author() {
+    let mut repo = Repo::default();
+    for n in 0..120 {
+        let author = if n % 2 == 1 {
+            "Copilot <198982749+Copilot@users.noreply.github.com>".to_owned()
+        } else {
+            format!("P{0} <{0}@example.com>", n % 14)
+        };
+        let file = format!("{n}.py");
+        repo.commit(n, "Add")
+            .by(&author)
+            .file(&file, &lines(&format!("f{n}"), 10))
+            .done();
+        if n % 2 == 1 && n % 5 > 0 {
+            repo.commit(f64::from(n) + 0.5, "Drop").delete(&file).done();
+        }
+    }
+    repo.idle(160);
+    let found = rework(&mut repo, "compare --format json").json();
+    assert_eq!(found["verdict"], "agent-higher");
+    assert!(found["fragility"] != "one-author");
+    assert!(!found["warnings"].to_string().contains("by weeks alone"));
 }

@@ -2,7 +2,12 @@
 
 pub mod compare;
 pub mod map;
+pub mod outlier;
+pub mod period;
 pub mod report;
 pub mod reverts;
+#[cfg(test)]
+mod simulation;
+pub mod split_point;
 pub mod stats;
 pub mod survival;

@@ -7,8 +7,9 @@ use std::io::{self, Write};
 use rayon::prelude::*;
 use serde::Serialize;
 
+use crate::figures::outlier::{OUTLIER_SHARE, Outlier};
 use crate::figures::stats::Numbering;
-use crate::figures::stats::gap::THIN_CELL;
+use crate::figures::stats::THIN_CELL;
 use crate::figures::stats::kaplan_meier::{self, Exit, SurvivalEstimate};
 use crate::model::time::DAY;
 use crate::model::{Cohort, Row, SCHEMA, limits};
@@ -39,6 +40,8 @@ pub struct Curve {
     pub lines: u64,
     /// One for each day from 0, as far as any line was followed.
     pub points: Vec<CurvePoint>,
+    /// The commit that makes a cliff: it wrote or removed a quarter of the lost lines or more.
+    pub outlier: Option<Outlier>,
 }
 
 /// The curves of the cohorts, and then of the agents by their lines.
@@ -101,6 +104,9 @@ impl Curve {
             .max()?
             .min(limits::DAYS);
         let ages = (0..=i64::from(last_day)).map(|day| day * DAY);
+        let losses = members
+            .iter()
+            .flat_map(|&row| row.losses.iter().map(move |loss| (row, loss)));
         let has_band = members.len() >= THIN_CELL;
         let estimates = kaplan_meier::curve(exits(&members), ages)
             .into_iter()
@@ -110,6 +116,7 @@ impl Curve {
             agent: agent.map(str::to_owned),
             commits: members.len(),
             lines: members.iter().map(|row| u64::from(row.lines())).sum(),
+            outlier: Outlier::among(losses, OUTLIER_SHARE),
             points: estimates
                 .map(|(day, estimate)| CurvePoint::new(day, estimate, has_band))
                 .collect(),
@@ -141,8 +148,8 @@ fn tidy_share(share: f64) -> f64 {
 }
 
 fn exits(rows: &[&Row]) -> Vec<Exit> {
-    let mut authors = Numbering::new();
-    let mut weeks = Numbering::new();
+    let mut authors = Numbering::default();
+    let mut weeks = Numbering::default();
     let mut exits = Vec::new();
     for row in rows {
         let mut survivors = Exit {

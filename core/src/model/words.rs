@@ -1,5 +1,7 @@
 //! Numbers as people read them. Every format words its figures through these, so all agree.
 
+use super::Time;
+
 /// What stands in for a figure that is not known.
 pub const UNKNOWN: &str = "n/a";
 
@@ -38,6 +40,45 @@ pub fn points(gap: impl Into<Option<f64>>) -> String {
             .replace("-0.0", "0.0")
             .replace("+0.0", "0.0")
     })
+}
+
+/// A ratio as `0.86`, `1.3` or `12`. Near 1 it takes two decimals to tell.
+pub fn times(ratio: f64) -> String {
+    let decimals = match ratio {
+        ..1.15 => 2,
+        ..9.95 => 1,
+        _ => 0,
+    };
+    format!("{ratio:.decimals$}")
+}
+
+/// A ratio as `1.30`, for a column.
+pub fn ratio(ratio: f64) -> String {
+    format!("{ratio:.2}")
+}
+
+/// A fraction as `6 in 100`.
+pub fn in_hundred(share: f64) -> String {
+    if share > 0.0 && share < 0.005 {
+        "under 1 in 100".to_owned()
+    } else {
+        format!("{:.0} in 100", share * 100.0)
+    }
+}
+
+/// A moment's UTC date, as `1 Mar 2026`.
+pub fn spoken_date(moment: Time) -> String {
+    respelt(&moment.date(), "%-d %b %Y")
+}
+
+/// The month `2026-03` as `Mar`.
+pub fn spoken_month(name: &str) -> String {
+    respelt(&format!("{name}-01"), "%b")
+}
+
+fn respelt(date: &str, format: &str) -> String {
+    let parsed = date.parse::<jiff::civil::Date>();
+    parsed.map_or_else(|_| date.to_owned(), |day| day.strftime(format).to_string())
 }
 
 /// A whole number of lines as `+1,234`, `-5` or `0`.

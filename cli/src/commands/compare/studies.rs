@@ -1,18 +1,16 @@
 //! The published preset's tables.
 
-use git_rework_core::figures::compare::studies::{
-    Cells, Contrast, RepositoryStudy, Signs, Studies,
-};
+use git_rework_core::figures::compare::{Contrast, MatchedCells, RepositoryStudy, Signs, Studies};
 use git_rework_core::figures::stats::proportions::Fraction;
 use git_rework_core::model::words::{UNKNOWN, age, count, number, percent, points};
 
-use super::range;
+use super::forest::range;
 use crate::render::{Document, Style, Table, Text, cells};
 
 pub fn document(studies: &Studies) -> Document {
     let mut document = Document::default();
     document
-        .heading("The studies' tables: shares of commits reworked")
+        .heading("The published preset: shares of commits reworked")
         .paragraph(introduction(studies))
         .table(contrasts(&studies.rules))
         .heading("r1 by path class")
@@ -70,7 +68,7 @@ fn top_classes(classes: &[Contrast]) -> String {
     format!("Agents' top classes: {}.", named.join(", "))
 }
 
-fn matched(title: &str, unit: &str, cells: &Cells) -> String {
+fn matched(title: &str, unit: &str, cells: &MatchedCells) -> String {
     if cells.cells == 0 {
         return format!("{title}: no {unit} has enough of both classes.");
     }

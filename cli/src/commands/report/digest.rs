@@ -1,61 +1,59 @@
 //! The report as Markdown, for a job summary or a comment.
 
 use git_rework_core::figures::report::Report;
-use git_rework_core::figures::report::reading::Pick;
-use git_rework_core::model::words::age;
+use git_rework_core::model::words::spoken_date;
 
-use super::parts::{self, List};
-use super::{screen, trust};
-use crate::commands::compare;
+use super::answer::{Amounts, Answer};
+use super::next::{self, Step};
+use super::pointers::{self, PointerList};
+use super::{scope, tables, trust};
 use crate::render::{Document, Style, Table, Text, cells};
 
-const FOLDERS: usize = 6;
-const REPOSITORIES: usize = 30;
+const ENTRIES: usize = 6;
 
 pub fn document(report: &Report) -> Document {
+    let mut answer = Answer::of(report, Amounts::FULL);
     let mut document = Document::default();
-    let (title, detail) = parts::answer(report);
-    document.heading(Text::from("Rework in ") + Style::Foreign.of(parts::name(report)));
-    document
-        .paragraph(Style::Strong.of(title) + " " + detail)
-        .list(trust::failures(&report.findings))
-        .paragraph(parts::scope(report));
-    if !report.cohorts.is_empty() {
-        document.table(parts::cohorts(report));
+    let date = format!(", {}", spoken_date(scope::as_of(report)));
+    document.heading(Text::from("Rework in ") + Style::Foreign.of(scope::name(report)) + date);
+    document.append(answer.opening());
+    for list in &answer.pointers {
+        document.heading(list.kind.title()).table(entries(list));
     }
+    document.list(pointers::repeated_reasons(report));
+    answer.steps.push(next::page());
     document
-        .append(compare::repositories(&report.comparison, REPOSITORIES))
-        .append(screen::folders(report, FOLDERS));
-    for (list, picks) in List::all(report) {
-        let line = |pick: &Pick| {
-            let remover = list
-                .remover(pick)
-                .map(|remover| parts::remover(remover) + format!(", after {}", age(remover.hours)));
-            cells![
-                parts::id(pick) + " " + parts::subject(report, pick),
-                pick.cohort.to_string(),
-                list.figure(pick),
-                remover.unwrap_or_default()
-            ]
-        };
-        let titles = if list == List::Untouched {
-            ["commit", "by", ">added", ""]
-        } else {
-            ["commit", "by", ">lines lost", "mostly to"]
-        };
+        .heading("Next")
+        .list(answer.steps.iter().map(Step::text));
+    if let Some(period) = report.period {
         document
-            .heading(list.title())
-            .table(Table::new(&titles, picks.iter().map(line)));
+            .heading(format!("The commits that landed {period}"))
+            .table(tables::cohorts(report));
     }
-    document.list(parts::repeated_reasons(report));
     if report.overall.lost > 0 {
-        document
-            .heading("Why lines went")
-            .table(parts::causes(report))
-            .table(parts::rules(report));
+        document.table(tables::causes(report));
     }
     document
         .heading("How far to trust it")
-        .list(trust::in_full(report));
+        .list(answer.notes.into_iter().chain(trust::in_full(report)));
     document
+}
+
+fn entries(list: &PointerList<'_>) -> Table {
+    let has_evidence = list.entries.iter().any(|entry| entry.evidence.is_some());
+    let titles = [
+        "",
+        "what",
+        "what happened",
+        if has_evidence { "evidence" } else { "" },
+    ];
+    let lines = list.entries.iter().take(ENTRIES).map(|entry| {
+        cells![
+            entry.id.clone(),
+            entry.subject.clone(),
+            entry.fate.clone(),
+            entry.evidence.unwrap_or_default()
+        ]
+    });
+    Table::new(&titles, lines)
 }

@@ -1,8 +1,14 @@
+mod answer;
+mod changes;
 mod digest;
+mod next;
 mod page;
-pub mod parts;
+pub mod pointers;
+pub mod scope;
 mod screen;
+mod tables;
 pub mod trust;
+mod verdict;
 
 use clap::Args;
 use git_rework_core::figures::report::Report;

@@ -2,13 +2,13 @@
 
 use askama::Template;
 use git_rework_core::figures::map::Dimension;
-use git_rework_core::figures::report::reading::Pick;
 use git_rework_core::figures::report::{Report, TableRow};
 use git_rework_core::model::Cohort;
 use git_rework_core::model::words::{age, count, number, percent, points};
 
-use super::parts::{self, List};
-use super::trust;
+use super::answer::{Amounts, Answer};
+use super::pointers::{self, PointerEntry};
+use super::{scope, tables, trust};
 use crate::commands::{compare, map, show, survival};
 use crate::render::chart::SurvivalChart;
 use crate::render::{Document, Style, Table, Text, cells};
@@ -88,25 +88,19 @@ impl Section {
 
 impl Page {
     pub fn of(report: &Report) -> Self {
-        let (verdict, detail) = parts::answer(report);
-        let mut cohorts = Document::default();
-        cohorts.list(
-            trust::failures(&report.findings)
-                .into_iter()
-                .chain(parts::repeated_reasons(report)),
-        );
+        let mut answer = Answer::of(report, Amounts::FULL);
+        let lead = answer.statements.remove(0);
+        let scope = std::mem::take(&mut answer.scope);
+        let mut cohorts = answer.opening();
+        cohorts.list(pointers::repeated_reasons(report).chain(answer.notes));
         if !report.cohorts.is_empty() {
-            cohorts.table(parts::cohorts(report));
+            cohorts.table(tables::cohorts(report));
         }
-        let (title, scope) = (
-            format!("Rework in {}", parts::name(report)),
-            parts::scope(report),
-        );
         Self {
-            title,
+            title: format!("Rework in {}", scope::name(report)),
             scope,
-            verdict,
-            detail,
+            verdict: lead.title,
+            detail: lead.detail,
             tiles: tiles(report),
             cohorts,
             sections: sections(report),
@@ -159,10 +153,10 @@ fn sections(report: &Report) -> Vec<Section> {
             intro,
             Extra::None,
             |body| {
-                body.append(compare::repositories(comparison, usize::MAX))
-                    .append(compare::controls(comparison));
+                body.append(compare::forest::repositories(comparison))
+                    .append(compare::forest::controls(comparison));
                 body.append(compare::matching(comparison))
-                    .append(compare::agents(comparison))
+                    .append(compare::forest::agents(comparison))
             },
         ));
     }
@@ -202,18 +196,12 @@ fn sections(report: &Report) -> Vec<Section> {
             "Why lines went",
             intro,
             Extra::None,
-            |body| {
-                body.table(parts::causes(report))
-                    .table(parts::rules(report))
-            },
+            |body| body.table(tables::causes(report)),
         ));
     }
-    let lists = List::all(report).map(|(list, picks)| ReadingList {
-        title: list.title(),
-        picks: picks
-            .iter()
-            .map(|pick| opening(report, list, pick))
-            .collect(),
+    let lists = pointers::lists(report).into_iter().map(|list| ReadingList {
+        title: list.kind.title(),
+        picks: list.entries.iter().map(opening).collect(),
     });
     if let Some(lists) = Some(lists.collect::<Vec<_>>()).filter(|lists| !lists.is_empty()) {
         let intro = "A rate only points at commits. Open one to see its lost lines beside what replaced them.";
@@ -253,7 +241,16 @@ fn sections(report: &Report) -> Vec<Section> {
     sections
 }
 
-fn opening(report: &Report, list: List, pick: &Pick) -> Opening {
+fn opening(entry: &PointerEntry<'_>) -> Opening {
+    let subject = entry.subject.clone();
+    let facts = entry.id.clone() + " " + entry.fate.clone();
+    let Some(pick) = entry.pick else {
+        return Opening {
+            subject,
+            facts,
+            body: Document::default(),
+        };
+    };
     let mut body = Document::default();
     for remover in pick.removers.iter().take(REMOVERS_LISTED) {
         let lead = format!(
@@ -262,7 +259,12 @@ fn opening(report: &Report, list: List, pick: &Pick) -> Opening {
             age(remover.hours),
             remover.cause
         );
-        body.heading(Text::from(lead) + parts::remover(remover));
+        body.heading(
+            Text::from(lead)
+                + pointers::id(remover.commit, &remover.url)
+                + " "
+                + Style::Foreign.of(&remover.subject),
+        );
         for excerpt in pick
             .excerpts
             .iter()
@@ -277,7 +279,7 @@ fn opening(report: &Report, list: List, pick: &Pick) -> Opening {
             .as_ref()
             .map(|reason| Text::from("Redone because: ") + Style::Foreign.of(reason)),
     );
-    let (lead, command) = if list == List::Untouched {
+    let (lead, command) = if pick.removers.is_empty() {
         ("No line of it has changed. Read it with ", "git")
     } else {
         ("For every line, run ", "git rework")
@@ -285,15 +287,9 @@ fn opening(report: &Report, list: List, pick: &Pick) -> Opening {
     body.paragraph(
         Style::Faint.of(lead) + Style::Code.of(format!("{command} show {}", pick.commit.short())),
     );
-    let figure = list.figure(pick)
-        + if list == List::Untouched {
-            ""
-        } else {
-            " lines lost"
-        };
     Opening {
-        subject: parts::subject(report, pick),
-        facts: parts::id(pick) + format!(" · {} · {figure}", pick.cohort),
+        subject,
+        facts,
         body,
     }
 }

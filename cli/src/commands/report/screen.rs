@@ -1,182 +1,149 @@
 //! The report on one screen.
 
-use git_rework_core::figures::map::Cell;
 use git_rework_core::figures::report::Report;
-use git_rework_core::figures::report::reading::Pick;
-use git_rework_core::model::Cohort;
-use git_rework_core::model::words::age;
 
-use super::parts::{self, List};
-use super::trust;
-use crate::commands::{compare, map};
+use super::answer::{Amounts, Answer};
+use super::next::{self, Step};
+use super::pointers::{self, ListKind, PointerEntry, PointerList};
 use crate::render::terminal::{self, Screen};
-use crate::render::{Document, Style, Table, Text, cells, chart};
+use crate::render::{Document, Style, Table, Text, cells};
 
 const COLUMNS: usize = 80;
 const LINES: usize = 45;
-const BAR_CELLS: usize = 10;
-/// Lines of the map and commits of each list, from the fullest screen to the barest.
-const AMOUNTS: [(usize, usize); 5] = [(5, 3), (4, 3), (3, 3), (3, 2), (2, 1)];
+const MONTHS: usize = 6;
+const MOST_FOLDERS: usize = 2;
+
+/// How much a screen shows.
+#[derive(Clone, Copy)]
+struct Layout {
+    amounts: Amounts,
+    entries: usize,
+    steps: usize,
+    /// Whether it has the trend, the models and the repositories.
+    has_breakdowns: bool,
+}
+
+impl Layout {
+    const fn new(repositories: usize, pairs: usize, entries: usize, steps: usize) -> Self {
+        let amounts = Amounts {
+            months: MONTHS,
+            pairs,
+            repositories,
+            findings: pairs + 1,
+        };
+        Self {
+            amounts,
+            entries,
+            steps,
+            has_breakdowns: true,
+        }
+    }
+}
+
+/// From the fullest screen to the barest.
+const LAYOUTS: [Layout; 9] = [
+    Layout::new(8, 2, 7, 4),
+    Layout::new(8, 2, 6, 4),
+    Layout::new(6, 2, 5, 3),
+    Layout::new(6, 1, 4, 3),
+    Layout::new(5, 1, 3, 2),
+    Layout::new(4, 1, 2, 2),
+    Layout::new(3, 1, 1, 1),
+    Layout {
+        has_breakdowns: false,
+        ..Layout::new(0, 1, 2, 1)
+    },
+    Layout {
+        has_breakdowns: false,
+        ..Layout::new(0, 0, 1, 1)
+    },
+];
 
 /// The fullest report that fits.
 pub fn fit(report: &Report, screen: Screen) -> (Screen, Document) {
+    let columns = screen
+        .columns
+        .map_or(COLUMNS, |columns| columns.min(COLUMNS));
     let screen = Screen {
-        columns: Some(
-            screen
-                .columns
-                .map_or(COLUMNS, |columns| columns.min(COLUMNS)),
-        ),
+        columns: Some(columns),
         ..screen
     };
-    let mut documents = AMOUNTS
-        .into_iter()
-        .map(|(places, picks)| document(report, places, picks));
-    let fitting =
-        documents.find(|document| terminal::render(document, &screen).lines().count() <= LINES);
-    (screen, fitting.unwrap_or_else(|| document(report, 1, 1)))
+    // A narrow terminal gets the same report in more lines.
+    let standard = Screen {
+        columns: Some(COLUMNS),
+        has_colour: false,
+    };
+    let mut fullest = Document::default();
+    for layout in LAYOUTS {
+        fullest = document(report, layout);
+        if terminal::render(&fullest, &standard).lines().count() <= LINES {
+            break;
+        }
+    }
+    (screen, fullest)
 }
 
-fn document(report: &Report, places: usize, picks: usize) -> Document {
-    let mut document = Document::default();
-    let (title, detail) = parts::answer(report);
-    document
-        .paragraph(parts::scope(report))
-        .paragraph(Style::Strong.of(title) + " " + detail);
-    document.list(trust::failures(&report.findings));
-    if !report.cohorts.is_empty() {
-        document.table(parts::cohorts(report));
+fn document(report: &Report, layout: Layout) -> Document {
+    let mut answer = Answer::of(report, layout.amounts);
+    if !layout.has_breakdowns {
+        answer.trend = Document::default();
+        answer.rivals = Document::default();
+        answer.repositories = Document::default();
     }
-    if report
-        .comparison
-        .repositories
-        .iter()
-        .any(|repository| repository.estimate.gap.is_some())
-    {
-        document.append(compare::repositories(&report.comparison, places));
-    } else {
-        document.append(folders(report, places));
-    }
-    for (list, commits) in List::all(report) {
-        let lines = commits
-            .iter()
-            .take(picks)
-            .flat_map(|pick| reading(report, list, pick));
-        let lead = if list == List::Fixed {
-            format!("Read first: {}", list.title().to_lowercase())
-        } else {
-            list.title().to_owned()
-        };
+    let mut document = answer.opening();
+    let entries = choose(&answer.pointers, layout.entries);
+    if !entries.is_empty() {
+        let lines = entries.into_iter().flat_map(entry_lines);
         document
-            .heading(lead)
-            .table(Table::new(&["", ">", "?", "~"], lines));
+            .heading("Look at")
+            .table(Table::new(&["", "~"], lines));
     }
     document.list(
-        parts::repeated_reasons(report)
+        pointers::repeated_reasons(report)
             .take(1)
-            .chain([trust::brief(report), next(report)]),
+            .chain(answer.notes),
     );
-    document
-}
-
-/// The places where one cohort lost most beyond like work.
-pub fn folders(report: &Report, most: usize) -> Document {
-    let has_agents = report
-        .cohorts
-        .iter()
-        .any(|summary| summary.cohort == Cohort::Agent);
-    let (cohort, title) = if has_agents {
-        (Cohort::Agent, "Where agent lines go")
-    } else {
-        (Cohort::Human, "Where lines go")
-    };
-    let own = |cell: &Cell| if has_agents { cell.agent } else { cell.human };
-    let cells: Vec<_> = report
-        .folders
-        .iter()
-        .filter(|cell| own(cell).lines.lost > 0)
-        .take(most)
-        .cloned()
-        .collect();
-    let scale = cells
-        .iter()
-        .filter_map(|cell| own(cell).lines.loss)
-        .fold(0.0, f64::max);
-    let line = |cell: &Cell| {
-        let other = if has_agents {
-            map::loss(&cell.human)
-        } else {
-            Text::default()
-        };
-        let bar = chart::bar(own(cell).lines.loss, scale, BAR_CELLS, cohort);
-        cells![
-            Style::Foreign.of(&cell.name),
-            bar,
-            map::loss(&own(cell)),
-            map::lost_of_added(&own(cell)),
-            other
-        ]
-    };
-    let mut document = Document::default();
-    if !cells.is_empty() {
-        let is_thin = cells.iter().any(|cell| cell.agent.thin || cell.human.thin);
-        let titles = [
-            "~",
-            "?",
-            ">loss",
-            ">?lost / added",
-            if has_agents { ">unmarked" } else { "" },
-        ];
-        let legend = format!(
-            " (most beyond like work first{})",
-            if is_thin { "; * under 5 commits" } else { "" }
-        );
-        document.heading(Text::from(title) + Style::Faint.of(legend));
-        document.table(Table::new(&titles, cells.iter().map(line)));
+    if report.overall.commits > 0 {
+        answer.steps.push(next::page());
+    }
+    if !answer.steps.is_empty() {
+        document
+            .heading("Next")
+            .list(answer.steps.iter().take(layout.steps).map(Step::text));
     }
     document
 }
 
-fn reading(report: &Report, list: List, pick: &Pick) -> impl Iterator<Item = Vec<Text>> {
-    let figure = if list == List::Lowest {
-        format!("{} lost", list.figure(pick))
-    } else {
-        list.figure(pick)
-    };
-    let commit = cells![
-        parts::id(pick),
-        figure,
-        pick.cohort.to_string(),
-        parts::subject(report, pick)
-    ];
-    let remover = list.remover(pick).filter(|_| list == List::Fixed);
-    std::iter::once(commit).chain(remover.map(|remover| {
-        cells![
-            "",
-            Style::Faint.of(age(remover.hours)),
-            Style::Faint.of("later to"),
-            parts::remover(remover)
-        ]
-    }))
+/// At most `most` entries, in the order of their lists. Every list's best comes before any list's
+/// second best, and weak lists only fill up.
+fn choose<'a>(lists: &'a [PointerList<'a>], most: usize) -> Vec<&'a PointerEntry<'a>> {
+    let mut candidates = Vec::new();
+    for (position, list) in lists.iter().enumerate() {
+        for (rank, entry) in list.entries.iter().enumerate() {
+            let turn = match list.kind {
+                ListKind::Folders if rank >= MOST_FOLDERS => continue,
+                ListKind::Untouched => continue,
+                ListKind::Folders | ListKind::AgentCorrections | ListKind::SilentlyUndone => rank,
+                ListKind::OtherCorrections => rank + 1,
+                ListKind::LowestSurvival => rank + most,
+            };
+            candidates.push((turn, position, entry));
+        }
+    }
+    candidates.sort_by_key(|&(turn, ..)| turn);
+    candidates.truncate(most);
+    candidates.sort_by_key(|&(_, position, _)| position);
+    candidates.into_iter().map(|(.., entry)| entry).collect()
 }
 
-fn next(report: &Report) -> Text {
-    let first = List::all(report)
-        .next()
-        .filter(|_| report.repositories.len() == 1)
-        .map(|(_, picks)| picks[0].commit.short());
-    let second = match report.early_window {
-        Some(days) => format!("git rework commits --window {days}"),
-        None if report.commits.measured == 0 => "git rework doctor".to_owned(),
-        None if report.commits.marked == 0 => "git rework map".to_owned(),
-        None => "git rework compare".to_owned(),
+fn entry_lines(entry: &PointerEntry<'_>) -> [Vec<Text>; 2] {
+    let lead = if entry.id.is_empty() {
+        Style::Faint.of("folder")
+    } else {
+        entry.id.clone()
     };
-    let commands = first
-        .map(|id| format!("git rework show {id}"))
-        .into_iter()
-        .chain([second, "git rework -o rework.html".to_owned()]);
-    commands
-        .enumerate()
-        .fold(Text::from("Next: "), |text, (position, command)| {
-            text + if position > 0 { " · " } else { "" } + Style::Code.of(command)
-        })
+    [
+        cells![lead, entry.subject.clone()],
+        cells!["", entry.fate.clone()],
+    ]
 }

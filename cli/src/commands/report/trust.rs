@@ -1,116 +1,226 @@
 //! How far the data can be trusted.
 
-use git_rework_core::figures::report::Report;
-use git_rework_core::model::Finding;
-use git_rework_core::model::words::{count, number};
+use git_rework_core::figures::compare::HEAVIEST;
+use git_rework_core::figures::period::StaleCopy;
+use git_rework_core::figures::report::{Report, Situation};
+use git_rework_core::model::words::{count, number, percent, spoken_date};
+use git_rework_core::model::{Cohort, Finding, FindingKind};
 
 use crate::commands::doctor::remedy;
 use crate::render::{Style, Text};
-use git_rework_core::model::FindingKind;
 
-const FAILURES_NAMED: usize = 5;
+const REPOSITORIES_NAMED: usize = 5;
+/// Lines thrown away before landing are told from this share on.
+const WORTH_TELLING: f64 = 0.005;
+
+/// What may make the answer wrong, with at most `most` findings spelt out.
+pub fn cautions(report: &Report, most: usize) -> Vec<Text> {
+    let mut findings: Vec<_> = report
+        .findings
+        .iter()
+        .filter(|finding| bears_on_answer(finding))
+        .collect();
+    findings.sort_by_key(|finding| !finding.is_doubt);
+    let (told, untold) = findings.split_at(most.min(findings.len()));
+
+    let mut cautions = Vec::from_iter(failures(&report.findings));
+    // Without a commit, the answer says it all.
+    if report.situation() != Situation::NoCommits {
+        cautions.extend(stale(&report.comparison.stale));
+    }
+    let is_named = report.repositories.len() > 1;
+    cautions.extend(
+        told.iter()
+            .map(|finding| Style::Caution.of("Mind: ") + describe(finding, is_named)),
+    );
+    if !untold.is_empty() {
+        let mut repositories: Vec<_> = untold.iter().map(|finding| &*finding.repository).collect();
+        repositories.sort_unstable();
+        repositories.dedup();
+        cautions.push(
+            Style::Caution.of("Mind: ")
+                + Style::Code.of("git rework doctor")
+                + format!(" explains {} about ", count(untold.len(), "other doubt"))
+                + names(repositories.into_iter().map(|name| Style::Foreign.of(name)))
+                + ".",
+        );
+    }
+    cautions
+}
+
+/// The others are told elsewhere, or change too little.
+fn bears_on_answer(finding: &Finding) -> bool {
+    !matches!(
+        finding.kind,
+        FindingKind::Failed
+            | FindingKind::UnknownMarkers
+            | FindingKind::DateReversals
+            | FindingKind::Duplicate
+            | FindingKind::NotSelected
+    )
+}
+
+fn describe(finding: &Finding, names_repository: bool) -> Text {
+    // The cause of a failure can quote anything, and other messages quote names of repositories
+    // and branches.
+    let is_plain = finding
+        .message
+        .chars()
+        .all(|c| c.is_ascii_alphanumeric() || " ,.-'()%".contains(c));
+    let style = if is_plain && !finding.is_failure() {
+        Style::Plain
+    } else {
+        Style::Foreign
+    };
+    let place = if names_repository {
+        Style::Foreign.of(&finding.repository) + ": "
+    } else {
+        Text::default()
+    };
+    place + style.of(&finding.message) + ". " + remedy(finding)
+}
+
+/// The first few, and how many more there are.
+fn names(all: impl ExactSizeIterator<Item = Text>) -> Text {
+    let more = all.len().saturating_sub(REPOSITORIES_NAMED);
+    let mut text = Text::default();
+    for (position, name) in all.take(REPOSITORIES_NAMED).enumerate() {
+        text = text + if position == 0 { "" } else { ", " } + name;
+    }
+    if more > 0 {
+        text + format!(" and {} more", number(more))
+    } else {
+        text
+    }
+}
 
 /// Says that the result is partial, if it is.
 pub fn failures(findings: &[Finding]) -> Option<Text> {
     let failed: Vec<_> = findings
         .iter()
         .filter(|finding| finding.is_failure())
-        .map(|finding| &*finding.repository)
         .collect();
-    let names = failed
-        .iter()
-        .take(FAILURES_NAMED)
-        .copied()
-        .collect::<Vec<_>>()
-        .join(", ");
     (!failed.is_empty()).then(|| {
         Style::Caution.of(format!(
             "Partial: {} could not be read: ",
             count(failed.len(), "repository")
-        )) + Style::Foreign.of(names)
+        )) + names(
+            failed
+                .iter()
+                .map(|finding| Style::Foreign.of(&finding.repository)),
+        )
     })
 }
 
-/// A line or two for the screen.
-pub fn brief(report: &Report) -> Text {
-    let commits = report.commits;
-    let mut text = Text::from("Unmarked is not the same as human.");
+/// Names the repositories whose history ends early.
+pub fn stale(copies: &[StaleCopy]) -> Option<Text> {
+    (!copies.is_empty()).then(|| {
+        Style::Caution.of("Quiet, or not fetched: ")
+            + "the history ends early in "
+            + names(copies.iter().map(stale_copy))
+            + "."
+    })
+}
+
+fn stale_copy(copy: &StaleCopy) -> Text {
+    let end = copy
+        .last_landing
+        .map_or("before the lookback".to_owned(), spoken_date);
+    Style::Foreign.of(&copy.repository) + format!(" ({end})")
+}
+
+/// What the words mean, and what the figures leave out.
+pub fn notes(report: &Report) -> Vec<Text> {
+    let mut notes = Vec::from_iter(before_landing(report).map(Text::from));
+    notes.extend(the_rest(report));
+    notes
+}
+
+fn before_landing(report: &Report) -> Option<String> {
+    let mut parts = Vec::new();
+    for summary in report
+        .cohorts
+        .iter()
+        .filter(|summary| summary.cohort != Cohort::Bot)
+    {
+        let lines = summary.lost_before_landing;
+        let noun = match summary.cohort {
+            Cohort::Agent => "agent line",
+            _ if report.commits.marked > 0 => "other line",
+            _ => "line",
+        };
+        if lines.share >= Some(WORTH_TELLING) {
+            parts.push(format!(
+                "{} ({} of those written)",
+                count(lines.count, noun),
+                percent(lines.share)
+            ));
+        }
+    }
+    let parts = parts.join(" and ");
+    (!parts.is_empty())
+        .then(|| format!("Thrown away on branches before landing, and not counted above: {parts}."))
+}
+
+fn the_rest(report: &Report) -> Option<Text> {
+    let [agent, rest] = report.answering().measured_commits;
+    let mut text = if agent > 0 && rest > 0 {
+        Text::from(
+            "\"The rest\" is unmarked: no agent's marker was found, which does not prove that people wrote it.",
+        )
+    } else if report.commits.total > report.commits.marked {
+        Text::from("A commit without an agent's marker may still be an agent's.")
+    } else {
+        return None;
+    };
     let unknown: u32 = report
         .repositories
         .iter()
         .map(|repository| repository.run.unknown_markers)
         .sum();
     if unknown > 0 {
-        text =
-            text + format!(
-                " Found {} that may be an agent's (",
-                count(unknown, "unknown marker")
-            ) + Style::Code.of("git rework survey")
-                + ").";
+        let lists = format!(
+            " lists {} that may be an agent's.",
+            count(unknown, "unknown marker")
+        );
+        text = text + " " + Style::Code.of("git rework survey") + lists;
     }
-    let has = |kind| report.findings.iter().any(|finding| finding.kind == kind);
-    let repaired: u32 = report
-        .repositories
-        .iter()
-        .map(|repository| repository.run.repaired_dates)
-        .sum();
-    let has_other_doubt = commits.unmeasurable == 0
-        && !has(FindingKind::Shallow)
-        && report
-            .findings
-            .iter()
-            .any(|finding| finding.is_doubt && !finding.is_failure());
-    let notes = [
-        has(FindingKind::Shallow).then(|| "a shallow clone".to_owned()),
-        (commits.unmeasurable > 0).then(|| count(commits.unmeasurable, "unmeasurable commit")),
-        has_other_doubt.then(|| "some missing data".to_owned()),
-        (repaired > 0).then(|| count(repaired, "repaired date")),
-    ];
-    let notes: Vec<_> = notes.into_iter().flatten().collect();
-    if notes.is_empty() {
-        text
-    } else {
-        text + Style::Caution.of(format!(" Mind {}", notes.join(", ")))
-            + " ("
-            + Style::Code.of("git rework doctor")
-            + ")."
-    }
+    Some(text)
 }
 
-/// Every finding and warning.
+/// Every finding and warning, for a format that has room.
 pub fn in_full(report: &Report) -> Vec<Text> {
     let commits = report.commits;
     let mut items = vec![
         Text::from(format!(
-            "Of {}, {} measured, {} too young, {} without counted lines and {} unmeasurable.",
+            "Of {}, {} measured, {} too young, {} without counted lines and {} unmeasurable. \
+             Bots' commits are left out of every comparison.",
             count(commits.total, "commit"),
             number(commits.measured),
             number(commits.too_young),
             number(commits.no_lines),
             number(commits.unmeasurable),
         )),
-        "Unmarked is not the same as human: an agent that leaves no marker is not seen, which shrinks any real gap."
-            .into(),
+        Text::from(format!(
+            "In a comparison a commit weighs at most {HEAVIEST} lines, so its rates differ from the \
+             plain counts. \"At worst\" is the end of a 95% interval."
+        )),
+        Text::from(
+            "An agent that leaves no marker is not seen, which shrinks any real difference.",
+        ),
     ];
     items.extend(
         report
-            .comparison
+            .answering()
             .warnings
             .iter()
             .map(|warning| warning.as_str().into()),
     );
-    items.extend(report.findings.iter().map(|finding| {
-        // The cause of a failure can quote anything.
-        let style = if finding.is_failure() || finding.kind == FindingKind::Duplicate {
-            Style::Foreign
-        } else {
-            Style::Plain
-        };
-        Style::Foreign.of(&finding.repository)
-            + ": "
-            + style.of(&finding.message)
-            + ". "
-            + remedy(finding)
-    }));
+    items.extend(
+        report
+            .findings
+            .iter()
+            .map(|finding| describe(finding, true)),
+    );
     items
 }

@@ -1,181 +1,214 @@
-//! How rows become observations: their cohort, their stratum and their weight.
+//! How rows become observations: which side they are on, and what their outcome is.
 
-use crate::figures::stats::Numbering;
-use crate::figures::stats::gap::{Clustering, Observation};
-use crate::model::{Cohort, PathClass, Row, Time};
+use rustc_hash::FxHashSet;
 
-/// A commit weighs at most this many lines, so that one bulk commit cannot decide a gap.
-const HEAVIEST: u32 = 200;
-const SIZE_EDGES: [u32; 4] = [4, 16, 64, 256];
-pub const SIZE_NAMES: [&str; 5] = ["1-3", "4-15", "16-63", "64-255", "256+"];
-
-pub fn size_class(lines: u32) -> usize {
-    SIZE_EDGES.partition_point(|&edge| edge <= lines)
-}
+use super::matching::{MainAuthors, Matching, Measurement, Place, Placer, Within};
+use crate::figures::stats::{Estimand, Fit, Observation, Side};
+use crate::model::{Cohort, Name, PathClass, Role, Row, Time};
 
 /// A row that has lines, with what every control needs of it at hand.
 #[derive(Clone, Copy)]
 pub(super) struct Unit<'a> {
     pub row: &'a Row,
-    /// Author, week and repository.
-    clusters: [u32; 3],
-    /// Its month and its author, each numbered together with its repository.
-    month: u32,
-    author: u32,
+    pub cohort: Cohort,
+    is_agent_identity: bool,
+    place: Place,
     class: Option<PathClass>,
-    cohort: Cohort,
     counts: Option<(u32, u32)>,
 }
 
 impl<'a> Unit<'a> {
     pub fn all(rows: &'a [Row]) -> Vec<Self> {
-        let (mut authors, mut weeks, mut repositories) =
-            (Numbering::new(), Numbering::new(), Numbering::new());
-        let (mut months, mut own_authors) = (Numbering::new(), Numbering::new());
-        let unit = |row: &'a Row| {
-            let (author, repository) =
-                (authors.of(row.author_key), repositories.of(&row.repository));
-            Self {
-                row,
-                clusters: [author, weeks.of(row.landed_at.week()), repository],
-                month: months.of((repository, row.landed_at.month())),
-                author: own_authors.of((repository, author)),
-                class: row.path_class,
-                cohort: row.cohort(),
-                counts: row.counts(),
-            }
-        };
+        // Every other author is an agent's identity.
+        let people: FxHashSet<_> = rows
+            .iter()
+            .filter(|row| row.role != Role::AgentAuthored)
+            .map(|row| row.author_key)
+            .collect();
+        let mut placer = Placer::default();
         let mut units = Vec::with_capacity(rows.len());
-        units.extend(rows.iter().filter(|row| !row.files.is_empty()).map(unit));
+        for row in rows.iter().filter(|row| !row.files.is_empty()) {
+            let is_agent_identity = !people.contains(&row.author_key);
+            units.push(Self {
+                row,
+                cohort: row.cohort(),
+                is_agent_identity,
+                place: placer.place(
+                    &row.repository,
+                    row.author_key,
+                    is_agent_identity,
+                    row.landed_at,
+                ),
+                class: row.path_class,
+                counts: row.counts(),
+            });
+        }
         units
     }
 
-    pub fn is_agent(&self) -> bool {
-        self.cohort == Cohort::Agent
+    /// The measured units of one cohort.
+    pub fn measured_in(units: &[Self], cohort: Cohort) -> Vec<Self> {
+        units
+            .iter()
+            .filter(|unit| unit.cohort == cohort && unit.is_measured())
+            .copied()
+            .collect()
+    }
+
+    pub fn is_measured(&self) -> bool {
+        self.counts.is_some()
+    }
+
+    /// The number of its author, if that is an agent's identity.
+    pub fn agent_identity(&self) -> Option<u32> {
+        self.is_agent_identity.then_some(self.place.clusters.person)
+    }
+
+    /// The number of its repository.
+    pub fn repository(&self) -> u32 {
+        self.place.clusters.repository
     }
 }
 
-/// The commits among which like work is sought.
-#[derive(Clone, Copy, Default, PartialEq)]
-pub(super) enum Within {
-    All,
-    #[default]
-    Repository,
-    /// This and the next are inside one repository.
-    Month,
-    Author,
-}
-
-/// What a stratum holds equal.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Matching {
-    pub within: Within,
-    pub class: bool,
-    pub size: bool,
-}
-
-/// One commit's side and outcome under some control.
+/// What is compared with what.
 #[derive(Clone, Copy)]
-pub(super) struct Reading {
-    pub is_first: bool,
-    /// Decides its size class.
-    pub added: u32,
-    pub weight: u32,
-    pub loss: f64,
-    pub class: Option<PathClass>,
+pub(super) enum Sides<'a> {
+    /// Agent work with unmarked work.
+    Cohorts,
+    /// Work from a moment on with work before it.
+    Date(Time),
+    /// The work of one agent or model with another's. A commit of both is on neither side.
+    Rivals {
+        names_of: fn(&Row) -> &[Name],
+        first: &'a Name,
+        second: &'a Name,
+    },
 }
 
-impl Reading {
-    pub fn with_lines(self, added: u32, lost: u32) -> Option<Self> {
-        (added > 0).then(|| Self {
-            added,
-            weight: added.min(HEAVIEST),
-            loss: f64::from(lost) / f64::from(added),
-            ..self
-        })
-    }
-}
-
-#[derive(Clone, Copy)]
-pub(super) struct Design {
-    pub split_at: Option<Time>,
-}
-
-impl Design {
-    /// Before and after a date share no month.
-    pub fn full_matching(self) -> Matching {
-        Matching {
-            within: if self.split_at.is_none() {
-                Within::Month
-            } else {
-                Within::Repository
-            },
-            class: true,
-            size: true,
+impl Sides<'_> {
+    fn of(self, unit: &Unit<'_>) -> Option<Side> {
+        match self {
+            Self::Cohorts => Some(Side::first_if(unit.cohort == Cohort::Agent)),
+            Self::Date(date) => Some(Side::first_if(unit.row.landed_at >= date)),
+            Self::Rivals {
+                names_of,
+                first,
+                second,
+            } => {
+                let names = names_of(unit.row);
+                let is_first = names.contains(first);
+                (is_first != names.contains(second)).then_some(Side::first_if(is_first))
+            }
         }
     }
 
-    /// A unit's side, with no lines yet. Bots take part only if asked.
-    pub fn side(self, unit: &Unit<'_>, takes_bots: bool) -> Option<Reading> {
-        let is_first = self
-            .split_at
-            .map_or(unit.is_agent(), |date| unit.row.landed_at >= date);
-        (takes_bots || unit.cohort != Cohort::Bot).then_some(Reading {
-            is_first,
-            added: 0,
-            weight: 0,
-            loss: 0.0,
-            class: unit.class,
-        })
+    /// A unit's side, with no outcome yet. A bot's commit gets one too.
+    fn blank(self, unit: &Unit<'_>) -> Option<Measurement> {
+        Some(Measurement::new(self.of(unit)?, unit.class))
     }
 
-    pub fn reading(self, unit: &Unit<'_>) -> Option<Reading> {
-        let (added, lost) = unit.counts?;
-        self.side(unit, false)?.with_lines(added, lost)
-    }
-
-    pub fn adjusted<'a>(self, units: impl IntoIterator<Item = &'a Unit<'a>>) -> Vec<Observation> {
-        observe(units, self.full_matching(), |unit| self.reading(unit))
+    fn line_loss(self, unit: &Unit<'_>) -> Option<Measurement> {
+        let (added, lost) = unit.counts.filter(|_| unit.cohort != Cohort::Bot)?;
+        self.blank(unit)?.with_lines(added, lost)
     }
 }
 
-pub(super) fn observe<'a, R: IntoIterator<Item = Reading>>(
-    units: impl IntoIterator<Item = &'a Unit<'a>>,
-    matching: Matching,
-    read: impl Fn(&Unit<'_>) -> R,
-) -> Vec<Observation> {
-    let units = units.into_iter();
-    let (mut strata, mut observations) = (
-        Numbering::new(),
-        Vec::with_capacity(units.size_hint().1.unwrap_or(0)),
-    );
-    for unit in units {
-        let group = match matching.within {
-            Within::All => 0,
-            Within::Repository => unit.clusters[Clustering::Repository as usize],
-            Within::Month => unit.month,
-            Within::Author => unit.author,
-        };
-        observations.extend(read(unit).into_iter().map(|reading| {
-            let class = reading
-                .class
-                .filter(|_| matching.class)
-                .map_or(0, |class| class as u8 + 1);
-            let size = if matching.size {
-                size_class(reading.added) as u8
-            } else {
-                0
-            };
-            let stratum = strata.of((group, u16::from_le_bytes([class, size])));
-            let cohort = u8::from(!reading.is_first);
-            Observation {
-                stratum,
-                clusters: unit.clusters,
-                cohort,
-                weight: reading.weight as u16,
-                loss: reading.loss,
-            }
-        }));
+/// The sides of a comparison, and who its main authors are.
+pub(super) struct Design<'a> {
+    sides: Sides<'a>,
+    main_authors: MainAuthors,
+}
+
+impl<'a> Design<'a> {
+    pub fn new(sides: Sides<'a>, units: &[Unit<'_>]) -> Self {
+        let commits = units
+            .iter()
+            .filter_map(|unit| Some((unit.place, sides.line_loss(unit)?)));
+        Self {
+            sides,
+            main_authors: MainAuthors::among(commits),
+        }
     }
-    observations
+
+    pub fn is_by_date(&self) -> bool {
+        matches!(self.sides, Sides::Date(_))
+    }
+
+    pub fn has_main_authors(&self) -> bool {
+        !self.main_authors.is_empty()
+    }
+
+    /// Like work. Before and after a date share no month.
+    pub fn full_matching(&self) -> Matching {
+        Matching {
+            within: if self.is_by_date() {
+                Within::Repository
+            } else {
+                Within::Month
+            },
+            class: true,
+            size: true,
+            main_authors: true,
+        }
+    }
+
+    /// A unit's side with other counts than its own. A bot's commit gets one too.
+    pub fn with_lines(&self, unit: &Unit<'_>, added: u32, lost: u32) -> Option<Measurement> {
+        self.sides.blank(unit)?.with_lines(added, lost)
+    }
+
+    /// The headline outcome of a measured commit that is no bot's.
+    pub fn line_loss(&self, unit: &Unit<'_>) -> Option<Measurement> {
+        self.sides.line_loss(unit)
+    }
+
+    /// Line loss over like work.
+    pub fn adjusted(&self, units: &[Unit<'_>]) -> Vec<Observation> {
+        self.matched(units, |unit| self.line_loss(unit))
+    }
+
+    /// Whether commits needed a correction, over like work.
+    pub fn corrections(&self, units: &[Unit<'_>]) -> Vec<Observation> {
+        self.matched(units, |unit| {
+            Some(
+                self.line_loss(unit)?
+                    .with_flag(unit.row.needed_correction()?),
+            )
+        })
+    }
+
+    /// Any outcome over like work.
+    pub fn matched<M: IntoIterator<Item = Measurement>>(
+        &self,
+        units: &[Unit<'_>],
+        measure: impl Fn(&Unit<'_>) -> M,
+    ) -> Vec<Observation> {
+        self.observe(units, self.full_matching(), measure)
+    }
+
+    pub fn observe<M: IntoIterator<Item = Measurement>>(
+        &self,
+        units: &[Unit<'_>],
+        matching: Matching,
+        measure: impl Fn(&Unit<'_>) -> M,
+    ) -> Vec<Observation> {
+        let commits = units.iter().flat_map(|unit| {
+            measure(unit)
+                .into_iter()
+                .map(|measurement| (unit.place, measurement))
+        });
+        matching.observe(&self.main_authors, commits)
+    }
+
+    /// The gap between the sides.
+    pub fn fit(&self, observations: &[Observation]) -> Fit {
+        Fit::of(
+            observations,
+            if self.is_by_date() {
+                Estimand::Step
+            } else {
+                Estimand::Gap
+            },
+        )
+    }
 }

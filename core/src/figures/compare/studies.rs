@@ -32,7 +32,7 @@ pub struct Contrast {
 
 /// Cells that have both classes, and their mean gap weighted by size.
 #[derive(Clone, Debug, Serialize)]
-pub struct Cells {
+pub struct MatchedCells {
     pub gap: Option<f64>,
     pub cells: usize,
     pub agent_higher: usize,
@@ -49,9 +49,9 @@ pub struct RepositoryStudy {
     pub samples: Vec<Contrast>,
     /// How much later the per-class sample's median agent commit is than its median other commit.
     pub calendar_offset_days: Option<f64>,
-    pub month_matched: Cells,
+    pub month_matched: MatchedCells,
     pub months: Vec<Contrast>,
-    pub within_author: Cells,
+    pub within_author: MatchedCells,
     /// The two classes, of those with five agent commits or more, where agents' `r1` is highest.
     pub top_classes: Vec<Contrast>,
 }
@@ -143,8 +143,8 @@ impl RepositoryStudy {
                 .map(Contrast::bootstrapped)
                 .collect(),
             calendar_offset_days: calendar_offset_days(&per_class),
-            month_matched: Cells::of(&months, LEAST_IN_MONTH),
-            within_author: Cells::of(&authors, 1),
+            month_matched: MatchedCells::of(&months, LEAST_IN_MONTH),
+            within_author: MatchedCells::of(&authors, 1),
             months,
             top_classes: top_path_classes(rows),
         }
@@ -195,7 +195,7 @@ impl Contrast {
     }
 }
 
-impl Cells {
+impl MatchedCells {
     fn of(contrasts: &[Contrast], least: u64) -> Self {
         let cells: Vec<_> = contrasts
             .iter()

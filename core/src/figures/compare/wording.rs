@@ -1,95 +1,148 @@
-//! A comparison in plain sentences.
+//! A comparison in sentences, as the API and the JSON carry it.
 
-use super::{Comparison, LEAST_COMMITS, LEAST_WEEKS, Named, Verdict};
-use crate::figures::stats::gap::{Clustering, Gap, LEAST_CLUSTERS, Observation, THIN_CELL};
-use crate::model::words::{count, number, percent, points};
+use super::controls::{Fragility, Headline, count_agreeing, count_judged};
+use super::estimate::{Estimate, LEAST_COMMITS, LEAST_WEEKS, NamedEstimate, Verdict};
+use crate::figures::stats::{Clustering, Fit, LEAST_CLUSTERS, THIN_CELL};
+use crate::model::words::{count, number, percent, points, times};
 use crate::model::{Time, share};
 
 const CEILING: f64 = 0.9;
 
-pub(super) fn fragility(reversing: Option<&Named>, hinges_on_author: bool) -> Option<String> {
-    let reversed = reversing.map(|control| {
-        format!(
-            "This is fragile: one control ({}) reverses it.",
-            control.description
-        )
-    });
-    reversed
-        .or(hinges_on_author
-            .then(|| "This is fragile: leaving out one author changes it.".to_owned()))
+/// The verdict in a few words, and what stands behind it.
+#[derive(Clone, Debug, Default)]
+pub struct Wording {
+    pub title: String,
+    pub detail: String,
 }
 
-/// The verdict in a few words, and what stands behind it.
-pub(super) fn summary(
-    comparison: &Comparison,
-    gap: &Gap,
-    fragility: Option<String>,
-) -> (String, String) {
-    let adjusted = &comparison.conclusion.adjusted;
-    let (first, second) = match comparison.split_at {
-        Some(date) => (format!("commits from {} on", date.date()), "earlier ones"),
-        None => ("agent commits".to_owned(), "unmarked ones"),
-    };
-    let subject = if comparison.split_at.is_some() {
-        "Later work"
-    } else {
-        "Agent work"
-    };
-    let (title, figures) = match (
-        adjusted.verdict,
-        adjusted.gap.zip(adjusted.low.zip(adjusted.high)),
-    ) {
-        (Verdict::AgentHigher, Some(figures)) => (format!("{subject} loses more lines."), figures),
-        (Verdict::AgentLower, Some(figures)) => (format!("{subject} loses fewer lines."), figures),
-        (Verdict::NoClearDifference, Some(figures)) => ("No clear difference.".to_owned(), figures),
-        _ => {
-            return (
-                "Too little data to compare.".to_owned(),
-                shortage(comparison, gap),
-            );
+/// What the two sides are called.
+struct SideNames {
+    work: &'static str,
+    first: String,
+    second: &'static str,
+}
+
+impl SideNames {
+    fn new(split_at: Option<Time>) -> Self {
+        match split_at {
+            Some(date) => Self {
+                work: "Later work",
+                first: format!("commits from {} on", date.date()),
+                second: "earlier ones",
+            },
+            None => Self {
+                work: "Agent work",
+                first: "agent commits".to_owned(),
+                second: "unmarked ones",
+            },
         }
-    };
-    let detail = match [adjusted.agent_loss, adjusted.human_loss] {
-        [Some(0.0), Some(0.0)] => "For like work, neither cohort lost a line.".to_owned(),
-        [Some(1.0), Some(1.0)] => "For like work, both cohorts lost every line.".to_owned(),
-        _ => {
-            let (gap, (low, high)) = figures;
-            let size = |value: f64| points(value.abs()).trim_start_matches('+').to_owned();
-            let way = |value: f64| if value < 0.0 { "fewer" } else { "more" };
-            let ruled_out = comparison
-                .ruled_out
-                .map(|limit| format!(" A gap of over {} points is ruled out.", size(limit)));
-            format!(
-                "For like work, {first} lost {} points {} of their lines than {second} (95%: {} {} to {} {}).{} {} of {} agree.",
-                size(gap),
-                way(gap),
-                size(low),
-                way(low),
-                size(high),
-                way(high),
-                ruled_out.unwrap_or_default(),
-                comparison.controls_agreeing,
-                count(comparison.controls_judged, "control"),
-            )
+    }
+}
+
+impl Wording {
+    pub(super) fn of(
+        headline: &Headline<'_>,
+        controls: &[NamedEstimate],
+        fragility: Option<Fragility>,
+        split_at: Option<Time>,
+    ) -> Self {
+        let estimate = &headline.estimate;
+        let names = SideNames::new(split_at);
+        let title = match estimate.verdict {
+            Verdict::AgentHigher => format!("{} loses more lines.", names.work),
+            Verdict::AgentLower => format!("{} loses fewer lines.", names.work),
+            Verdict::NoClearDifference => "No clear difference.".to_owned(),
+            Verdict::TooLittleData => {
+                return Self {
+                    title: "Too little data to compare.".to_owned(),
+                    detail: shortage(&headline.fit, split_at),
+                };
+            }
+        };
+        let mut sentences = match [estimate.agent_loss, estimate.human_loss] {
+            [Some(0.0), Some(0.0)] => vec!["For like work, neither cohort lost a line.".to_owned()],
+            [Some(1.0), Some(1.0)] => {
+                vec!["For like work, both cohorts lost every line.".to_owned()]
+            }
+            _ => {
+                let mut sentences = vec![gap(estimate, &names)];
+                sentences.extend(bound(estimate, &names));
+                sentences.extend(ratio(estimate));
+                sentences.push(format!(
+                    "{} of {} agree.",
+                    count_agreeing(controls, estimate.verdict),
+                    count(count_judged(controls), "control"),
+                ));
+                sentences
+            }
+        };
+        sentences
+            .extend(fragility.map(|fragility| why_fragile(fragility, controls, estimate.verdict)));
+        Self {
+            title,
+            detail: sentences.join(" "),
         }
-    };
-    (
-        title,
-        [detail]
-            .into_iter()
-            .chain(fragility)
-            .collect::<Vec<_>>()
-            .join(" "),
+    }
+}
+
+fn gap(estimate: &Estimate, names: &SideNames) -> String {
+    format!(
+        "For like work, {} lost {} of their lines and {} {}: a gap of {} percentage points \
+         (95% interval {} to {}).",
+        names.first,
+        percent(estimate.agent_loss),
+        names.second,
+        percent(estimate.human_loss),
+        points(estimate.gap),
+        points(estimate.low),
+        points(estimate.high),
     )
 }
 
-fn shortage(comparison: &Comparison, gap: &Gap) -> String {
-    let [first, second] = if comparison.split_at.is_some() {
-        ["later", "earlier"]
+/// How much worse the first side could be, where no difference is clear.
+fn bound(estimate: &Estimate, names: &SideNames) -> Option<String> {
+    let high = estimate
+        .high
+        .filter(|_| estimate.verdict == Verdict::NoClearDifference)?;
+    Some(if high < 1.0 {
+        format!(
+            "{} is at most {:.1} points worse.",
+            names.work,
+            high * 100.0
+        )
     } else {
-        comparison.cohorts
+        "The interval is too wide to rule out any gap.".to_owned()
+    })
+}
+
+fn ratio(estimate: &Estimate) -> Option<String> {
+    let ends = estimate.ratio_low.zip(estimate.ratio_high);
+    let interval = ends.map(|(low, high)| format!(" ({} to {})", times(low), times(high)));
+    Some(format!(
+        "The ratio is {}{}.",
+        times(estimate.ratio?),
+        interval.unwrap_or_default()
+    ))
+}
+
+fn why_fragile(fragility: Fragility, controls: &[NamedEstimate], verdict: Verdict) -> String {
+    let why = match fragility {
+        Fragility::Reversed => {
+            let reversing = controls
+                .iter()
+                .find(|control| control.estimate.reverses(verdict));
+            let description = reversing.map_or("", |control| &control.description);
+            format!("one control ({description}) reverses it")
+        }
+        Fragility::Unsupported => "most controls fail to support it".to_owned(),
+        Fragility::OneAuthor => "leaving out one author changes it".to_owned(),
     };
-    match (gap.commits, comparison.split_at) {
+    format!("This is fragile: {why}.")
+}
+
+/// Why there is no verdict. The report prints it too, so it holds no term of art.
+fn shortage(fit: &Fit, split_at: Option<Time>) -> String {
+    match (fit.commits, split_at) {
         ([0, 0], _) => {
             "No commit by an agent or a person has counted lines and a finished window.".to_owned()
         }
@@ -97,87 +150,126 @@ fn shortage(comparison: &Comparison, gap: &Gap) -> String {
         ([_, 0], None) => "No measured commit is unmarked.".to_owned(),
         ([0, _], Some(date)) => format!("No measured commit landed from {} on.", date.date()),
         ([_, 0], Some(date)) => format!("No measured commit landed before {}.", date.date()),
-        _ if gap.matched.iter().all(|&commits| commits >= LEAST_COMMITS)
-            && gap.weeks >= LEAST_WEEKS =>
+        _ if fit.weeks < LEAST_WEEKS
+            || fit.matched.iter().any(|&commits| commits < LEAST_COMMITS) =>
         {
-            "All of one cohort's like work landed in a single week.".to_owned()
+            few_matches(fit, split_at.is_some())
         }
-        _ => format!(
-            "{} {first} and {} {second} commits are like work, over {}. A verdict needs {LEAST_COMMITS} of each, over {LEAST_WEEKS} weeks.",
-            number(gap.matched[0]),
-            number(gap.matched[1]),
-            count(gap.weeks, "week"),
-        ),
+        _ if fit.lacks_months => {
+            "A verdict needs measured commits from two calendar months on each \
+            side of the date, since one rewrite can colour a whole month."
+                .to_owned()
+        }
+        _ => "All comparable commits of one side landed in a single week.".to_owned(),
     }
 }
 
-fn key_authors_share(gap: &Gap, observations: &[Observation]) -> Option<f64> {
-    let author = *gap.authors.first()?;
-    let weight = |observation: &Observation| u64::from(observation.weight);
-    let own = observations
-        .iter()
-        .filter(|observation| observation.clusters[Clustering::Author as usize] == author);
-    share(
-        own.map(weight).sum::<u64>(),
-        observations.iter().map(weight).sum::<u64>(),
+fn few_matches(fit: &Fit, is_by_date: bool) -> String {
+    let [first, second] = fit.matched.map(number);
+    let found = if is_by_date {
+        format!("{first} later and {second} earlier commits are alike in size and kind of file")
+    } else {
+        format!(
+            "{first} agent and {second} other commits are alike in size, kind of file and month"
+        )
+    };
+    format!(
+        "{found}, over {}. A verdict needs {LEAST_COMMITS} of each, over {LEAST_WEEKS} weeks.",
+        count(fit.weeks, "week"),
     )
 }
 
-pub(super) fn warnings(
-    gap: &Gap,
-    observations: &[Observation],
-    controls: &[Named],
-    split_at: Option<Time>,
-) -> Vec<String> {
-    let mut warnings = Vec::new();
-    if split_at.is_some() {
-        warnings.push(
-            "Months cannot be matched across a date, so whatever else changed then is part of the gap.".to_owned(),
-        );
-    }
-    if gap.margin.is_some() && !gap.is_clustered_by_author {
-        let why = if gap.authors.len() < LEAST_CLUSTERS {
-            format!("there are under {LEAST_CLUSTERS} authors")
-        } else {
-            "one author holds a whole cohort".to_owned()
-        };
-        warnings.push(format!(
-            "The interval is by weeks alone, as {why}. It says nothing of other people's work."
-        ));
-    }
-    if let Some((_, Clustering::Author)) = gap.margin
-        && let Some(held) = key_authors_share(gap, observations).filter(|&held| held > 0.5)
-    {
-        warnings.push(format!(
-            "One author holds {} of the weight, so the interval is wide and can hide a real gap. Pool more repositories.",
-            percent(Some(held))
-        ));
-    }
-    let is_at_ceiling = |control: &&Named| {
-        control.estimate.agent_loss > Some(CEILING) && control.estimate.human_loss > Some(CEILING)
+pub(super) fn warnings(headline: &Headline<'_>, controls: &[NamedEstimate]) -> Vec<String> {
+    let by_date = headline.design.is_by_date().then(|| {
+        "Months cannot be matched across a date, so whatever else changed then is part of the gap.".to_owned()
+    });
+    let warnings = [
+        by_date,
+        few_authors(&headline.fit),
+        main_authors(headline),
+        dominant_author(headline),
+        ceiling(&headline.estimate, controls),
+        small_cells(&headline.fit),
+    ];
+    warnings.into_iter().flatten().collect()
+}
+
+fn few_authors(fit: &Fit) -> Option<String> {
+    fit.clustering()
+        .filter(|_| !fit.is_clustered_by(Clustering::Author))?;
+    let why = if fit.people < LEAST_CLUSTERS {
+        format!("there are under {LEAST_CLUSTERS} authors")
+    } else {
+        "one author holds a whole cohort".to_owned()
     };
-    let at_ceiling: Vec<_> = controls
+    let months = if fit.is_clustered_by(Clustering::Month) {
+        " and months"
+    } else {
+        ""
+    };
+    Some(format!(
+        "The interval is by weeks{months} alone, as {why}. It says nothing of other people's work."
+    ))
+}
+
+fn main_authors(headline: &Headline<'_>) -> Option<String> {
+    let matters = headline.design.has_main_authors() && headline.fit.people > 1;
+    matters.then(|| {
+        "An author who holds over a fifth of a repository's work is compared only with themselves, \
+         and the gap is in good part theirs."
+            .to_owned()
+    })
+}
+
+/// Someone who holds most of the weight and is no main author, for lack of commits on one side.
+fn dominant_author(headline: &Headline<'_>) -> Option<String> {
+    let &person = headline.people.first()?;
+    let mut own = 0;
+    let mut all = 0;
+    for observation in &headline.observations {
+        all += u64::from(observation.weight);
+        if observation.clusters.author == person {
+            own += u64::from(observation.weight);
+        }
+    }
+    let is_why_wide = headline.fit.clustering() == Some(Clustering::Author) && 2 * own > all;
+    is_why_wide.then(|| {
+        format!(
+            "One author holds {} of the weight, so the interval is wide and can hide a real gap. \
+             Pool more repositories.",
+            percent(share(own, all)),
+        )
+    })
+}
+
+fn is_at_ceiling(estimate: &Estimate) -> bool {
+    estimate.agent_loss > Some(CEILING) && estimate.human_loss > Some(CEILING)
+}
+
+fn ceiling(adjusted: &Estimate, controls: &[NamedEstimate]) -> Option<String> {
+    let names: Vec<_> = controls
         .iter()
-        .filter(is_at_ceiling)
+        .filter(|control| is_at_ceiling(&control.estimate))
         .map(|control| &*control.name)
         .collect();
-    if gap
-        .losses
-        .is_some_and(|losses| losses.iter().all(|&loss| loss > CEILING))
-    {
-        warnings
-            .push("Ceiling: both cohorts lost over 90% of their lines, which leaves little room for a gap.".to_owned());
-    } else if !at_ceiling.is_empty() {
-        warnings.push(format!(
-            "Ceiling: both cohorts are over 90% under {}, which leaves little room for a gap.",
-            at_ceiling.join(", ")
-        ));
-    }
-    if gap.thin_strata > 0 {
-        let (thin, all) = (number(gap.thin_strata), count(gap.strata, "matched cell"));
-        warnings.push(format!(
-            "Small cells: in {thin} of {all}, a cohort has under {THIN_CELL} commits."
-        ));
-    }
-    warnings
+    let state = if is_at_ceiling(adjusted) {
+        "lost over 90% of their lines".to_owned()
+    } else if !names.is_empty() {
+        format!("are over 90% under {}", names.join(", "))
+    } else {
+        return None;
+    };
+    Some(format!(
+        "Ceiling: both cohorts {state}, which leaves little room for a gap."
+    ))
+}
+
+fn small_cells(fit: &Fit) -> Option<String> {
+    (fit.thin_strata > 0).then(|| {
+        format!(
+            "Small cells: in {} of {} of like work, a cohort has under {THIN_CELL} commits.",
+            number(fit.thin_strata),
+            count(fit.strata, "group"),
+        )
+    })
 }

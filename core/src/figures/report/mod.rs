@@ -1,7 +1,10 @@
 //! Everything that the report shows, in any format, as one value.
 
 pub mod cohort;
+mod early;
+mod hot_spots;
 pub mod reading;
+mod table;
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -9,31 +12,38 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use self::cohort::CohortSummary;
+use self::early::EarlyRows;
+pub use self::early::ShorterWindow;
+pub use self::hot_spots::HotSpot;
 use self::reading::Reading;
-use crate::figures::compare::Comparison;
-use crate::figures::map::{Cell, CohortCell, Dimension, Map};
+pub use self::table::TableRow;
+use crate::figures::compare::{Comparison, LEAST_COMMITS};
+use crate::figures::map::{Dimension, Map, MapCell};
+use crate::figures::period::Period;
+use crate::figures::stats::proportions::Fraction;
 use crate::figures::survival::{Curve, Survival};
 use crate::model::time::DAY;
-use crate::model::{
-    Cohort, Finding, LineCount, Name, ObjectId, PathClass, Row, Run, SCHEMA, Status, Time,
-};
+use crate::model::{Cohort, Finding, LineCount, Name, Row, Run, SCHEMA, Status};
 use crate::pipeline::Dataset;
 
-const EARLY_WINDOWS: [u32; 4] = [14, 7, 3, 1];
 const FOLDER_DEPTH: usize = 2;
 const FOLDERS: usize = 12;
 const WORST_FOLDERS: usize = 8;
-/// Keeps the page under 5 MB.
-const TABLE_ROWS: usize = 5000;
 const EXCERPT_LINES: usize = 24;
+/// From this share of commits on, agents' work is nearly all.
+const NEARLY_ALL: f64 = 0.9;
+/// The same where the rest is too little for a verdict.
+const NEARLY_ALL_WITHOUT_VERDICT: f64 = 0.75;
 
+/// A repository that the report is about.
 #[derive(Clone, Debug, Serialize)]
-pub struct Repository {
+pub struct ReportedRepository {
     pub name: Name,
     #[serde(flatten)]
     pub run: Run,
 }
 
+/// Commits by their status.
 #[derive(Clone, Copy, Debug, Serialize)]
 pub struct StatusCounts {
     pub total: usize,
@@ -45,46 +55,55 @@ pub struct StatusCounts {
     pub marked: usize,
 }
 
-#[derive(Clone, Debug, Serialize)]
-pub struct TableRow {
-    pub repository: Name,
-    pub commit: ObjectId,
-    pub subject: String,
-    pub url: Option<String>,
-    pub landed_at: Time,
-    pub cohort: Cohort,
-    pub agents: Box<[Name]>,
-    pub path_class: Option<PathClass>,
-    pub added: u64,
-    pub lost: u64,
-    pub loss: Option<f64>,
-    pub hours_to_first_rework: Option<f64>,
-}
-
+/// A reason that people recorded for more than one commit being redone.
 #[derive(Clone, Debug, Serialize)]
 pub struct RepeatedReason {
     pub reason: Name,
     pub commits: usize,
 }
 
+/// What kind of answer the history allows, which decides what the report leads with.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Situation {
+    /// No commit is inside the lookback, or none was selected.
+    NoCommits,
+    /// Commits are there, and missing objects leave none measured.
+    NothingMeasurable,
+    NothingOldEnough,
+    /// There are figures for a short window, and no verdict.
+    EarlyFigures,
+    NoMarkers,
+    /// The trend and the models are the questions left.
+    NearlyAllAgents,
+    TooLittleData,
+    /// There is a verdict, perhaps for a shorter window.
+    Answered,
+}
+
+/// The report on some repositories.
 #[derive(Clone, Debug, Serialize)]
 pub struct Report {
     pub schema: u32,
-    pub repositories: Vec<Repository>,
-    /// In a digest, all but `comparison` and `survival` are of the commits whose window closed in these last days.
+    pub repositories: Vec<ReportedRepository>,
+    /// In a digest, all but `comparison` and `survival` are of the commits whose window closed in
+    /// these last days.
     pub digest_days: Option<u32>,
     /// Set when no commit's window is over. The counts, maps and lists are then for this shorter one.
     pub early_window: Option<u32>,
+    /// When the commits of the counts landed.
+    pub period: Option<Period>,
     pub commits: StatusCounts,
     pub overall: LineCount,
     /// Those that have a measured commit.
     pub cohorts: Vec<CohortSummary>,
     pub comparison: Comparison,
+    pub shorter_window: Option<ShorterWindow>,
     pub survival: Vec<Curve>,
-    pub months: Vec<Cell>,
-    /// Those that stand out for agents, or for unmarked work where agents have no commit.
-    pub folders: Vec<Cell>,
-    pub classes: Vec<Cell>,
+    pub months: Vec<MapCell>,
+    /// Those that lose most beyond like work, and then those that lose most of all.
+    pub folders: Vec<MapCell>,
+    pub classes: Vec<MapCell>,
+    pub hot_spots: Vec<HotSpot>,
     pub reading: Reading,
     pub repeated_reasons: Vec<RepeatedReason>,
     pub findings: Vec<Finding>,
@@ -94,80 +113,49 @@ pub struct Report {
 
 impl Report {
     pub fn of(dataset: &Dataset, digest_days: Option<u32>) -> Self {
-        let has_just_closed = |row: &Row, days: u32| {
-            (0..i64::from(days) * DAY)
-                .contains(&(row.run.as_of.since(row.landed_at) - row.window()))
-        };
-        let rows: Vec<_> = dataset
-            .rows
-            .iter()
-            .filter(|row| digest_days.is_none_or(|days| has_just_closed(row, days)))
-            .collect();
+        let mut rows: Vec<_> = dataset.rows.iter().collect();
+        if let Some(days) = digest_days {
+            rows.retain(|row| has_just_closed(row, days));
+        }
         let commits = StatusCounts::of(&rows);
-        let early = (commits.measured == 0 && digest_days.is_none())
-            .then(|| early_rows(&rows))
-            .flatten();
-        let rows = early
-            .as_ref()
-            .map_or(rows, |(_, early)| early.iter().collect());
+        let is_early = commits.measured == 0 && digest_days.is_none();
+        let early = is_early.then(|| EarlyRows::of(&rows)).flatten();
+        if let Some(early) = &early {
+            rows = early.rows.iter().collect();
+        }
 
-        let map = |by| Map::of(rows.iter().copied(), by, FOLDER_DEPTH).cells;
-        let summaries = || Cohort::ALL.map(|cohort| CohortSummary::of(cohort, &rows));
-        let ((comparison, survival), (cohorts, [months, folders, classes])) = rayon::join(
-            || {
-                rayon::join(
-                    || Comparison::of_dataset(dataset, None),
-                    || Survival::of(&dataset.rows, false),
-                )
-            },
-            || {
-                rayon::join(summaries, || {
-                    [Dimension::Month, Dimension::Dir, Dimension::Class].map(map)
-                })
-            },
-        );
-        let has_agents = cohorts[Cohort::Agent as usize].lines.commits > 0;
+        let (whole, counts) = rayon::join(|| WholeLookback::of(dataset), || PlainCounts::of(&rows));
         Self {
             schema: SCHEMA,
-            repositories: dataset
-                .origins
-                .iter()
-                .map(|origin| Repository {
-                    name: origin.name.clone(),
-                    run: (*origin.run).clone(),
-                })
-                .collect(),
+            repositories: ReportedRepository::all(dataset),
             digest_days,
-            early_window: early.as_ref().map(|&(days, _)| days),
+            early_window: early.as_ref().map(|early| early.days),
+            period: Period::of(rows.iter().copied()),
             commits,
             overall: LineCount::of(rows.iter().copied()),
-            cohorts: cohorts
-                .into_iter()
-                .filter(|summary| summary.lines.commits > 0)
-                .collect(),
-            comparison,
-            survival: survival.curves,
-            months,
-            folders: notable_folders(
-                folders,
-                |cell| if has_agents { cell.agent } else { cell.human },
-            ),
-            classes,
+            cohorts: counts.cohorts,
+            shorter_window: ShorterWindow::find(&dataset.rows, &whole.comparison),
+            comparison: whole.comparison,
+            survival: whole.survival.curves,
+            months: counts.months,
+            folders: counts.folders,
+            classes: counts.classes,
+            hot_spots: counts.hot_spots,
             reading: Reading::of(rows.iter().copied()),
             repeated_reasons: repeated_reasons(&dataset.rows),
             findings: dataset.findings.clone(),
-            table: table(&rows),
+            table: TableRow::all(&rows),
         }
     }
 
     /// Quotes the lost lines of what to read, for the repositories that are at hand.
     pub fn add_excerpts(&mut self, dataset: &Dataset) {
         for pick in self.reading.redone_mut() {
-            let repo = dataset
+            let origin = dataset
                 .origins
                 .iter()
-                .find(|origin| origin.name == pick.repository)
-                .and_then(|origin| origin.open());
+                .find(|origin| origin.name == pick.repository);
+            let repo = origin.and_then(|origin| origin.open());
             let row = dataset.rows.iter().find(|row| row.commit == pick.commit);
             let Some((repo, row)) = repo.zip(row) else {
                 continue;
@@ -185,68 +173,180 @@ impl Report {
         }
     }
 
+    /// The settings that all its repositories share.
+    pub fn run(&self) -> Option<&Run> {
+        self.repositories.first().map(|repository| &repository.run)
+    }
+
     /// The days that the counts are for.
     pub fn window(&self) -> Option<u32> {
-        self.early_window.or(self
-            .repositories
-            .first()
-            .map(|repository| repository.run.window))
+        self.early_window.or(self.run().map(|run| run.window))
+    }
+
+    pub fn cohort(&self, cohort: Cohort) -> Option<&CohortSummary> {
+        self.cohorts.iter().find(|summary| summary.cohort == cohort)
+    }
+
+    /// The comparison that the answer rests on.
+    pub fn answering(&self) -> &Comparison {
+        self.shorter_window
+            .as_ref()
+            .map_or(&self.comparison, |shorter| &shorter.comparison)
+    }
+
+    /// Agent commits, of the agent and unmarked ones that the answer rests on.
+    pub fn agent_share(&self) -> Fraction {
+        let [agent, human] = self
+            .answering()
+            .measured_commits
+            .map(|commits| commits as u64);
+        Fraction::new(agent, agent + human)
+    }
+
+    /// Whether measured commits start near the start of the lookback, so that older ones are likely.
+    pub fn reaches_back(&self) -> bool {
+        self.run()
+            .zip(self.comparison.period)
+            .is_some_and(|(run, period)| {
+                period.from < run.as_of.minus_days(run.lookback).plus_days(run.window)
+            })
+    }
+
+    /// In a digest, that of the whole lookback.
+    pub fn situation(&self) -> Situation {
+        let agents = self.agent_share();
+        let is_judged = self.answering().conclusion.adjusted.is_judged();
+        let nearly_all = if is_judged {
+            NEARLY_ALL
+        } else {
+            NEARLY_ALL_WITHOUT_VERDICT
+        };
+        if agents.count >= LEAST_COMMITS as u64 && agents.share >= Some(nearly_all) {
+            Situation::NearlyAllAgents
+        } else if is_judged {
+            Situation::Answered
+        } else if self.digest_days.is_some() {
+            Situation::TooLittleData
+        } else if self.commits.total == 0 {
+            Situation::NoCommits
+        } else if self.early_window.is_some() {
+            Situation::EarlyFigures
+        } else if self.overall.commits == 0 && self.commits.unmeasurable > 0 {
+            Situation::NothingMeasurable
+        } else if self.overall.commits == 0 {
+            Situation::NothingOldEnough
+        } else if self.commits.marked == 0 {
+            Situation::NoMarkers
+        } else {
+            Situation::TooLittleData
+        }
+    }
+}
+
+impl ReportedRepository {
+    fn all(dataset: &Dataset) -> Vec<Self> {
+        let origins = dataset.origins.iter();
+        origins
+            .map(|origin| Self {
+                name: origin.name.clone(),
+                run: (*origin.run).clone(),
+            })
+            .collect()
     }
 }
 
 impl StatusCounts {
     fn of(rows: &[&Row]) -> Self {
-        let with = |status| rows.iter().filter(|row| row.status == status).count();
         Self {
             total: rows.len(),
-            measured: with(Status::Measured),
-            too_young: with(Status::TooYoung),
-            no_lines: with(Status::NoLines),
-            unmeasurable: with(Status::Unmeasurable),
+            measured: count_with(rows, Status::Measured),
+            too_young: count_with(rows, Status::TooYoung),
+            no_lines: count_with(rows, Status::NoLines),
+            unmeasurable: count_with(rows, Status::Unmeasurable),
             marked: rows.iter().filter(|row| row.role.is_agent()).count(),
         }
     }
 }
 
-/// The folders where a cohort lost most beyond like work, and then those where it lost most of all.
-fn notable_folders(mut folders: Vec<Cell>, cohort: impl Fn(&Cell) -> CohortCell) -> Vec<Cell> {
-    folders.retain(|cell| cohort(cell).lines.commits > 0);
-    folders.sort_by(|a, b| cohort(b).excess.total_cmp(&cohort(a).excess));
-    let worst = folders
-        .iter()
-        .take(WORST_FOLDERS)
-        .take_while(|cell| cohort(cell).excess > 0.0)
-        .count();
-    folders[worst..]
-        .sort_by_key(|cell| Reverse((cohort(cell).lines.lost, cohort(cell).lines.added)));
-    folders.truncate(FOLDERS);
-    folders
+fn count_with(rows: &[&Row], status: Status) -> usize {
+    rows.iter().filter(|row| row.status == status).count()
 }
 
-/// The longest short window that a third of the young commits have finished, and their rows under it.
-fn early_rows(rows: &[&Row]) -> Option<(u32, Vec<Row>)> {
-    let young = || {
-        rows.iter()
-            .filter(|row| !row.is_window_over() && !row.files.is_empty())
-    };
-    let finished = |days| {
-        young()
-            .filter(|row| row.counts_within(days).is_some())
-            .count()
-    };
-    let days = EARLY_WINDOWS
-        .into_iter()
-        .find(|&days| 3 * finished(days) >= young().count().max(1))?;
-    Some((days, young().filter_map(|row| row.within(days)).collect()))
+/// Whether a commit's window closed in the last `days`.
+fn has_just_closed(row: &Row, days: u32) -> bool {
+    let since_closing = row.run.as_of.since(row.landed_at) - row.window();
+    (0..i64::from(days) * DAY).contains(&since_closing)
+}
+
+/// The figures that take every row, in a digest too.
+struct WholeLookback {
+    comparison: Comparison,
+    survival: Survival,
+}
+
+impl WholeLookback {
+    fn of(dataset: &Dataset) -> Self {
+        let (comparison, survival) = rayon::join(
+            || Comparison::of_dataset(dataset, None),
+            || Survival::of(&dataset.rows, false),
+        );
+        Self {
+            comparison,
+            survival,
+        }
+    }
+}
+
+/// The figures for the commits that the report counts.
+struct PlainCounts {
+    cohorts: Vec<CohortSummary>,
+    months: Vec<MapCell>,
+    folders: Vec<MapCell>,
+    classes: Vec<MapCell>,
+    hot_spots: Vec<HotSpot>,
+}
+
+impl PlainCounts {
+    fn of(rows: &[&Row]) -> Self {
+        let dimensions = [Dimension::Month, Dimension::Dir, Dimension::Class];
+        let (cohorts, [months, folders, classes]) = rayon::join(
+            || Cohort::ALL.map(|cohort| CohortSummary::of(cohort, rows)),
+            || dimensions.map(|by| Map::of(rows.iter().copied(), by, FOLDER_DEPTH).cells),
+        );
+        Self {
+            cohorts: cohorts
+                .into_iter()
+                .filter(|summary| summary.lines.commits > 0)
+                .collect(),
+            months,
+            folders: notable_folders(folders),
+            classes,
+            hot_spots: HotSpot::all(rows, FOLDER_DEPTH),
+        }
+    }
+}
+
+/// The top of the map, and then the folders that lost most lines.
+fn notable_folders(mut ranked: Vec<MapCell>) -> Vec<MapCell> {
+    ranked.retain(|cell| cell.commits() > 0);
+    let worst = ranked
+        .iter()
+        .take(WORST_FOLDERS)
+        .take_while(|cell| cell.times_usual > 1.0 && !cell.is_thin())
+        .count();
+    ranked[worst..].sort_by_key(|cell| (cell.is_thin(), Reverse(cell.lost())));
+    ranked.truncate(FOLDERS);
+    ranked
 }
 
 fn repeated_reasons(rows: &[Row]) -> Vec<RepeatedReason> {
     let mut counts: BTreeMap<&Name, usize> = BTreeMap::new();
-    rows.iter()
-        .flat_map(|row| &row.redone_because)
-        .for_each(|reason| *counts.entry(reason).or_default() += 1);
-    let repeated = counts.into_iter().filter(|&(_, commits)| commits > 1);
-    let mut reasons: Vec<_> = repeated
+    for reason in rows.iter().flat_map(|row| &row.redone_because) {
+        *counts.entry(reason).or_default() += 1;
+    }
+    let mut reasons: Vec<_> = counts
+        .into_iter()
+        .filter(|&(_, commits)| commits > 1)
         .map(|(reason, commits)| RepeatedReason {
             reason: reason.clone(),
             commits,
@@ -254,39 +354,4 @@ fn repeated_reasons(rows: &[Row]) -> Vec<RepeatedReason> {
         .collect();
     reasons.sort_by_key(|reason| Reverse(reason.commits));
     reasons
-}
-
-fn table(rows: &[&Row]) -> Vec<TableRow> {
-    let mut measured: Vec<_> = rows
-        .iter()
-        .filter(|row| row.is_measured())
-        .enumerate()
-        .collect();
-    if measured.len() > TABLE_ROWS {
-        measured.select_nth_unstable_by_key(TABLE_ROWS, |&(position, row)| {
-            (Reverse(row.lost), position)
-        });
-        measured.truncate(TABLE_ROWS);
-        measured.sort_unstable_by_key(|&(position, _)| position);
-    }
-    let entry = |(_, &row): (usize, &&Row)| {
-        let LineCount {
-            added, lost, loss, ..
-        } = LineCount::of([row]);
-        TableRow {
-            repository: row.repository.clone(),
-            commit: row.commit,
-            subject: row.subject.to_string(),
-            url: row.run.link(row.commit),
-            landed_at: row.landed_at,
-            cohort: row.cohort(),
-            agents: row.agents.clone(),
-            path_class: row.path_class,
-            added,
-            lost,
-            loss,
-            hours_to_first_rework: row.hours_to_first_rework(),
-        }
-    };
-    measured.into_iter().map(entry).collect()
 }

@@ -1,7 +1,7 @@
 //! Kaplan-Meier survival, with bands from a cluster-robust variance (the infinitesimal jackknife).
 
-use super::gap::LEAST_CLUSTERS;
-use super::t_quantile;
+use super::fit::LEAST_CLUSTERS;
+use super::tails::t_quantile;
 
 /// Lines that leave observation together: lost, or still there when their commit's record ends.
 #[derive(Clone, Copy)]

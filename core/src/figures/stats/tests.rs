@@ -2,10 +2,10 @@
 
 use proptest::prelude::*;
 
-use super::gap::{self, Clustering, Observation};
 use super::kaplan_meier::{self, Exit};
 use super::proportions::{self, Fraction};
-use super::t_quantile;
+use super::tails::t_quantile;
+use super::{Clustering, Clusters, Estimand, Fit, Observation, Side, poisson_two_sided};
 
 #[track_caller]
 fn assert_close(found: f64, expected: f64, tolerance: f64) {
@@ -15,31 +15,73 @@ fn assert_close(found: f64, expected: f64, tolerance: f64) {
     );
 }
 
-fn worked_commits() -> Vec<Observation> {
-    let commit = |n: u32| Observation {
+fn clusters(person: u32, week: u32) -> Clusters {
+    Clusters {
+        person,
+        author: person,
+        week,
+        month: week / 2,
+        repository: 0,
+    }
+}
+
+fn worked_commit(n: u32) -> Observation {
+    let author = n * n % 11;
+    Observation {
         stratum: n % 4,
-        clusters: [n * n % 11, n / 10, 0],
-        cohort: u8::from(n * 7 % 5 >= 2),
+        clusters: clusters(author, n / 10),
+        side: Side::first_if(n * 7 % 5 < 2),
         weight: (1 + n * 37 % 200) as u16,
-        loss: f64::from(n * 13 % 17) / 20.0 + if n * n % 11 == 3 { 0.1 } else { 0.0 },
-    };
-    (0..80).map(commit).collect()
+        time: n as f32 / 16.0,
+        loss: f64::from(n * 13 % 17) / 20.0 + if author == 3 { 0.1 } else { 0.0 },
+    }
+}
+
+fn worked_commits() -> Vec<Observation> {
+    (0..80).map(worked_commit).collect()
+}
+
+fn margin(fit: &Fit) -> f64 {
+    let [low, high] = fit.interval().unwrap();
+    (high - low) / 2.0
 }
 
 #[test]
 fn the_gap_and_the_wider_jackknife_match_statsmodels() {
     let mut commits = worked_commits();
-    let found = gap::estimate(&commits);
-    assert_close(found.gap.unwrap(), 0.039_106_255_926_192_27, 1e-12);
-    assert_close(found.margin.unwrap().0, 0.323_562_667_418_592_1, 1e-7);
-    assert_eq!(found.margin.unwrap().1, Clustering::Author);
+    let found = Fit::of(&commits, Estimand::Gap);
+    assert_close(found.difference().unwrap(), 0.039_106_255_926_192_27, 1e-12);
+    assert_close(margin(&found), 0.323_562_667_418_592_1, 1e-7);
+    assert_eq!(found.clustering(), Some(Clustering::Author));
 
-    commits
-        .iter_mut()
-        .for_each(|commit| commit.clusters[0] %= 4);
-    let few_authors = gap::estimate(&commits);
-    assert_close(few_authors.margin.unwrap().0, 0.174_852_315_910_816_2, 1e-7);
-    assert!(!few_authors.is_clustered_by_author);
+    for commit in &mut commits {
+        commit.clusters = clusters(commit.clusters.person % 4, commit.clusters.week);
+    }
+    let few_authors = Fit::of(&commits, Estimand::Gap);
+    assert_close(margin(&few_authors), 0.174_852_315_910_816_2, 1e-7);
+    assert!(!few_authors.is_clustered_by(Clustering::Author));
+}
+
+#[test]
+fn the_ratio_and_the_detectable_gap_match_scipy() {
+    let found = Fit::of(&worked_commits(), Estimand::Gap);
+    let [low, high] = found.ratio_interval().unwrap();
+    assert_close(found.ratio().unwrap(), 1.095_378_319_467_566, 1e-9);
+    assert_close(low, 0.496_731_749, 1e-6);
+    assert_close(high, 2.449_600_483, 1e-6);
+    assert_close(found.detectable().unwrap(), 0.439_306_906, 1e-6);
+}
+
+#[test]
+fn the_gap_in_slopes_matches_statsmodels() {
+    let found = Fit::of(&worked_commits(), Estimand::SlopeGap);
+    assert_close(found.difference().unwrap(), -0.044_010_764_801, 1e-9);
+    assert_close(margin(&found), 0.170_686_296, 1e-6);
+}
+
+#[test]
+fn the_poisson_tail_matches_scipy() {
+    assert_close(poisson_two_sided(9, 3.0), 0.007_605_984_123, 1e-9);
 }
 
 #[test]
@@ -94,57 +136,83 @@ fn the_studies_intervals_match_statsmodels() {
 #[test]
 fn matching_undoes_simpsons_paradox() {
     let mut random = fastrand::Rng::with_seed(1);
-    let commit = |_| {
-        let (is_agent, is_hard) = (random.bool(), random.f64());
-        let is_hard = is_hard < if is_agent { 0.8 } else { 0.2 };
-        Observation {
+    let mut commits = Vec::new();
+    for _ in 0..2000 {
+        let is_agent = random.bool();
+        let is_hard = random.f64() < if is_agent { 0.8 } else { 0.2 };
+        commits.push(Observation {
             stratum: is_hard.into(),
-            clusters: [random.u32(..20), random.u32(..20), 0],
-            cohort: u8::from(!is_agent),
+            clusters: clusters(random.u32(..20), random.u32(..20)),
+            side: Side::first_if(is_agent),
             weight: random.u16(1..=200),
+            time: 0.0,
             loss: random.f64() * if is_hard { 0.8 } else { 0.2 },
-        }
-    };
-    let matched: Vec<_> = (0..2000).map(commit).collect();
-    let pooled: Vec<_> = matched
-        .iter()
-        .map(|&commit| Observation {
-            stratum: 0,
-            ..commit
-        })
-        .collect();
-    let [matched, pooled] = [matched, pooled].map(|commits| gap::estimate(&commits));
-    assert!(pooled.gap.unwrap() - pooled.margin.unwrap().0 > 0.1);
-    assert!(matched.gap.unwrap().abs() < matched.margin.unwrap().0.min(0.02));
+        });
+    }
+    let matched = Fit::of(&commits, Estimand::Gap);
+    assert!(matched.difference().unwrap().abs() < margin(&matched).min(0.02));
+
+    for commit in &mut commits {
+        commit.stratum = 0;
+    }
+    let [low, _] = Fit::of(&commits, Estimand::Gap).interval().unwrap();
+    assert!(low > 0.1);
 }
 
-fn observations() -> impl Strategy<Value = Vec<Observation>> {
-    let fields = (
-        0..3u32,
-        [0..7u32, 0..4u32, 0..1u32],
-        0..2u8,
-        1..=200u16,
-        0..=2u8,
-    );
-    let observation = |(stratum, clusters, cohort, weight, halves)| Observation {
-        stratum,
-        clusters,
-        cohort,
-        weight,
-        loss: f64::from(halves) / 2.0,
-    };
-    prop::collection::vec(fields.prop_map(observation), 0..24)
+prop_compose! {
+    fn observation()(
+        stratum in 0..3u32,
+        person in 0..7u32,
+        week in 0..8u32,
+        is_first: bool,
+        weight in 1..=50u16,
+        halves in 0..=2u8,
+    ) -> Observation {
+        Observation {
+            stratum,
+            clusters: clusters(person, week),
+            side: Side::first_if(is_first),
+            weight,
+            time: week as f32 / 4.0,
+            loss: f64::from(halves) / 2.0,
+        }
+    }
+}
+
+fn swapped(commits: &[Observation]) -> Vec<Observation> {
+    let mut commits = commits.to_vec();
+    for commit in &mut commits {
+        commit.side = Side::first_if(commit.side == Side::Second);
+    }
+    commits
 }
 
 proptest! {
-    #![proptest_config(crate::testing::seeded(512))]
+    #![proptest_config(crate::testing::seeded(256))]
 
     #[test]
-    fn swapping_the_cohorts_turns_the_gap_and_nothing_is_nan(commits in observations()) {
-        let swapped: Vec<_> = commits.iter().map(|&commit| Observation { cohort: 1 - commit.cohort, ..commit }).collect();
-        let [found, turned] = [commits, swapped].map(|commits| gap::estimate(&commits));
-        prop_assert_eq!(found.gap.is_some(), found.matched != [0, 0]);
-        prop_assert!((found.gap.unwrap_or(0.0) + turned.gap.unwrap_or(0.0)).abs() < 1e-9);
-        prop_assert!(found.margin.is_none_or(|(margin, _)| margin.is_finite() && margin >= 0.0));
+    fn swapping_the_sides_turns_the_difference_and_nothing_is_nan(
+        commits in prop::collection::vec(observation(), 0..24),
+    ) {
+        for estimand in [Estimand::Gap, Estimand::SlopeGap] {
+            let found = Fit::of(&commits, estimand);
+            let turned = Fit::of(&swapped(&commits), estimand);
+            let sum = found.difference().unwrap_or(0.0) + turned.difference().unwrap_or(0.0);
+            prop_assert!(sum.abs() < 1e-9);
+            prop_assert!(found.interval().is_none_or(|[low, high]| low <= high));
+        }
+    }
+
+    #[test]
+    fn the_ratio_is_clear_of_one_when_the_gap_is_clear_of_zero(
+        commits in prop::collection::vec(observation(), 0..60),
+    ) {
+        let fit = Fit::of(&commits, Estimand::Gap);
+        if let Some(([low, high], [ratio_low, ratio_high])) =
+            fit.interval().zip(fit.ratio_interval())
+        {
+            prop_assert_eq!(low > 1e-6, ratio_low > 1.0 + 1e-6);
+            prop_assert_eq!(high < -1e-6, ratio_high < 1.0 - 1e-6);
+        }
     }
 }

@@ -1,0 +1,139 @@
+//! Folders whose commits need a fix or a revert more often than chance would explain.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde::Serialize;
+
+use crate::figures::compare::size_class;
+use crate::figures::map::folder;
+use crate::figures::stats::proportions::Fraction;
+use crate::figures::stats::{THIN_CELL, poisson_two_sided, survives_looks, tidy};
+use crate::model::{Cohort, Name, PathClass, Row};
+
+/// Fewer corrections are an anecdote, however unlikely.
+const LEAST_CORRECTIONS: u64 = 3;
+
+/// A folder where one cohort's commits needed many corrections.
+#[derive(Clone, Debug, Serialize)]
+pub struct HotSpot {
+    pub repository: Name,
+    /// A commit belongs to the folder that holds most of its lines.
+    pub folder: Name,
+    pub cohort: Cohort,
+    /// The cohort's commits there that needed a correction.
+    pub corrected: Fraction,
+    /// How many would have, at the rate of like work.
+    pub usual: f64,
+    #[serde(skip)]
+    p_value: f64,
+}
+
+impl HotSpot {
+    /// Agents' first, and then the most certain first.
+    pub(super) fn all(rows: &[&Row], depth: usize) -> Vec<Self> {
+        let rows: Vec<_> = rows
+            .iter()
+            .copied()
+            .filter(|row| row.is_measured() && row.cohort() != Cohort::Bot)
+            .collect();
+        let usual_rates = usual_rates(&rows);
+        let mut groups: FxHashMap<_, Vec<&Row>> = FxHashMap::default();
+        for row in rows {
+            if let Some(folder) = main_folder(row, depth) {
+                groups
+                    .entry((folder, &row.repository, row.cohort()))
+                    .or_default()
+                    .push(row);
+            }
+        }
+        groups.retain(|_, members| members.len() >= THIN_CELL);
+        let mut spots: Vec<_> = groups
+            .iter()
+            .filter_map(|(&(folder, ..), members)| Self::of(folder, members, &usual_rates))
+            .filter(|spot| survives_looks(spot.p_value, groups.len()))
+            .collect();
+        spots.sort_by(|a, b| (&a.repository, &a.folder).cmp(&(&b.repository, &b.folder)));
+        spots.sort_by(|a, b| {
+            a.cohort
+                .cmp(&b.cohort)
+                .then(a.p_value.total_cmp(&b.p_value))
+        });
+        spots
+    }
+
+    fn of(
+        folder: &str,
+        members: &[&Row],
+        usual_rates: &FxHashMap<WorkKind<'_>, f64>,
+    ) -> Option<Self> {
+        let usual: f64 = members
+            .iter()
+            .map(|row| usual_rates[&WorkKind::of(row)])
+            .sum();
+        // One fix that corrects several commits is one piece of evidence.
+        let first_corrections = members
+            .iter()
+            .filter_map(|row| row.corrections_in_window().next());
+        let correctors: FxHashSet<_> = first_corrections.map(|correction| correction.by).collect();
+        let evidence = correctors.len() as u64;
+        (evidence >= LEAST_CORRECTIONS).then(|| Self {
+            repository: members[0].repository.clone(),
+            folder: folder.into(),
+            cohort: members[0].cohort(),
+            corrected: Fraction::of(members.iter().filter_map(|row| row.needed_correction())),
+            usual: tidy(usual),
+            p_value: poisson_two_sided(evidence, usual),
+        })
+    }
+}
+
+/// What makes commits like work here. A folder's commits come from all months.
+#[derive(PartialEq, Eq, Hash)]
+struct WorkKind<'a> {
+    repository: &'a Name,
+    class: Option<PathClass>,
+    size: usize,
+}
+
+impl<'a> WorkKind<'a> {
+    fn of(row: &'a Row) -> Self {
+        Self {
+            repository: &row.repository,
+            class: row.path_class,
+            size: size_class(row.added.unwrap_or(0)),
+        }
+    }
+}
+
+/// The share of each kind of commit that needed a correction.
+fn usual_rates<'a>(rows: &[&'a Row]) -> FxHashMap<WorkKind<'a>, f64> {
+    let mut flags: FxHashMap<_, Vec<bool>> = FxHashMap::default();
+    for row in rows {
+        flags
+            .entry(WorkKind::of(row))
+            .or_default()
+            .extend(row.needed_correction());
+    }
+    flags
+        .into_iter()
+        .map(|(kind, flags)| (kind, Fraction::of(flags).share.unwrap_or(0.0)))
+        .collect()
+}
+
+/// The folder with most of a commit's lines of its own path class.
+fn main_folder(row: &Row, depth: usize) -> Option<&str> {
+    let mut lines: BTreeMap<&str, u64> = BTreeMap::new();
+    for file in row
+        .files
+        .iter()
+        .filter(|file| Some(file.class) == row.path_class)
+    {
+        *lines.entry(folder(&file.path, depth)).or_default() += u64::from(file.added);
+    }
+    lines
+        .into_iter()
+        .min_by_key(|&(_, lines)| Reverse(lines))
+        .map(|(folder, _)| folder)
+}
