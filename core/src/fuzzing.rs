@@ -6,6 +6,7 @@ use crate::engine::attribution::notes::Note;
 use crate::engine::changes::commits::CommitChange;
 use crate::engine::published::{self, Traced};
 use crate::engine::reverts::explicit;
+use crate::engine::{fixes, history, messages};
 use crate::model::ObjectId;
 use crate::pipeline::labels::Labels;
 use crate::repo::cache::{Cache, Key};
@@ -28,7 +29,11 @@ pub fn messages(bytes: &[u8]) {
             .iter()
             .all(|group| !group.is_empty())
     );
-    explicit::landed_request(&commit);
+    history::landed_request(&commit);
+    explicit::is_titled_revert(&commit.message);
+    explicit::owns_up(&commit.message, &commit, None);
+    fixes::declared_origins(&commit.message);
+    fixes::title_sense(messages::title(&commit.message));
     published::rules::attribute(&commit);
     FixWords::default().is_in(commit.subject());
 }

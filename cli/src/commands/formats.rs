@@ -51,6 +51,14 @@ impl TextJsonOrMarkdown {
     }
 }
 
+#[derive(Clone, Copy, Default, ValueEnum)]
+pub enum TextJsonlOrCsv {
+    #[default]
+    Text,
+    Jsonl,
+    Csv,
+}
+
 #[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
 pub enum PageFormat {
     #[default]

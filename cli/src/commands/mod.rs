@@ -7,6 +7,7 @@ mod commits;
 mod compare;
 mod completions;
 mod doctor;
+mod fixes;
 mod formats;
 mod init;
 mod man;
@@ -60,6 +61,7 @@ enum Command {
     Compare(compare::CompareArgs),
     Map(map::MapArgs),
     Survival(survival::SurvivalArgs),
+    Fixes(fixes::FixesArgs),
     Reverts(reverts::RevertsArgs),
     Survey(survey::SurveyArgs),
     Sync(sync::SyncArgs),
@@ -97,6 +99,7 @@ impl Cli {
             Command::Packet(args) => args.run(),
             Command::Doctor(args) => args.run(),
             Command::Commits(args) => args.run(),
+            Command::Fixes(args) => args.run(),
             Command::Reverts(args) => args.run(),
             Command::Init(args) => args.run(),
             Command::Cache(args) => args.run(),

@@ -1,9 +1,10 @@
-use clap::{Args, ValueEnum};
-use git_rework_core::figures::reverts::{RevertSummary, write_csv as write_reverts_csv};
+use clap::Args;
+use git_rework_core::figures::reverts::{RevertShare, RevertSummary, write_csv};
 use git_rework_core::model::words::{count, number, percent};
-use git_rework_core::model::{Cohort, Evidence, Revert};
+use git_rework_core::model::{Cohort, Evidence, Revert, RevertReason};
 use git_rework_core::pipeline::Dataset;
 
+use super::formats::TextJsonlOrCsv;
 use crate::args::Commits;
 use crate::failure::Outcome;
 use crate::output::Output;
@@ -14,7 +15,7 @@ use crate::render::{Document, Style, Table, Text, cells};
 pub struct RevertsArgs {
     /// [default: text]
     #[arg(long)]
-    format: Option<Format>,
+    format: Option<TextJsonlOrCsv>,
     #[command(flatten)]
     output: Output,
     /// List the candidates in the text form too. The other forms always have them
@@ -24,24 +25,14 @@ pub struct RevertsArgs {
     commits: Commits,
 }
 
-#[derive(Clone, Copy, Default, ValueEnum)]
-enum Format {
-    #[default]
-    Text,
-    Jsonl,
-    Csv,
-}
-
 impl RevertsArgs {
     pub fn run(&self) -> Outcome {
         let format = self.output.format(self.format)?;
         let dataset = self.commits.measure(false)?;
         match format {
-            Format::Text => self.output.text(&self.document(&dataset)),
-            Format::Jsonl => self.output.jsonl(&dataset.reverts),
-            Format::Csv => self
-                .output
-                .write(|out| write_reverts_csv(&dataset.reverts, out)),
+            TextJsonlOrCsv::Text => self.output.text(&self.document(&dataset)),
+            TextJsonlOrCsv::Jsonl => self.output.jsonl(&dataset.reverts),
+            TextJsonlOrCsv::Csv => self.output.write(|out| write_csv(&dataset.reverts, out)),
         }?;
         self.commits.conclude(dataset)
     }
@@ -49,66 +40,20 @@ impl RevertsArgs {
     fn document(&self, dataset: &Dataset) -> Document {
         let summary = RevertSummary::of(&dataset.reverts, &dataset.rows);
         let mut document = Document::default();
-        let median = summary
-            .median_days_to_revert
-            .map(|days| format!(" Half of the reverts came within {days:.1} days."));
-        document.paragraph(format!(
-            "{}, {} and {}.{}",
-            count(summary.reverts, "revert"),
-            count(summary.relands, "re-land"),
-            count(summary.candidates, "candidate"),
-            median.unwrap_or_default(),
-        ));
-        let shares = summary
-            .cohorts
-            .iter()
-            .filter(|share| share.commits > 0)
-            .map(|share| {
-                let counts = [
-                    share.commits,
-                    share.reverted,
-                    share.unclassified,
-                    share.business,
-                ]
-                .map(number);
-                let [commits, reverted, unclassified, business] = counts;
-                cells![
-                    share.cohort.to_string(),
-                    commits,
-                    reverted,
-                    percent(share.share),
-                    unclassified,
-                    percent(share.upper_bound),
-                    business
-                ]
-            });
-        let shares = Table::new(
-            &[
-                "",
-                ">commits",
-                ">faulty",
-                ">share",
-                ">unclassified",
-                ">at most",
-                ">?business",
-            ],
-            shares,
-        );
+        document.paragraph(opening(&summary));
+        let shares = shares(&summary);
         if !shares.rows.is_empty() {
-            document
-                .heading("Reverted inside the window, of the commits whose window is over")
-                .table(shares);
+            let heading = "Reverted inside the window, of the commits whose window is over";
+            document.heading(heading).table(shares);
         }
-        let listed = dataset
-            .reverts
-            .iter()
-            .filter(|revert| self.candidates || revert.evidence != Evidence::Candidate);
+        let listed = dataset.reverts.iter();
+        let listed = listed.filter(|revert| self.candidates || revert.is_confirmed());
         let titles = [
             "revert",
             "of",
             "?whose",
             ">days",
-            "evidence",
+            "what",
             "?reason",
             "~revert's subject",
         ];
@@ -116,11 +61,16 @@ impl RevertsArgs {
         if !listed.rows.is_empty() {
             document.table(listed);
         }
-        if !dataset.reverts.is_empty() {
+        if summary.reverts > 0 {
             document.paragraph(
-                Text::from("A revert is faulty once a person gives it a correctness or operational reason with ")
+                Text::from("A revert need not mean a fault. Record why each was made with ")
                     + Style::Code.of("git rework classify")
-                    + ". Candidates are fixes to the same lines soon after; "
+                    + ".",
+            );
+        }
+        if summary.candidates > 0 && !self.candidates {
+            document.paragraph(
+                Text::from("Candidates are fixes to the same lines soon after; ")
                     + Style::Code.of("--candidates")
                     + " lists them.",
             );
@@ -129,23 +79,81 @@ impl RevertsArgs {
     }
 }
 
+fn opening(summary: &RevertSummary) -> String {
+    let mut text = format!(
+        "{}, {} and {}.",
+        count(summary.reverts, "revert"),
+        count(summary.relands, "re-land"),
+        count(summary.candidates, "candidate"),
+    );
+    if let Some(days) = summary.median_days_to_revert {
+        text += &format!(" Half of the reverts came within {days:.1} days.");
+    }
+    if summary.silent > 0 {
+        text += &format!(" No message owns up to {} of them.", number(summary.silent));
+    }
+    text
+}
+
+/// The reasons have columns only once some revert has one.
+fn shares(summary: &RevertSummary) -> Table {
+    let cohorts = summary.cohorts.iter().filter(|share| share.commits > 0);
+    let has_reasons = cohorts
+        .clone()
+        .any(|share| share.counts.all() > share.counts.unclassified);
+    let mut titles = vec!["", ">commits", ">reverted", ">share"];
+    if has_reasons {
+        titles.extend([">for a fault", ">for business", ">unclassified"]);
+    }
+    Table::new(&titles, cohorts.map(|share| share_line(share, has_reasons)))
+}
+
+fn share_line(share: &RevertShare, has_reasons: bool) -> Vec<Text> {
+    let counts = &share.counts;
+    let mut line = cells![
+        share.cohort.to_string(),
+        number(share.commits),
+        number(counts.all()),
+        percent(share.for_any_reason()),
+    ];
+    if has_reasons {
+        line.extend(cells![
+            number(counts.reverted),
+            number(counts.business),
+            number(counts.unclassified)
+        ]);
+    }
+    line
+}
+
 fn line(revert: &Revert) -> Vec<Text> {
-    let evidence = match revert.evidence {
-        _ if revert.reland => "re-land".to_owned(),
-        Evidence::Candidate => "candidate".to_owned(),
-        evidence if revert.partial == Some(true) => format!("{evidence}, part"),
-        evidence => evidence.to_string(),
-    };
+    let whose = revert
+        .reverted_role
+        .map(|role| Cohort::of(role).to_string());
+    let reason = Some(revert.reason).filter(|&reason| reason != RevertReason::Unclassified);
     cells![
         Style::Code.of(revert.commit.short()),
         Style::Code.of(revert.reverts.short()),
-        revert
-            .reverted_role
-            .map(|role| Cohort::of(role).to_string())
-            .unwrap_or_default(),
+        whose.unwrap_or_default(),
         format!("{:.1}", revert.days_to_revert),
-        evidence,
-        revert.reason.to_string(),
+        what(revert),
+        reason.map(|reason| reason.to_string()).unwrap_or_default(),
         Style::Foreign.of(&revert.subject),
     ]
+}
+
+fn what(revert: &Revert) -> String {
+    let kind = match revert.evidence {
+        Evidence::Candidate => return "candidate".to_owned(),
+        _ if revert.reland => return "re-land".to_owned(),
+        _ if revert.before_landing => return "on its branch".to_owned(),
+        _ if !revert.said => "silent",
+        Evidence::Message => "named",
+        Evidence::InversePatch => "inverse",
+    };
+    if revert.partial == Some(true) {
+        format!("{kind}, part")
+    } else {
+        kind.to_owned()
+    }
 }

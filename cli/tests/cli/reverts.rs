@@ -55,18 +55,71 @@ fn a_message_beats_the_inverse_patch_and_makes_one_row() {
 }
 
 #[test]
-fn a_partial_inverse_is_three_lines_and_a_quarter() {
+fn a_message_counts_only_if_the_patch_bears_it_out() {
+    let message = "Add a queue\n\nThis reverts commit ID.";
+    assert_eq!(
+        found(4, 0, message, |changed| [&lines("queue", 9), changed]
+            .concat()),
+        json!([])
+    );
+}
+
+#[test]
+fn a_part_of_a_file_is_reverted_if_half_of_what_stood_is_back() {
     let restore = |count| move |changed: &[String]| overwrite(changed, 0, &lines("old", count));
     assert_eq!(
-        found(8, 4, "Tidy", restore(3)),
+        found(8, 0, "Tidy", restore(4)),
         json!([["inverse-patch", true]])
     );
-    assert_eq!(found(8, 5, "Tidy", restore(3)), json!([]));
+    assert_eq!(found(8, 0, "Tidy", restore(3)), json!([]));
     assert_eq!(found(4, 0, "Tidy", restore(2)), json!([]));
+}
+
+#[test]
+fn an_insertion_is_reverted_only_by_deleting_all_of_it_and_little_else() {
     assert_eq!(
-        found(0, 12, "Tidy", |changed| changed[..21].to_vec()),
-        json!([["inverse-patch", true]])
+        found(0, 12, "Tidy", |_| lines("old", 12)),
+        json!([["inverse-patch", false]])
     );
+    assert_eq!(
+        found(0, 12, "Tidy", |changed| changed[..18].to_vec()),
+        json!([])
+    );
+    let redesigned = [lines("old", 12), lines("other_design", 12)].concat();
+    assert_eq!(found(0, 12, "Tidy", |_| redesigned.clone()), json!([]));
+}
+
+#[test]
+fn a_merge_that_drops_landed_work_reverts_it_silently() {
+    let mut repo = Repo::default();
+    repo.commit(0, "Start")
+        .file("core.py", &lines("core", 5))
+        .done();
+    repo.branch("topic", "main");
+    let cache = repo
+        .commit(1, "Add a cache")
+        .file("cache.py", &lines("cache", 40))
+        .done();
+    repo.commit(2, "Add a flag")
+        .on("topic")
+        .file("flag.py", &lines("flag", 3))
+        .done();
+    let ours = repo
+        .commit(3, "Catch up")
+        .on("topic")
+        .merging("main")
+        .done();
+    repo.commit(4, "Merge the flag")
+        .merging("topic")
+        .delete("cache.py")
+        .file("flag.py", &lines("flag", 3))
+        .done();
+    let rows = rework(&mut repo, "reverts --format jsonl").rows();
+    let found: Vec<_> = rows
+        .iter()
+        .map(|row| json!([row["commit"], row["reverts"], row["said"]]))
+        .collect();
+    assert_eq!(found, [json!([ours, cache, false])]);
 }
 
 #[test]
@@ -102,7 +155,7 @@ fn a_deletion_can_be_reverted_and_a_revert_re_landed() {
         &text,
         "1 revert, 1 re-land and 0 candidates. Half of the reverts came within 2.0 days.",
     );
-    says(&text, "unmarked 4 0 0.0% 1 25.0%");
+    says(&text, "commits reverted share unmarked 4 1 25.0%");
 }
 
 #[test]

@@ -7,7 +7,8 @@
 //! - [`changes`]: what each commit wrote, moved and removed.
 //! - [`ledger`]: whose lines those were.
 //! - [`attribution`]: what markers say of each commit's writer.
-//! - [`reverts`]: which commits undo which.
+//! - [`messages`]: what messages say of their commit and of others.
+//! - [`reverts`] and [`fixes`]: which commits undo which, and which repair which.
 //! - [`replay`]: the changes, ledger and reverts of one history.
 //! - [`evidence`] and [`method`]: the seam behind which the two presets differ.
 //! - [`published`]: the second preset.
@@ -18,8 +19,10 @@ pub mod changes;
 pub mod diff;
 pub mod evidence;
 pub mod explain;
+pub mod fixes;
 pub mod history;
 pub mod ledger;
+pub mod messages;
 pub mod method;
 pub mod published;
 pub mod replay;

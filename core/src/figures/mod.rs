@@ -1,6 +1,7 @@
 //! Statistics and reports. They come from rows alone, so saved rows give the same.
 
 pub mod compare;
+pub mod fixes;
 pub mod map;
 pub mod outlier;
 pub mod period;

@@ -2,6 +2,7 @@
 
 pub mod agents;
 pub mod bulk_files;
+mod correction;
 mod count;
 mod error;
 pub mod finding;
@@ -24,6 +25,7 @@ pub mod time;
 mod transcribed;
 pub mod words;
 
+pub use self::correction::{CommitKind, Correction, CorrectionEvidence, CorrectionKind, FixLink};
 pub use self::count::{LineCount, share};
 pub use self::error::{Error, ErrorKind, Result};
 pub use self::finding::{Finding, FindingKind};

@@ -5,7 +5,7 @@ use strum::{Display, EnumString};
 
 use crate::model::{Name, ObjectId, Role, Time};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Display)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display)]
 #[serde(rename_all = "kebab-case")]
 #[strum(serialize_all = "kebab-case")]
 pub enum Evidence {
@@ -42,7 +42,8 @@ impl RevertReason {
     }
 }
 
-#[derive(Clone, Debug, Serialize)]
+/// A revert and one of its originals.
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Revert {
     pub repository: Name,
     pub commit: ObjectId,
@@ -62,6 +63,8 @@ pub struct Revert {
     pub reverted_subject: String,
     /// `None` unless the original is a row.
     pub reverted_role: Option<Role>,
+    /// Whether a message owns up to undoing the original.
+    pub said: bool,
     /// The original, and the commits that it brought in if it is a merge.
     #[serde(skip)]
     pub undone: Vec<ObjectId>,
@@ -70,6 +73,15 @@ pub struct Revert {
 impl Revert {
     pub fn is_confirmed(&self) -> bool {
         self.evidence != Evidence::Candidate || self.reason != RevertReason::Unclassified
+    }
+
+    /// Whether the commit is a revert as a whole, and does not just undo something among other work.
+    pub fn is_whole_purpose(&self) -> bool {
+        match self.evidence {
+            Evidence::Message => true,
+            Evidence::InversePatch => self.said && self.partial == Some(false),
+            Evidence::Candidate => false,
+        }
     }
 
     /// Whether it counts towards the revert share.

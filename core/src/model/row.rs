@@ -11,7 +11,7 @@ use strum::{Display, VariantArray};
 use super::printed::declare_printed;
 use super::time::DAY;
 use super::{
-    AuthorKey, Cause, Cohort, Credit, Loss, Name, ObjectId, PathClass, Pointer, RevertReason, Role,
+    AuthorKey, Cause, Cohort, CommitKind, Correction, Credit, Loss, Name, ObjectId, PathClass, Pointer, RevertReason, Role,
     Rule, Run, Time, TranscriptShare, hours,
 };
 
@@ -125,6 +125,13 @@ declare_printed! {
             /// The largest first. `None` unless transcripts were matched.
             #[serde(default)]
             pub transcripts: Option<Box<[TranscriptShare]>>,
+            /// `None` in rows of format 1.
+            #[serde(default)]
+            pub kind: Option<CommitKind>,
+            /// The fixes and reverts that name it as their origin, oldest first. `None` in rows of
+            /// format 1.
+            #[serde(default)]
+            pub corrections: Option<Box<[Correction]>>,
             pub run: Arc<Run>,
         }
         unsaved {

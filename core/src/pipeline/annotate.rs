@@ -10,6 +10,8 @@ use super::labels::Labels;
 use super::transcribed::TranscribedLines;
 use crate::engine::attribution::notes::Notes;
 use crate::engine::attribution::{Attribution, Marked};
+use crate::engine::explain::causes::Explainer;
+use crate::engine::fixes::Fixes;
 use crate::engine::history::{History, NodeIndex};
 use crate::engine::method::{Ground, Method, Standard};
 use crate::engine::published::Published;
@@ -53,6 +55,8 @@ pub struct CommitAnnotation {
     pub pull_request_by_agent: Option<bool>,
     /// Why a person who read it says that it was redone.
     pub redone_because: Option<Name>,
+    /// Whether it closed an issue that is a defect, which makes it a fix.
+    pub closes_defect: bool,
 }
 
 /// What a person, or a label on its pull request, says of a revert that was found.
@@ -85,6 +89,7 @@ pub struct Annotated<'a> {
     progress: &'a Progress,
     /// Made on demand, as a survey reads no trees.
     replayed: OnceLock<Replayed>,
+    fixes: OnceLock<Fixes>,
 }
 
 impl<'a> Annotated<'a> {
@@ -121,6 +126,7 @@ impl<'a> Annotated<'a> {
             flags: Vec::from_iter(project.reads_pulls.then_some("--pulls")),
             progress,
             replayed: OnceLock::new(),
+fixes: OnceLock::new(),
         })
     }
 
@@ -177,6 +183,32 @@ impl<'a> Annotated<'a> {
             replayed: self.replayed(),
             progress: self.progress,
         }
+    }
+
+    /// The fixes and their origins, found once. They rest on annotations, so no annotator may ask.
+    pub fn fixes(&self) -> &Fixes {
+        let Replayed {
+            changes, ledger, ..
+        } = self.replayed();
+        self.fixes.get_or_init(|| {
+            let _stage = info_span!("fixes").entered();
+            let annotations = &self.annotations.commits;
+            Fixes::of(self.project, &self.history, changes, ledger, |node| {
+                annotations
+                    .get(&node)
+                    .is_some_and(|known| known.closes_defect)
+            })
+        })
+    }
+
+    /// What gives lost lines their causes.
+    pub fn explainer(&self) -> Explainer<'_> {
+        Explainer::new(
+            self.ground(),
+            self.method(),
+            &self.reverts(),
+            &self.fixes().links,
+        )
     }
 
     /// The reverts that stand after the annotators' rulings, newest first.

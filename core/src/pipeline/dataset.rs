@@ -10,7 +10,7 @@ use tracing::info_span;
 
 use super::measure::Measured;
 use super::pool::{self, Pooled};
-use crate::model::{Finding, Name, Result, Revert, RevertedBy, Row, Run, finding};
+use crate::model::{Finding, FixLink, Name, Result, Revert, RevertedBy, Row, Run, finding};
 use crate::repo::git::Repository;
 
 /// One repository's run.
@@ -36,6 +36,8 @@ pub struct Dataset {
     pub rows: Vec<Row>,
     /// Newest first. Saved rows have none.
     pub reverts: Vec<Revert>,
+    /// Each fix with each of its origins, newest first. Saved rows have none.
+    pub fixes: Vec<FixLink>,
     /// By name.
     pub origins: Vec<Origin>,
     pub findings: Vec<Finding>,
@@ -49,11 +51,13 @@ impl Dataset {
     ) -> Result<Self> {
         let mut rows = Vec::new();
         let mut reverts = Vec::new();
+        let mut fixes = Vec::new();
         let mut origins = Vec::new();
         for mut measured in repositories {
             rows.append(&mut measured.rows);
             findings.append(&mut measured.findings);
             reverts.append(&mut measured.reverts);
+            fixes.append(&mut measured.fixes);
             origins.push(Origin {
                 name: measured.name,
                 run: measured.run,
@@ -62,6 +66,7 @@ impl Dataset {
         }
         let mut dataset = Self::pool(rows, &origins, findings)?;
         dataset.take_reverts(reverts);
+        dataset.take_fixes(fixes);
         Ok(dataset)
     }
 
@@ -107,6 +112,7 @@ impl Dataset {
         Ok(Self {
             rows,
             reverts: Vec::new(),
+            fixes: Vec::new(),
             origins,
             findings,
         })
@@ -129,6 +135,21 @@ impl Dataset {
         reverts.sort_by_key(|revert| Reverse(revert.landed_at));
         link_reverts(&mut self.rows, &mut reverts);
         self.reverts = reverts;
+    }
+
+    /// Does the same for fixes, and tells each its origin's role.
+    fn take_fixes(&mut self, mut fixes: Vec<FixLink>) {
+        let mut seen = FxHashSet::default();
+        fixes.retain(|link| seen.insert((link.commit, link.fixes)));
+        let rows: FxHashMap<_, _> = self.rows.iter().map(|row| (row.commit, row)).collect();
+        for link in &mut fixes {
+            if let Some(row) = rows.get(&link.commit) {
+                link.repository = row.repository.clone();
+            }
+            link.fixed_role = rows.get(&link.fixes).map(|row| row.role);
+        }
+        fixes.sort_by_key(|link| Reverse(link.landed_at));
+        self.fixes = fixes;
     }
 }
 

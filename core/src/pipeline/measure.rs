@@ -8,15 +8,15 @@ use rustc_hash::FxHashSet;
 use tracing::info_span;
 
 use super::annotate::Annotated;
+use super::corrections;
 use super::row::RowMaker;
 use super::sample::Sample;
 use super::select::{Selection, Selector};
 use crate::engine::attribution::doubts;
 use crate::engine::changes::Content;
-use crate::engine::explain::causes::Explainer;
 use crate::engine::history::NodeIndex;
 use crate::model::run::FORMAT;
-use crate::model::{Finding, Name, Result, Revert, Row, Run};
+use crate::model::{Finding, FixLink, Name, Result, Revert, Row, Run};
 
 /// What to measure.
 #[derive(Clone, Debug, Default)]
@@ -37,6 +37,8 @@ pub struct Measured {
     pub reverts: Vec<Revert>,
     /// Those of the annotators.
     pub findings: Vec<Finding>,
+    /// Those whose origin is selected, newest first.
+    pub fixes: Vec<FixLink>,
     pub(super) git_dir: PathBuf,
 }
 
@@ -60,22 +62,27 @@ impl Measured {
         let followed = method.follow(ground, &nodes);
         let maker = RowMaker {
             annotated,
-            explainer: Explainer::new(ground, method, &reverts),
+            explainer: annotated.explainer(),
             selector: &selector,
             run: &run,
             point_to_lines: request.point_to_lines,
         };
-        let rows = nodes
+        let mut rows: Vec<_> = nodes
             .into_par_iter()
             .map(|node| maker.row(node, followed.evidence(node)))
             .collect();
-        reverts.retain(|revert| selector.takes_revert(revert));
+        corrections::classify(&mut rows, annotated, &reverts);
+        reverts.retain(|revert| selector.takes_correction(revert.commit, &revert.undone));
+        let mut fixes = annotated.fixes().links.clone();
+        fixes.retain(|link| selector.takes_correction(link.commit, &[link.fixes]));
+        corrections::attach(&mut rows, &reverts, &fixes);
         Ok(Self {
             name: project.name.clone(),
             run,
             rows,
             reverts,
             findings: annotated.findings().to_vec(),
+            fixes,
             git_dir: project.repo.common_dir().to_owned(),
         })
     }

@@ -7,6 +7,7 @@
 //! 5. **Pool** joins the rows of one or more repositories into a [`Dataset`].
 
 mod annotate;
+mod corrections;
 mod dataset;
 pub mod labels;
 mod measure;

@@ -115,6 +115,8 @@ impl RowMaker<'_> {
             files: files.into(),
             losses,
             reverts: Box::default(),
+            kind: None,
+            corrections: None,
             run: self.run.clone(),
             pointers: self.pointers(node, &in_window),
         }

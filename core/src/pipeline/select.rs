@@ -1,4 +1,4 @@
-//! Every filter on commits, lines and reverts. No other step drops any.
+//! Every filter on commits, lines and corrections. No other step drops any.
 
 use bstr::ByteSlice;
 use regex::Regex;
@@ -6,7 +6,7 @@ use regex::Regex;
 use super::annotate::Annotated;
 use crate::engine::history::NodeIndex;
 use crate::model::words::shell_word;
-use crate::model::{AuthorKey, Error, ObjectId, Result, Revert, Role};
+use crate::model::{AuthorKey, Error, ObjectId, Result, Role};
 use crate::repo::git::Commit;
 use crate::repo::paths::Globs;
 use crate::repo::project::Project;
@@ -93,14 +93,13 @@ impl<'a> Selector<'a> {
         self.paths.is_empty() || self.paths.matches(path)
     }
 
-    /// A revert is taken for what it undoes, whoever made it.
-    pub fn takes_revert(&self, revert: &Revert) -> bool {
+    /// A revert or a fix is taken for what it corrects, whoever made it.
+    pub fn takes_correction(&self, commit: ObjectId, originals: &[ObjectId]) -> bool {
         let history = &self.annotated.history;
         history
-            .find(revert.commit)
+            .find(commit)
             .is_some_and(|node| self.changes_a_path(node))
-            && revert
-                .undone
+            && originals
                 .iter()
                 .any(|&original| self.takes_original(original))
     }

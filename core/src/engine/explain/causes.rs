@@ -7,15 +7,14 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::engine::changes::{FileChange, Removed};
 use crate::engine::evidence::LostLine;
+use crate::engine::fixes::SWEEP_LINES;
 use crate::engine::history::{History, NodeIndex};
+use crate::engine::messages::title;
 use crate::engine::method::{Ground, Method};
 use crate::engine::replay::Replayed;
-use crate::model::{AuthorKey, Cause, LossKind, Name, ObjectId, Revert};
+use crate::model::{AuthorKey, Cause, FixLink, LossKind, Name, ObjectId, Revert};
 use crate::repo::config::FixWords;
 use crate::repo::project::Project;
-
-/// A commit that drops this many counted lines is a sweep.
-const SWEEP_LINES: usize = 500;
 
 /// What the commit-level rules and the causes ask of a commit that removed lines.
 pub struct RemoverTraits {
@@ -35,6 +34,8 @@ pub struct Explainer<'a> {
     fix_words: FixWords,
     /// Each revert with each commit that it undoes.
     reverted: FxHashSet<(ObjectId, ObjectId)>,
+    /// Each fix with each of its origins.
+    fixed: FxHashSet<(ObjectId, ObjectId)>,
     /// For a merge, the lines that no commit of its branch removed.
     dropped_by_merge: FxHashMap<NodeIndex, usize>,
     /// By node, filled on demand.
@@ -43,7 +44,12 @@ pub struct Explainer<'a> {
 
 impl<'a> Explainer<'a> {
     /// `reverts` are those that stand once people's judgments are taken in.
-    pub fn new(ground: Ground<'a>, method: &'a dyn Method, reverts: &[Revert]) -> Self {
+    pub fn new(
+        ground: Ground<'a>,
+        method: &'a dyn Method,
+        reverts: &[Revert],
+        fixes: &[FixLink],
+    ) -> Self {
         let Ground {
             project,
             history,
@@ -57,6 +63,7 @@ impl<'a> Explainer<'a> {
             method,
             fix_words: method.fix_words(project),
             reverted: reverted_pairs(reverts),
+            fixed: fixes.iter().map(|link| (link.commit, link.fixes)).collect(),
             dropped_by_merge: dropped_by_merge(history, replayed),
             removers: history.nodes.iter().map(|_| OnceLock::new()).collect(),
         }
@@ -80,7 +87,7 @@ impl<'a> Explainer<'a> {
             change.lines_removed()
         };
         RemoverTraits {
-            subject: commit.subject().into(),
+            subject: title(&commit.message).into(),
             author: self.author(node),
             has_fix_word: self.fix_words.is_in(commit.subject()),
             touches_tests: change
@@ -98,11 +105,13 @@ impl<'a> Explainer<'a> {
         let remover = self.remover(line.remover);
         let cause = if self.reverted.contains(&pair) {
             Cause::Revert
-        } else if remover.is_sweep {
-            Cause::Sweep
         } else if site.is_some_and(|(file, removed)| self.is_bump(file, removed)) {
             Cause::Bump
-        } else if remover.has_fix_word {
+        } else if site.is_some_and(|(_, removed)| removed.refactoring.is_some()) {
+            Cause::Refactor
+        } else if remover.is_sweep {
+            Cause::Sweep
+        } else if self.fixed.contains(&pair) {
             Cause::Fix
         } else {
             Cause::Other

@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::site::Site;
 use super::state::{LineId, UNOWNED};
+use super::surroundings::Surroundings;
 use crate::engine::changes::commits::CommitChange;
 use crate::engine::history::{History, NodeIndex};
 
@@ -60,6 +61,8 @@ pub struct Ledger {
     pub(super) losses: Vec<Loss>,
     /// In the order of their lines.
     pub(super) discards: Vec<Discard>,
+    /// By node. A merge has none.
+    pub(super) surroundings: Vec<Surroundings>,
     /// For a writer, the first commit after which the fate of some line of it is unknown.
     pub lost_track: FxHashMap<NodeIndex, NodeIndex>,
 }
@@ -80,6 +83,7 @@ impl Ledger {
             first_lines,
             fates: vec![Fate::NotLanded; total],
             losses: Vec::new(),
+            surroundings: changes.iter().map(|_| Surroundings::default()).collect(),
             discards: Vec::new(),
             lost_track: FxHashMap::default(),
         }
@@ -88,6 +92,11 @@ impl Ledger {
     /// The numbers of the lines that a commit wrote.
     pub fn lines_of(&self, node: NodeIndex) -> Range<LineId> {
         self.first_lines[node]..self.first_lines[node + 1]
+    }
+
+    /// Whose lines a commit found at its hunks.
+    pub fn surroundings(&self, node: NodeIndex) -> &Surroundings {
+        &self.surroundings[node]
     }
 
     /// The commit that wrote a line.

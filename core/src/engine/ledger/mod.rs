@@ -11,7 +11,9 @@ mod merge;
 mod replay;
 mod site;
 mod state;
+mod surroundings;
 
 pub use self::entries::{Discard, Fate, Ledger, Loss};
 pub use self::site::Site;
 pub use self::state::{LineId, State, UNOWNED};
+pub use self::surroundings::{Place, Surroundings};

@@ -5,6 +5,7 @@ use super::entries::{Discard, Fate, Ledger};
 use super::merge::Merge;
 use super::site::Removal;
 use super::state::{LineId, State};
+use super::surroundings::Surroundings;
 use crate::engine::changes::Change;
 use crate::engine::changes::commits::CommitChange;
 use crate::engine::history::{History, Node, NodeIndex};
@@ -109,6 +110,9 @@ impl<'a> Replay<'a> {
         }
         let mut removals = Removal::all(node, change, &state);
         let mut files = state.carry(change);
+        if !self.history.nodes[node].commit.is_merge {
+            self.ledger.surroundings[node] = Surroundings::of(change, &state);
+        }
         if self.history.nodes[node].commit.is_merge {
             let others = &self.changes[node].others;
             let mut merge = self.begin_merge(node, change, &removals);

@@ -1,257 +1,175 @@
-//! Reverts that name their original in their message.
+//! What a message says that it reverts, in git's words or a forge's.
 
-use std::cell::OnceCell;
+use std::sync::LazyLock;
 
-use rustc_hash::FxHashMap;
+use regex::Regex;
 
-use crate::engine::history::{History, NodeIndex};
-use crate::model::ObjectId;
-use crate::repo::git::{Commit, Repository};
+pub use crate::engine::history::landed_request;
+pub use crate::engine::messages::Claim;
+use crate::engine::messages::{
+    Topic, after, commit_ids, pattern, request_numbers, title, without_own_number, words,
+};
+use crate::repo::git::Commit;
 
-/// How a message names what it reverts.
-#[derive(Debug, PartialEq, Eq)]
-pub enum Claim<'a> {
-    Id(&'a str),
-    Subject(&'a str),
-    PullRequest(u32),
-}
+/// A message that repeats this much of an earlier title is about that work.
+const SAME_TOPIC: f64 = 0.5;
 
-/// Groups of claims, the most exact first. Only the first group that names a known commit counts.
+/// The start of a sentence that goes on to name originals.
+static STATEMENT: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"(?imx-u)(?:^[\x20\t*-]*|\.\x20+)(?:
+            this\s+(?:(?:commit|change|patch|pr)\s+)?(?:(?:partially|partly|mostly)\s+)?
+                (?:reverts|backs\s+out|rolls\s+back)
+            | (?:partially\s+)?revert(?:s|ed) | backed\s+out | original\s+commit\s+changeset:
+        )\s+(?:(?:the\s+following\s+)?(?:commits?|changesets?|(?:merge|pull)\s+request|pr)[:\s]\s*)?",
+    )
+});
+
+/// The verb that opens a revert's title, with a conventional scope.
+static VERB: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"(?ix-u)^(?:(?:partial|partially|temporarily)\s+)?
+            (?:revert(?:s|ed|ing)? | back(?:ed)?[\s-]?out | roll(?:ed)?[\s-]?back | undo)
+            (?:\([\w\s/,.-]*\)!?: | !?: | \s)\s*",
+    )
+});
+
+/// Where a title turns from what it reverts to why.
+static REASON: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"(?ix-u)\s(?:because|since|due\s+to|until|which|in\s+favou?r\s+of|to\s+fix|fixes)\s")
+});
+
+/// Groups of claims, the most exact first. Only the first group that holds true counts.
 pub fn claims(message: &str) -> Vec<Vec<Claim<'_>>> {
-    let body = || {
-        message
-            .lines()
-            .skip(1)
-            .map(|line| line.trim_start().trim_start_matches("* "))
-    };
-    let ids = message
-        .lines()
-        .map(str::trim_start)
-        .filter_map(|line| after(line, "this reverts commit"));
-    let ids =
-        ids.flat_map(|rest| hexadecimal_words(rest.split("reversing").next().unwrap_or(rest)));
-    let mut groups = vec![ids.map(Claim::Id).collect::<Vec<_>>()];
-
-    let subject = without_own_number(message.lines().next().unwrap_or_default());
-    if let Some(rest) = after_revert_word(subject) {
-        let linked = body()
-            .filter_map(|line| after(line, "reverts "))
-            .filter_map(|rest| rest.split_whitespace().next());
-        groups.push(linked.flat_map(numbers).map(Claim::PullRequest).collect());
-        match quoted(rest) {
-            Some(original) => {
-                groups.push(vec![Claim::Subject(original)]);
-                groups.push(
-                    pull_request(original)
-                        .map(Claim::PullRequest)
-                        .into_iter()
-                        .collect(),
-                );
-            }
-            None => {
-                groups.push(hexadecimal_words(rest).map(Claim::Id).collect());
-                groups.push(numbers(rest).map(Claim::PullRequest).collect());
-                groups.push(vec![Claim::Subject(rest)]);
-            }
+    let stated: Vec<_> = statements(message).flat_map(leading_references).collect();
+    let (ids, requests) = stated
+        .into_iter()
+        .partition(|claim| matches!(claim, Claim::Id(_)));
+    let mut groups: Vec<Vec<_>> = vec![ids, requests];
+    if let Some(rest) = after_revert_verb(without_own_number(title(message))) {
+        // Conventional commits list the originals in a trailer.
+        let trailers = message.lines().filter_map(|line| after(line, "refs:"));
+        groups.push(trailers.flat_map(commit_ids).map(Claim::Id).collect());
+        if let Some(original) = quoted(rest) {
+            groups.push(vec![Claim::Subject(original)]);
+            groups.push(Vec::from_iter(
+                pull_request(original).map(Claim::PullRequest),
+            ));
+        } else {
+            let object = REASON.split(rest).next().unwrap_or(rest);
+            groups.push(commit_ids(object).map(Claim::Id).collect());
+            groups.push(request_numbers(object).map(Claim::PullRequest).collect());
+            groups.push(vec![Claim::Subject(rest)]);
         }
-        // In `Revert (#12)` or `Revert the cache (#12)` the number may be the revert's own, which names no earlier commit.
-        groups.push(
-            message
-                .lines()
-                .next()
-                .and_then(pull_request)
-                .map(Claim::PullRequest)
-                .into_iter()
-                .collect(),
-        );
+        // In `Revert the cache (#12)` the number may be its own, which names no earlier commit.
+        groups.push(Vec::from_iter(
+            pull_request(title(message)).map(Claim::PullRequest),
+        ));
     }
     groups.retain(|group| !group.is_empty());
     groups
 }
 
-fn after<'a>(text: &'a str, start: &str) -> Option<&'a str> {
-    text.split_at_checked(start.len())
-        .filter(|(head, _)| head.eq_ignore_ascii_case(start))
-        .map(|(_, rest)| rest)
+/// What follows each "This reverts" and its like.
+fn statements(message: &str) -> impl Iterator<Item = &str> {
+    STATEMENT
+        .find_iter(message)
+        .map(|found| &message[found.end()..])
 }
 
-/// What follows the word that makes this a revert's subject. It comes first, or after a prefix such as `fix(ui):`.
-fn after_revert_word(subject: &str) -> Option<&str> {
-    let prefixed = subject
+/// The ids and numbers that a text starts with, as a run of words or as a list of lines.
+fn leading_references(text: &str) -> Vec<Claim<'_>> {
+    let mut claims = Vec::new();
+    for line in text.lines().take_while(|line| !line.trim().is_empty()) {
+        let known = claims.len();
+        let is_filler = |word: &&str| matches!(*word, "-" | "*" | "and" | "commit");
+        for word in line.split_whitespace().filter(|word| !is_filler(word)) {
+            let id = commit_ids(word).next().map(Claim::Id);
+            match request_numbers(word).next().map(Claim::PullRequest).or(id) {
+                Some(claim) => claims.push(claim),
+                None => break,
+            }
+        }
+        if claims.len() == known {
+            break;
+        }
+    }
+    claims
+}
+
+/// What follows the verb of a revert's title. It comes first, or after prefixes such as `fix(ui):`.
+fn after_revert_verb(title: &str) -> Option<&str> {
+    let mut rests = std::iter::successors(Some(title), |rest| without_prefix(rest));
+    let rest = rests.find_map(|rest| Some(rest[VERB.find(rest)?.end()..].trim()))?;
+    // As in `revert: Revert "…"`.
+    Some(
+        VERB.find(rest)
+            .map_or(rest, |verb| rest[verb.end()..].trim()),
+    )
+}
+
+fn without_prefix(title: &str) -> Option<&str> {
+    let tagged = title
+        .strip_prefix('[')
+        .and_then(|rest| rest.split_once(']'));
+    let scoped = title
         .split_once(": ")
-        .or(subject.split_once("] "))
         .filter(|(prefix, _)| !prefix.contains([' ', '"']));
-    [Some(subject), prefixed.map(|(_, rest)| rest)]
-        .into_iter()
-        .flatten()
-        .find_map(|text| {
-            let text = after(text, "partially ")
-                .or(after(text, "partial "))
-                .unwrap_or(text);
-            let rest = ["reverting", "reverted", "reverts", "revert"]
-                .iter()
-                .find_map(|word| after(text, word))?;
-            let scoped = rest
-                .strip_prefix('(')
-                .and_then(|scope| scope.split_once("):"))
-                .map(|(_, rest)| rest);
-            scoped.or(rest.strip_prefix([':', ' '])).map(str::trim)
-        })
+    tagged.or(scoped).map(|(_, rest)| rest.trim_start())
 }
 
 fn quoted(text: &str) -> Option<&str> {
-    text.strip_prefix('"')?
-        .rsplit_once('"')
-        .map(|(inside, _)| inside)
+    let inside = |(open, close)| Some(text.strip_prefix(open)?.rsplit_once(close)?.0);
+    [('"', '"'), ('\'', '\''), ('“', '”')]
+        .into_iter()
+        .find_map(inside)
 }
 
-/// How many times a subject is wrapped in `Revert "…"`.
-pub(super) fn quoted_depth(subject: &str) -> usize {
-    std::iter::successors(Some(subject), |subject| after(subject, "revert \"")).count() - 1
-}
-
-fn hexadecimal_words(text: &str) -> impl Iterator<Item = &str> {
-    let words = text.split(|c: char| !c.is_ascii_alphanumeric());
-    words.filter(|word| {
-        (ObjectId::LEAST_DIGITS..=64).contains(&word.len())
-            && word.bytes().all(|byte| byte.is_ascii_hexdigit())
-    })
-}
-
-/// The numbers written as `#12` or, as on GitLab, `!12`.
-fn numbers(text: &str) -> impl Iterator<Item = u32> {
-    text.split(['#', '!']).skip(1).filter_map(|rest| {
-        rest.split(|c: char| !c.is_ascii_alphanumeric())
-            .next()?
-            .parse()
-            .ok()
-    })
-}
-
-fn without_own_number(subject: &str) -> &str {
-    let subject = subject.trim_end();
-    let number = subject
-        .strip_suffix(')')
-        .and_then(|rest| rest.rsplit_once(" (#").or(rest.rsplit_once(" (!")));
-    number
-        .filter(|(_, digits)| digits.parse::<u32>().is_ok())
-        .map_or(subject, |(rest, _)| rest)
-}
-
-/// The pull request that a squash's subject ends in, or that a merge's subject names.
+/// The number that a squash added to its subject.
 pub fn pull_request(subject: &str) -> Option<u32> {
-    let squashed = &subject[without_own_number(subject).len()..];
-    numbers(squashed)
-        .next()
-        .or_else(|| numbers(after(subject, "merge pull request ")?).next())
+    request_numbers(&subject[without_own_number(subject).len()..]).next()
 }
 
-/// The pull or merge request that a commit landed.
-pub fn landed_request(commit: &Commit) -> Option<u32> {
-    let on_gitlab = || {
-        commit
-            .message
-            .lines()
-            .find_map(|line| numbers(line.strip_prefix("See merge request ")?).next())
-    };
-    pull_request(commit.subject()).or_else(on_gitlab)
+/// Whether a message's title calls the commit a revert, whatever it names.
+pub fn is_titled_revert(message: &str) -> bool {
+    after_revert_verb(title(message)).is_some() && !is_titled_reland(message)
 }
 
-/// Whether `later` names `earlier`, or both name the same issue or pull request.
-pub(super) fn share_a_reference(later: &Commit, earlier: &Commit) -> bool {
-    let (id, theirs) = (
-        earlier.id.to_string(),
-        numbers(&earlier.message).collect::<rustc_hash::FxHashSet<_>>(),
-    );
-    numbers(&later.message).any(|number| theirs.contains(&number))
-        || hexadecimal_words(&later.message).any(|word| id.starts_with(word))
-}
-
-/// Finds the commits that claims name.
-pub(super) struct Originals<'a> {
-    repo: &'a Repository,
-    history: &'a History,
-    index: OnceCell<Index<'a>>,
-}
-
-/// Commits, oldest first, each with its node unless it is older than the lookback.
-type Found<'a> = Vec<(Option<NodeIndex>, &'a Commit)>;
-
-#[derive(Default)]
-struct Index<'a> {
-    by_subject: FxHashMap<&'a str, Found<'a>>,
-    by_number: FxHashMap<u32, Found<'a>>,
-}
-
-impl<'a> Originals<'a> {
-    pub fn new(repo: &'a Repository, history: &'a History) -> Self {
-        Self {
-            repo,
-            history,
-            index: OnceCell::new(),
-        }
+/// Whether a message's title says that the commit brings reverted work back.
+pub fn is_titled_reland(message: &str) -> bool {
+    let title = title(message);
+    let wrappings = std::iter::successors(Some(title), |rest| after(rest, "revert \"")).count() - 1;
+    if wrappings > 0 {
+        return wrappings % 2 == 0;
     }
+    let lower = title.to_lowercase().replace("re-land", "reland");
+    lower.contains("reapply \"") || words(&lower).any(|word| word == "reland")
+}
 
-    pub fn of(&mut self, node: NodeIndex, revert: &Commit) -> Vec<Commit> {
-        let named = claims(&revert.message).into_iter().map(|group| {
-            let mut commits: Vec<_> = group
-                .iter()
-                .filter_map(|claim| self.resolve(node, claim))
-                .collect();
-            commits.sort_by_key(|commit| commit.id);
-            commits.dedup_by_key(|commit| commit.id);
-            commits
-        });
-        { named }
-            .find(|commits| !commits.is_empty())
-            .unwrap_or_default()
-    }
-
-    fn resolve(&self, node: NodeIndex, claim: &Claim<'_>) -> Option<Commit> {
-        let latest_before = |found: &Found<'a>| {
-            found[..found.partition_point(|&(known, _)| known < Some(node))]
-                .last()
-                .map(|&(_, commit)| commit.clone())
-        };
-        match *claim {
-            Claim::Subject(subject) => latest_before(self.index().by_subject.get(subject)?),
-            Claim::PullRequest(number) => latest_before(self.index().by_number.get(&number)?),
-            Claim::Id(digits) => {
-                let [id] = self
-                    .repo
-                    .commits_starting_with(&digits.to_ascii_lowercase())[..]
-                else {
-                    return None;
-                };
-                let commit = self.repo.read(|reader| reader.commit(id)).ok()?;
-                (self.history.find(id) < Some(node) && self.history.contains(self.repo, &commit))
-                    .then_some(commit)
-            }
-        }
-    }
-
-    fn index(&self) -> &Index<'a> {
-        self.index.get_or_init(|| {
-            let older = self.history.older.iter().rev().map(|commit| (None, commit));
-            let inside = self
-                .history
-                .nodes
-                .iter()
-                .enumerate()
-                .map(|(index, node)| (Some(index), &node.commit));
-            let mut index = Index::default();
-            for entry @ (_, commit) in older.chain(inside) {
-                // A forge quotes the pull request's title, which lacks the number that the squash added.
-                for subject in [commit.subject(), without_own_number(commit.subject())] {
-                    index.by_subject.entry(subject).or_default().push(entry);
-                }
-                if let Some(number) = landed_request(commit) {
-                    index.by_number.entry(number).or_default().push(entry);
-                }
-            }
-            index
-        })
-    }
+/// Whether `message` owns up to taking `original`'s work back: it says that something is undone,
+/// names that commit, or is about the same thing.
+pub fn owns_up(message: &str, original: &Commit, request: Option<u32>) -> bool {
+    const UNDOING: [&str; 7] = [
+        "revert",
+        "undo",
+        "rollback",
+        "roll back",
+        "back out",
+        "backed out",
+        "reland",
+    ];
+    const REMOVING: [&str; 10] = [
+        "remov", "delet", "drop", "disabl", "enabl", "restor", "back", "unskip", "reappl",
+        "downgrad",
+    ];
+    let lower = message.to_lowercase();
+    let id = original.id.to_string();
+    let original_topic = Topic::of(title(&original.message));
+    UNDOING.iter().any(|word| lower.contains(word))
+        || words(title(&lower)).any(|word| REMOVING.iter().any(|stem| word.starts_with(stem)))
+        || commit_ids(&lower).any(|digits| id.starts_with(digits))
+        || request_numbers(message).any(|number| Some(number) == request)
+        || original_topic.share_in(&Topic::of(message)) >= SAME_TOPIC
 }
 
 #[cfg(test)]
@@ -263,7 +181,15 @@ mod tests {
     fn the_most_exact_claim_comes_first() {
         for (message, first) in [
             (
-                "Go back\n\nThis reverts commit abcdef12, reversing\nchanges made to 12345678.",
+                "Undo\n\nThis reverts commit abcdef12, reversing\nchanges made to 12345678.",
+                Id("abcdef12"),
+            ),
+            (
+                "Go back\n\nIt broke. This partially reverts\ncommit abcdef12.",
+                Id("abcdef12"),
+            ),
+            (
+                "Go back\n\nThis reverts commit abcdef12 (Use 1234567, 2026-01-01).",
                 Id("abcdef12"),
             ),
             (
@@ -271,12 +197,39 @@ mod tests {
                 Subject("Add a \"b\" (#3)"),
             ),
             ("Revert \"Add\" (#9)\n\nReverts shop/api#3", PullRequest(3)),
-            ("fix(ui): revert 0a1b2c3", Id("0a1b2c3")),
+            (
+                "Revert \"Merge branch 'a'\"\n\nThis reverts merge request !3",
+                PullRequest(3),
+            ),
+            ("Merged PR 9: Revert 'Add a cache'", Subject("Add a cache")),
+            (
+                "Merged PR 9: Revert 'Add'\n\nReverted commit `abcdef12`.",
+                Id("abcdef12"),
+            ),
+            (
+                "Merged in b (pull request #9)\n\nRevert \"Add a cache\"",
+                Subject("Add a cache"),
+            ),
+            ("Backed out changeset abcdef12 for failures", Id("abcdef12")),
+            (
+                "Back out \"Add\"\n\nOriginal commit changeset: abcdef12",
+                Id("abcdef12"),
+            ),
+            ("[1.2] fix(ui): revert 0a1b2c3", Id("0a1b2c3")),
             ("revert: the cache from #3 (#9)", PullRequest(3)),
+            ("revert: drop it\n\nRefs: abcdef12", Id("abcdef12")),
             ("revert(ui): Add a cache", Subject("Add a cache")),
+            ("Revert #3 because it clashes with #5 (#9)", PullRequest(3)),
         ] {
             assert_eq!(claims(message)[0], [first], "{message}");
         }
+    }
+
+    #[test]
+    fn a_list_names_several() {
+        let message =
+            "Go back\n\nThis reverts commits:\n- abcdef12 Add a\n- 1234567a Add b\nSee 7654321a";
+        assert_eq!(claims(message)[0], [Id("abcdef12"), Id("1234567a")]);
     }
 
     #[test]
@@ -285,8 +238,33 @@ mod tests {
             "Add a revert button (#3)",
             "Revertible jobs #3",
             "Doc\n\n> This reverts commit abcdef12.",
+            "Add\n\nReverts are listed since #3.",
         ] {
             assert!(claims(message).is_empty(), "{message}");
+        }
+    }
+
+    #[test]
+    fn a_revert_of_a_revert_is_titled_a_reland() {
+        for title in [
+            "Revert \"Revert \"Add\"\"",
+            "Reapply \"Add\"",
+            "feat: add (re-land)",
+        ] {
+            assert!(
+                is_titled_reland(title) && !is_titled_revert(title),
+                "{title}"
+            );
+        }
+        for title in [
+            "Revert \"Add\"",
+            "Revert \"Reapply \"Add\"\"",
+            "Undo the cache",
+        ] {
+            assert!(
+                !is_titled_reland(title) && is_titled_revert(title),
+                "{title}"
+            );
         }
     }
 }

@@ -1,214 +1,354 @@
-//! Whether one patch is the inverse of another.
+//! How much of an earlier change a later one takes back.
+//!
+//! Two diffs of one file may align its lines differently, so files are compared by their *balance*:
+//! for each distinct line, how many more copies the change leaves than it found. Lines such as `}`
+//! are left out, as any code shares them with any other.
 
 use std::cell::OnceCell;
 
 use bstr::BString;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::engine::changes::{Change, FileChange, Fingerprint};
+use crate::engine::changes::{Change, FileChange, Fingerprint, LineSort, Refactoring};
 
-/// A partial inverse undoes at least this many lines, and a quarter of the original.
+/// Fewer lines than this come back by chance.
 pub(super) const LEAST_LINES: usize = 3;
 
+/// A line of the original that the later change removed, according to the ledger.
+#[derive(Clone, Copy)]
+pub struct Taken<'a> {
+    /// Where the original wrote it.
+    pub written_in: &'a BString,
+    /// A position in the later change's files.
+    pub file: usize,
+    /// A position in that file's removed lines.
+    pub index: usize,
+}
+
+/// What a later change does to one file's part of an original.
+#[derive(Debug, Default)]
+pub struct Part {
+    /// A position in the later change's files.
+    pub file: usize,
+    /// The original's lines that it removes: their numbers, from 0, before the later change.
+    pub lines: Vec<u32>,
+    /// The lines that the original wrote or removed here.
+    size: usize,
+    /// On balance, the lines that the original wrote, and how many of them go.
+    wrote: usize,
+    gone: usize,
+    /// On balance, the lines that the original removed, and how many of them come back.
+    dropped: usize,
+    back: usize,
+    /// Distinct lines of code among those that come back.
+    code_back: usize,
+    /// Other lines that go or come in the same hunks.
+    disturbance: usize,
+    /// Whether the original added the file, and the later change deletes it.
+    is_whole_file: bool,
+}
+
+impl Part {
+    /// Whether the file is left as it stood before the original, but for changes elsewhere in it.
+    pub fn is_taken_back(&self) -> bool {
+        self.gone + self.back > 0
+            && 5 * self.gone >= 4 * self.wrote
+            && 5 * self.back >= 4 * self.dropped
+            && self.disturbance <= self.gone / 4 + 2 * self.back
+    }
+}
+
+/// What a later change does to an original.
+#[derive(Debug)]
+pub struct Undoing {
+    /// One for each file in which much of the original's change may be undone.
+    pub parts: Vec<Part>,
+    original_size: usize,
+    later_size: usize,
+}
+
+/// How much of an original is reverted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Inversion {
+pub enum Extent {
     Whole,
     Partial,
-    None,
 }
 
-/// Lines with their counts.
-struct Pool(FxHashMap<Fingerprint, usize>);
+/// What speaks for a revert besides the patch.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Circumstance {
+    /// The later commit calls itself a revert.
+    Titled,
+    /// A merge lost the lines, though no commit of its branch removed them.
+    Merge,
+    /// The later commit came so soon that it is no clean-up.
+    Prompt,
+    Ordinary,
+}
 
-impl Pool {
-    fn of(lines: impl Iterator<Item = Fingerprint>) -> Self {
-        let mut counts =
-            FxHashMap::with_capacity_and_hasher(lines.size_hint().0, Default::default());
-        lines.for_each(|line| *counts.entry(line).or_default() += 1);
-        Self(counts)
-    }
+/// Sums over parts.
+#[derive(Default)]
+struct Totals {
+    size: usize,
+    gone: usize,
+    dropped: usize,
+    back: usize,
+    code_back: usize,
+}
 
-    fn draw(&self) -> Draw<'_> {
-        Draw {
-            pool: self,
-            taken: FxHashMap::default(),
+impl Totals {
+    fn of<'a>(parts: impl Iterator<Item = &'a Part>) -> Self {
+        let mut totals = Self::default();
+        for part in parts {
+            totals.size += part.size;
+            totals.gone += part.gone;
+            totals.dropped += part.dropped;
+            totals.back += part.back;
+            totals.code_back += part.code_back;
         }
+        totals
+    }
+
+    fn lines(&self) -> usize {
+        self.gone + self.back
+    }
+
+    /// Whether earlier code returns, as opposed to an insertion only being deleted.
+    fn restores(&self) -> bool {
+        self.code_back >= LEAST_LINES || (self.back > 0 && 4 * self.back >= self.gone)
     }
 }
 
-/// Takes lines from a pool and leaves it whole, for the next original.
-struct Draw<'a> {
-    pool: &'a Pool,
-    taken: FxHashMap<Fingerprint, usize>,
-}
-
-impl Draw<'_> {
-    /// Takes as many of `lines` as are left, and says how many.
-    fn take(&mut self, lines: impl Iterator<Item = Fingerprint>) -> usize {
-        let is_left = |&(line, &held): &(Fingerprint, &usize)| {
-            let taken = self.taken.entry(line).or_default();
-            *taken += 1;
-            *taken <= held
+impl Undoing {
+    /// Whether this is a revert, and of how much.
+    pub fn extent(&self, circumstance: Circumstance) -> Option<Extent> {
+        let clean = Totals::of(self.parts.iter().filter(|part| part.is_taken_back()));
+        let all = Totals::of(self.parts.iter());
+        let is_whole = clean.size > 0 && 10 * clean.size >= 9 * self.original_size;
+        let is_revert = match circumstance {
+            Circumstance::Titled => {
+                5 * all.lines() >= 3 * self.original_size.max(1)
+                    || clean.lines() >= LEAST_LINES
+                    || self.is_main_work(&clean)
+                    || (all.back > 0 && self.is_main_work(&all))
+            }
+            Circumstance::Merge => is_whole || clean.lines() >= LEAST_LINES,
+            _ if is_whole => {
+                self.is_main_work(&clean) || (clean.restores() && clean.lines() > LEAST_LINES)
+            }
+            Circumstance::Prompt if self.only_deletes_its_files() => true,
+            _ => self.restores_files(&clean) || self.restores_half(&all),
         };
-        lines
-            .filter_map(|line| Some((line, self.pool.0.get(&line)?)))
-            .filter(is_left)
-            .count()
+        is_revert.then_some(if is_whole {
+            Extent::Whole
+        } else {
+            Extent::Partial
+        })
     }
-}
 
-fn written(file: &FileChange) -> impl Iterator<Item = Fingerprint> {
-    file.written.iter().map(|line| line.fingerprint)
-}
+    /// Whether the undoing is a good share of all that the later change does.
+    fn is_main_work(&self, undone: &Totals) -> bool {
+        undone.lines() > 0 && 5 * undone.lines() >= 2 * self.later_size
+    }
 
-fn removed(file: &FileChange) -> impl Iterator<Item = Fingerprint> {
-    file.removed.iter().map(|line| line.fingerprint)
-}
-
-/// Whether `revert` removes all that `original` wrote and writes all that it removed, wherever it does so.
-pub(super) fn undoes_all(original: &Change, revert: &Change) -> bool {
-    let gone = Pool::of(revert.files.iter().flat_map(removed))
-        .draw()
-        .take(original.files.iter().flat_map(written));
-    let back = Pool::of(revert.files.iter().flat_map(written))
-        .draw()
-        .take(original.files.iter().flat_map(removed));
-    gone + back == original.lines_written() + original.lines_removed()
-}
-
-/// A change's lines, counting a replaced line once.
-pub(super) fn extent(change: &Change) -> usize {
-    let of_file = |file: &FileChange| -> usize {
-        file.hunks
+    fn only_deletes_its_files(&self) -> bool {
+        let files = self
+            .parts
             .iter()
-            .map(|hunk| file.written_in(hunk).len().max(file.removed_in(hunk).len()))
-            .sum()
-    };
-    change.files.iter().map(of_file).sum()
+            .filter(|part| part.is_whole_file && part.is_taken_back());
+        10 * Totals::of(files).gone >= 9 * self.later_size.max(1)
+    }
+
+    fn restores_files(&self, clean: &Totals) -> bool {
+        clean.code_back >= LEAST_LINES
+            && (4 * clean.size >= self.original_size || self.is_main_work(clean))
+    }
+
+    fn restores_half(&self, all: &Totals) -> bool {
+        all.code_back >= LEAST_LINES
+            && 2 * all.back >= all.dropped
+            && 2 * all.lines() >= self.original_size
+    }
 }
 
 /// A change that may undo several earlier ones.
-pub(super) struct Later<'a>(FxHashMap<&'a BString, (&'a FileChange, OnceCell<Pools>)>);
-
-struct Pools {
-    written: Pool,
-    removed: Pool,
-    /// Removed with nothing in their place.
-    deleted: Pool,
-}
-
-/// What became of an original's lines.
-#[derive(Default)]
-struct Undone {
-    /// It inserted them, and they are deleted.
-    deleted: usize,
-    /// It replaced or deleted them, and they are back.
-    restored: usize,
-    /// It replaced others with them, and they are gone, but the others are not back.
-    unrestored: usize,
+pub struct Later<'a> {
+    change: &'a Change,
+    size: usize,
+    by_old_path: FxHashMap<&'a BString, usize>,
+    /// By file.
+    balances: Vec<OnceCell<Balance>>,
 }
 
 impl<'a> Later<'a> {
     pub fn new(change: &'a Change) -> Self {
-        Self(
-            change
+        Self {
+            change,
+            size: size(change),
+            by_old_path: change
                 .files
                 .iter()
-                .map(|file| (file.old_path(), (file, OnceCell::new())))
+                .map(FileChange::old_path)
+                .zip(0..)
                 .collect(),
-        )
+            balances: change.files.iter().map(|_| OnceCell::new()).collect(),
+        }
     }
 
-    /// Compares hunk by hunk, in the files that both change.
-    ///
-    /// `size` is the original's [`extent`], and `lines_lost` is how many of its lines this change really took.
-    /// `renamed` gives the name under which this change met the lines of one of the original's files.
-    pub fn inverts<'b>(
-        &self,
-        original: &'b Change,
-        size: usize,
-        lines_lost: usize,
-        renamed: impl Fn(&'b BString) -> Option<&'a BString>,
-    ) -> Inversion {
-        let counterpart = |path| self.0.get(path).or_else(|| self.0.get(renamed(path)?));
-        let shared = || {
-            original
-                .files
-                .iter()
-                .filter_map(|file| Some((file, counterpart(file.path())?)))
+    /// Compares the files that both change. `original_size` is the original's [`size`].
+    pub fn undoing(&self, original: &Change, original_size: usize, taken: &[Taken<'_>]) -> Undoing {
+        let mut by_path: FxHashMap<&BString, Vec<Taken<'_>>> = FxHashMap::default();
+        for line in taken {
+            by_path.entry(line.written_in).or_default().push(*line);
+        }
+        let mut parts = Vec::new();
+        for file in &original.files {
+            let taken = by_path.get(file.path()).map_or(&[][..], Vec::as_slice);
+            // After a rename, only the ledger knows which file this is.
+            let renamed = taken.first().map(|line| &line.file);
+            let Some(&counterpart) = self.by_old_path.get(file.path()).or(renamed) else {
+                continue;
+            };
+            let restorable = file
+                .removed
+                .len()
+                .min(self.change.files[counterpart].written.len());
+            if 8 * (taken.len() + restorable) >= file.written.len() + file.removed.len() {
+                parts.push(self.part(file, counterpart, taken));
+            }
+        }
+        Undoing {
+            parts,
+            original_size,
+            later_size: self.size,
+        }
+    }
+
+    fn part(&self, original: &FileChange, file: usize, taken: &[Taken<'_>]) -> Part {
+        let later = &self.change.files[file];
+        let later_balance = self.balances[file].get_or_init(|| balance(later));
+        let original_balance = balance(original);
+        let mut part = Part {
+            file,
+            size: file_size(original),
+            ..Part::default()
         };
-        let restorable: usize = shared()
-            .map(|(file, (later, _))| file.removed.len().min(later.written.len()))
-            .sum();
-        if size == 0 || 4 * (lines_lost + restorable) < size {
-            return Inversion::None;
+        for (line, before) in &original_balance {
+            let after = later_balance.get(line).map_or(0, |entry| entry.copies);
+            let undone = before
+                .copies
+                .abs()
+                .min(-before.copies.signum() * after)
+                .max(0) as usize;
+            if before.copies > 0 {
+                part.wrote += before.copies as usize;
+                part.gone += undone;
+            } else {
+                part.dropped += before.copies.unsigned_abs() as usize;
+                part.back += undone;
+                part.code_back += usize::from(undone > 0 && before.sort == LineSort::Code);
+            }
         }
-        let mut undone = Undone::default();
-        shared().for_each(|(file, (later, pools))| {
-            pools
-                .get_or_init(|| Pools::of(later))
-                .undo(file, &mut undone)
-        });
-        let Undone {
-            deleted,
-            restored,
-            unrestored,
-        } = undone;
-        if restored == 0 && unrestored >= deleted {
-            return Inversion::None;
-        }
-        // Any code shares lines such as `}` with any other, and the ledger knows whose they were.
-        match deleted.min(lines_lost) + restored {
-            undone if undone == size => Inversion::Whole,
-            undone if undone >= LEAST_LINES && 4 * undone >= size => Inversion::Partial,
-            _ => Inversion::None,
-        }
+        let here = taken.iter().filter(|line| line.file == file);
+        let removed = here.map(|line| &later.removed[line.index]);
+        // A line that lives on elsewhere, lightly adapted, is not taken back.
+        let unmoved = removed.filter(|line| line.refactoring != Some(Refactoring::Move));
+        part.lines = unmoved.map(|line| line.line).collect();
+        part.lines.sort_unstable();
+        // Look-alikes of its lines may be another commit's.
+        part.gone = part.gone.min(part.lines.len());
+        part.disturbance = disturbance(later, &part.lines, &original_balance);
+        part.is_whole_file = original.old.is_none() && later.new.is_none();
+        part
     }
 }
 
-impl Pools {
-    fn of(file: &FileChange) -> Self {
-        let deletions = file
-            .hunks
-            .iter()
-            .filter(|hunk| file.written_in(hunk).is_empty());
-        let deleted = Pool::of(
-            deletions
-                .flat_map(|hunk| file.removed_in(hunk))
-                .map(|line| line.fingerprint),
-        );
-        Self {
-            written: Pool::of(written(file)),
-            removed: Pool::of(removed(file)),
-            deleted,
-        }
-    }
+struct BalanceEntry {
+    copies: i32,
+    sort: LineSort,
+}
 
-    fn undo(&self, file: &FileChange, undone: &mut Undone) {
-        let (mut written, mut removed, mut deleted) = (
-            self.written.draw(),
-            self.removed.draw(),
-            self.deleted.draw(),
-        );
-        for hunk in &file.hunks {
-            let (new, old) = (file.written_in(hunk), file.removed_in(hunk));
-            let new_lines = new.iter().map(|line| line.fingerprint);
-            if old.is_empty() {
-                undone.deleted += deleted.take(new_lines);
-                continue;
-            }
-            let (back, gone) = (
-                written.take(old.iter().map(|line| line.fingerprint)),
-                removed.take(new_lines),
-            );
-            undone.unrestored += if back == 0 { gone } else { 0 };
-            undone.restored += match (back == old.len(), gone == new.len()) {
-                (true, true) => old.len().max(new.len()),
-                // Under half of a deletion coming back is chance.
-                _ if new.is_empty() => back * usize::from(2 * back >= old.len()),
-                (true, false) => gone,
-                (false, _) => back.min(gone),
-            };
+type Balance = FxHashMap<Fingerprint, BalanceEntry>;
+
+fn balance(file: &FileChange) -> Balance {
+    let written = file
+        .written
+        .iter()
+        .map(|line| (line.fingerprint, line.sort, 1));
+    let removed = file
+        .removed
+        .iter()
+        .map(|line| (line.fingerprint, line.sort, -1));
+    let mut balance = Balance::default();
+    for (line, sort, copies) in written.chain(removed) {
+        if is_telling(sort) {
+            balance
+                .entry(line)
+                .or_insert(BalanceEntry { copies: 0, sort })
+                .copies += copies;
         }
     }
+    balance
+}
+
+/// In the hunks that hold `lines`, how many lines go or come that the original knew nothing of.
+fn disturbance(later: &FileChange, lines: &[u32], original: &Balance) -> usize {
+    let mut hunks: Vec<_> = lines
+        .iter()
+        .filter_map(|&line| later.hunk_of(line))
+        .collect();
+    hunks.dedup();
+    let mut count = 0;
+    for hunk in hunks {
+        let removed = later
+            .removed_in(hunk)
+            .iter()
+            .map(|line| (line.fingerprint, line.sort));
+        let written = later
+            .written_in(hunk)
+            .iter()
+            .map(|line| (line.fingerprint, line.sort));
+        let changed = removed.chain(written);
+        count += changed
+            .filter(|(line, sort)| is_telling(*sort) && !original.contains_key(line))
+            .count();
+    }
+    count
+}
+
+fn is_telling(sort: LineSort) -> bool {
+    sort != LineSort::Punctuation
+}
+
+/// The telling lines that a change writes or removes.
+pub fn size(change: &Change) -> usize {
+    change.files.iter().map(file_size).sum()
+}
+
+fn file_size(file: &FileChange) -> usize {
+    let written = file.written.iter().filter(|line| is_telling(line.sort));
+    let removed = file.removed.iter().filter(|line| is_telling(line.sort));
+    written.count() + removed.count()
+}
+
+/// How many of the original's telling lines `revert` removes or brings back, in whatever file.
+pub(super) fn lines_inverted(original: &Change, revert: &Change) -> usize {
+    let mut gone = FxHashSet::default();
+    let mut back = FxHashSet::default();
+    for file in &revert.files {
+        gone.extend(file.removed.iter().map(|line| line.fingerprint));
+        back.extend(file.written.iter().map(|line| line.fingerprint));
+    }
+    let mut count = 0;
+    for file in &original.files {
+        let written = file.written.iter().filter(|line| is_telling(line.sort));
+        let removed = file.removed.iter().filter(|line| is_telling(line.sort));
+        count += written
+            .filter(|line| gone.contains(&line.fingerprint))
+            .count();
+        count += removed
+            .filter(|line| back.contains(&line.fingerprint))
+            .count();
+    }
+    count
 }

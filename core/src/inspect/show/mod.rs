@@ -13,7 +13,6 @@ use self::exchange::Exchanges;
 pub use self::exchange::{Exchange, ThrownAway};
 pub use self::forgiven::Forgiven;
 use self::locate::{Located, has_not_landed, locate};
-use crate::engine::explain::causes::Explainer;
 use crate::engine::history::{History, NodeIndex};
 use crate::model::time::DAY;
 use crate::model::{
@@ -90,7 +89,7 @@ impl Shown {
 
         let exchanges = Exchanges {
             annotated: &annotated,
-            explainer: Explainer::new(annotated.ground(), annotated.method(), &annotated.reverts()),
+            explainer: annotated.explainer(),
             members: members.clone(),
             excerpt_lines,
         };

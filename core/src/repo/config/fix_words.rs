@@ -57,6 +57,15 @@ impl FixWords {
         present.any(|word| self.stands_whole(word, &subject))
     }
 
+    /// Whether a word that the config added is in `subject`.
+    pub fn is_configured_in(&self, subject: &str) -> bool {
+        let mut configured = self
+            .words
+            .iter()
+            .filter(|word| !WORDS.contains(&word.as_str()));
+        configured.any(|word| self.stands_whole(word, &subject.to_lowercase()))
+    }
+
     /// Whether `word` stands in `subject` by itself or with one of the endings.
     fn stands_whole(&self, word: &str, subject: &str) -> bool {
         subject.match_indices(word).any(|(at, _)| {

@@ -1,0 +1,65 @@
+use serde_json::{Value, json};
+use testkit::{Repo, lines, overwrite};
+
+use crate::{Run, items, rework};
+
+const BY_AGENT: &str = "\n\nCo-authored-by: Claude <noreply@anthropic.com>";
+
+fn reading(repo: &mut Repo) -> Value {
+    rework(repo, "report --format json").json()["reading"].take()
+}
+
+/// Each correction with its origin.
+fn pairs(list: &Value) -> Value {
+    let pair = |pick: &Value| json!([pick["commit"], pick["origin"]["commit"]]);
+    items(list).iter().map(pair).collect()
+}
+
+#[test]
+fn corrections_of_young_agent_work_have_a_list_of_their_own() {
+    let mut repo = Repo::default();
+    let code = lines("a", 20);
+    let by_agent = repo.commit(0, &format!("Add paging{BY_AGENT}")).file("a.py", &code).done();
+    let unmarked = repo.commit(1, "Add sorting").file("b.py", &lines("b", 20)).done();
+    let mended = overwrite(&code, 3, &lines("mended", 2));
+    let fix = repo.commit(2, "Fix the last page").file("a.py", &mended).done();
+    let revert = repo.commit(3, "Revert \"Add sorting\"").delete("b.py").done();
+    let reading = reading(&mut repo);
+    assert_eq!(pairs(&reading["agent_corrections"]), json!([[fix, by_agent]]));
+    assert_eq!(pairs(&reading["other_corrections"]), json!([[revert, unmarked]]));
+    assert_eq!(reading["agent_corrections"][0]["evidence"], "lines");
+    assert_eq!(reading["agent_corrections"][0]["lines"], 2);
+}
+
+#[test]
+fn one_revert_takes_one_place_and_is_itself_on_no_list() {
+    let mut repo = Repo::default();
+    repo.commit(0, "Start").file("a.py", &lines("old", 30)).done();
+    let first = repo.commit(1, "Add paging").file("a.py", &lines("new", 30)).done();
+    let second = repo.commit(2, "Add sorting").file("b.py", &lines("b", 20)).done();
+    let message = format!("Go back\n\nThis reverts commits {first} and {second}.");
+    let revert = repo.commit(3, &message).file("a.py", &lines("old", 30)).delete("b.py").done();
+    repo.commit(35, "Try anew").file("a.py", &lines("third", 30)).done();
+    repo.idle(70);
+    let reading = reading(&mut repo);
+    assert_eq!(pairs(&reading["other_corrections"]), json!([[revert, first]]));
+    assert_eq!(reading["other_corrections"][0]["other_origins"], 1);
+    let rows = rework(&mut repo, "commits --format jsonl").rows();
+    assert_eq!(rows.iter().find(|row| row["commit"] == revert).unwrap()["kind"], "revert");
+    for pick in items(&reading["lowest_survival"]) {
+        assert!(![&revert, &first, &second].iter().any(|id| pick["commit"] == **id), "{pick}");
+    }
+}
+
+#[test]
+fn a_stale_file_written_back_is_silently_undone_work() {
+    let mut repo = Repo::default();
+    let client = lines("client", 40);
+    repo.commit(0, "Add the client").file("a.py", &client).done();
+    let mended = overwrite(&client, 10, &lines("mended", 4));
+    let fix = repo.commit(40, "fix: close the socket").file("a.py", &mended).done();
+    let stale = repo.commit(42, "Add paging").file("a.py", &[client, lines("paging", 60)].concat()).done();
+    let reading = reading(&mut repo);
+    assert_eq!(pairs(&reading["silently_undone"]), json!([[stale, fix]]));
+    assert_eq!(reading["other_corrections"], json!([]));
+}
