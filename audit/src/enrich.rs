@@ -4,16 +4,14 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use git_rework_core::model::{Progress, Result};
-use git_rework_core::pipeline::{Annotated, Annotations, Annotator, RevertRuling};
+use git_rework_core::pipeline::{Annotated, Annotations, Annotator};
 
-use super::exposure::is_opened_by_agent;
-use super::extract::Extractor;
-use super::facts::ChangeRequest;
-use super::judgments;
-use super::reversals::Landings;
-use super::store::{Store, Stored};
-use super::stretch::synced_until;
-use super::workspace::{merged_at, merged_changes};
+use crate::changes::MergedChanges;
+use crate::changes::reverts::ruling_on;
+use crate::changes::stored::{StoredExtractions, merged_requests};
+use crate::facts::judgment::{commit_item, in_force};
+use crate::records::is_opened_by_agent;
+use crate::store::Store;
 
 /// Annotates commits from a store. They are matched by id, so it says nothing of another project's.
 pub struct StoreAnnotator {
@@ -29,61 +27,51 @@ impl Annotator for StoreAnnotator {
     fn annotate(&self, subject: &Annotated<'_>, annotations: &mut Annotations) -> Result<()> {
         let store = Store::open(&self.folder)?;
         let config = &subject.project.config;
-        let merged = changes_of(subject, &store)?;
-        let mut extractions = Vec::new();
-        if !merged.is_empty() {
-            extractions = Extractor {
-                store: &store,
-                config,
-                progress: &self.progress,
-                retries: false,
-            }
-            .all(&merged)?;
-        }
-        let landings = Landings::new(
-            merged
-                .iter()
-                .zip(&extractions)
-                .map(|(a, b)| (&a.value, &b.value))
-                .collect(),
-        );
-        let verdicts = store.verdicts()?;
+        let changes = self.changes_of(subject, &store)?;
+        let rulings = in_force(store.judgments()?);
 
         for (position, revert) in subject.replayed().reverts.iter().enumerate() {
-            let reason = landings.reason(revert.commit, revert.reverts, &verdicts, &config.audit);
-            annotations.reverts.insert(
-                position,
-                reason.map_or(RevertRuling::NoRevert, RevertRuling::Reason),
-            );
+            let ruling = ruling_on(revert, &changes, &rulings, &config.audit);
+            annotations.reverts.insert(position, ruling);
         }
         for node in subject.history.ordinary() {
             let id = subject.history.nodes[node].commit.id;
             let annotation = annotations.commits.entry(node).or_default();
-            let judged = verdicts.get(&judgments::commit_item(id));
+            let judged = rulings.get(&commit_item(id));
             annotation.redone_because = judged.map(|judgment| judgment.answer.as_str().into());
-            if let Some((change, found)) = landings.of(id).map(|index| landings.changes[index]) {
-                annotation.pull_request_by_agent = is_opened_by_agent(change, config);
-                annotation.agents.extend_from_slice(&found.squashed_agents);
+            if let Some(change) = changes.that_landed(id) {
+                annotation.pull_request_by_agent = is_opened_by_agent(&change.request, config);
+                annotation
+                    .agents
+                    .extend_from_slice(&change.extraction.squashed_agents);
             }
         }
         Ok(())
     }
 }
 
-/// The store's merged changes, or none if it is another project's.
-fn changes_of(subject: &Annotated<'_>, store: &Store) -> Result<Vec<Stored<ChangeRequest>>> {
-    let Some(synced) = synced_until(store)? else {
-        return Ok(Vec::new());
-    };
-    let mut merged = merged_changes(store)?;
-    merged.retain(|change| merged_at(&change.value) <= synced);
-    // Beside other repositories, the store is not extracted again under each one's config.
-    let mut ends = merged
-        .iter()
-        .flat_map(|change| [change.value.head, change.value.merge])
-        .flatten();
-    if !ends.any(|id| subject.history.find(id).is_some()) {
-        merged.clear();
+impl StoreAnnotator {
+    /// The store's merged changes, or none if it is another project's.
+    fn changes_of(&self, subject: &Annotated<'_>, store: &Store) -> Result<MergedChanges> {
+        let Some(synced) = store.synced_until()? else {
+            return Ok(MergedChanges::default());
+        };
+        let requests = merged_requests(store, Some(synced))?;
+        // Beside other repositories, the store is not extracted again under each one's config.
+        let is_related = requests
+            .iter()
+            .flat_map(|request| request.value.commits())
+            .any(|id| subject.history.find(id).is_some());
+        if !is_related {
+            return Ok(MergedChanges::default());
+        }
+        let config = &subject.project.config;
+        StoredExtractions {
+            store,
+            config,
+            progress: &self.progress,
+            retries: false,
+        }
+        .join(requests)
     }
-    Ok(merged)
 }

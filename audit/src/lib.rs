@@ -1,46 +1,52 @@
 //! The change-request audit: what review threw away, and which fixes did not hold.
 //!
-//! `sync` turns a service's replies into *facts* and keeps both in the *store*, with the commits of every revision.
-//! Git then gives each merged change an *extraction*. Facts, extractions and people's *judgments* make its *record*,
-//! and records are summed into the four *measures* of each cohort.
+//! Data flows one way, and each module imports only those before it:
+//!
+//! 1. `facts`: change requests, issues and judgments, in one shape for all services.
+//! 2. `forge`: the clients that turn a service's replies into facts.
+//! 3. `store`: keeps replies, facts and the commits of every revision. A `workspace` is a
+//!    repository together with its store.
+//! 4. `extract`: what git shows of one merged change, its *extraction*.
+//! 5. `changes`: all merged changes and their reverts, from a store or from a clone's pull refs.
+//! 6. `records`: one *record* for each merged change, and the defects.
+//! 7. `summary`: the four *measures* of each cohort, and how cohorts compare.
+//!
+//! On these stand `sync`, which fills a store; `judging`, which asks people; `packet` and `note`;
+//! and `enrich`, which hands core what a store knows.
+//!
+//! This crate serves the `git-rework` binary of the same version, and changes in any release.
 
-mod cohorts;
-mod defects;
+mod changes;
 mod enrich;
-mod exposure;
 mod extract;
 mod facts;
 mod forge;
-mod judgments;
-mod load;
-mod measures;
+#[cfg(any(test, fuzzing))]
+pub mod fuzzing;
+mod judging;
 mod note;
 mod packet;
-mod questions;
-mod queue;
-mod reading;
-mod record;
-mod reversals;
-mod rounds;
-mod sheet;
+mod records;
 mod store;
-mod stretch;
+mod summary;
 mod sync;
 mod workspace;
 
-pub use self::cohorts::{Cohort, Division, Exclusions, Filter, Grouping, Summary};
-pub use self::defects::Defect;
+pub use self::changes::RevertEntry;
 pub use self::enrich::StoreAnnotator;
-pub use self::forge::{ForgeKind, Named};
-pub use self::judgments::{Agreement, Judgment, Kind};
-pub use self::load::Audit;
-pub use self::measures::{Measures, THIN};
-pub use self::note::Note;
+pub use self::extract::{Doubt, Revision};
+pub use self::facts::ForgeKind;
+pub use self::facts::judgment::{ItemKind, Judgment};
+pub use self::forge::NamedProject;
+pub use self::judging::{Agreement, Question, QuestionFilter, Queue, write_sheet};
+pub use self::note::AuditNote;
 pub use self::packet::{Listing, Packet};
-pub use self::questions::Question;
-pub use self::queue::{Choice, Queue, agreement, history};
-pub use self::record::Record;
-pub use self::sheet::write as write_sheet;
-pub use self::store::Location;
+pub use self::records::{Audit, ChangeRecord, Defect, Round};
+pub use self::store::StoreLocation;
+pub use self::summary::{
+    ChangeCohort, CohortComparison, CohortFilter, Division, Exclusions, GapVerdict, Grouping,
+    MeasureGap, Measures, ReopenMeasure, RevertMeasure, RewriteMeasure, RoundMeasure, Summary,
+    THIN,
+};
 pub use self::sync::{SyncRequest, Synced};
-pub use self::workspace::Workspace;
+pub use self::workspace::{ChangeSource, Workspace};

@@ -1,16 +1,16 @@
 //! The audit note: what was in force, and the one working rule that the audit led to.
 
-use std::fs::File;
-use std::io::{ErrorKind, Write};
+use std::io;
 use std::path::Path;
 
+use git_rework_core::model::{Error, Result, Time};
+use git_rework_core::repo::typed_file::{self, keyword};
+use git_rework_core::whole_file;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
-use super::cohorts::{Division, Filter};
-use super::load::Audit;
-use git_rework_core::model::{Error, Result, Time};
-use git_rework_core::repo::typed_file::{self, keyword};
+use crate::records::Audit;
+use crate::summary::{CohortFilter, Division};
 
 /// The format that this release writes, and the newest that it reads.
 const FORMAT: u32 = 1;
@@ -26,74 +26,44 @@ const FORM: &str = include_str!("note.md");
 
 /// The part of a note that a person fills in.
 #[derive(Clone, Debug, Serialize)]
-pub struct Note {
+pub struct AuditNote {
     pub rule: String,
     #[serde(skip)]
-    cohort: Vec<Filter>,
+    cohort: Vec<CohortFilter>,
     pub date: Time,
     pub also_changed: String,
     /// The window that was in force, in days.
     pub window: Option<u32>,
 }
 
-impl Note {
+impl AuditNote {
     pub fn read(path: &Path) -> Result<Self> {
         Self::parse(path, &typed_file::read(path)?)
     }
 
     fn parse(path: &Path, text: &str) -> Result<Self> {
-        let fields = fields(path, text)?;
-        let value = |name: &str| {
-            fields
-                .get(name)
-                .map_or("", |(_, value)| value.trim_matches(['`', '*', '_', ' ']))
-        };
-        let at_field = |name: &str, error: Error| match fields.get(name) {
-            Some(&(line, _)) => {
-                typed_file::error_at(path, line, error.cause().to_owned(), error.remedy())
-            }
-            None => Error::input(
-                format!("{}: {}", path.display(), error.cause()),
-                error.remedy(),
-            ),
-        };
-        let required = |name: &str, example: &str| match value(name) {
-            "" => Err(at_field(
-                name,
-                Error::input(
-                    format!("the note has no {name}"),
-                    format!("Fill in `- {example}`."),
-                ),
-            )),
-            value => Ok(value),
-        };
-        if value("note-format")
+        let form = FilledForm::parse(path, text)?;
+        if form
+            .value("note-format")
             .parse()
             .is_ok_and(|format: u32| format > FORMAT)
         {
-            return Err(at_field(
-                "note-format",
-                Error::too_new("the note is from a newer git-rework", "Upgrade git-rework."),
-            ));
+            let error =
+                Error::too_new("the note is from a newer git-rework", "Upgrade git-rework.");
+            return Err(form.placed("note-format", error));
         }
-        let rule = required("rule", "Rule: what is done differently")?.to_owned();
-        let date = required("date", "Date: 2026-03-01")?.trim_end_matches('.');
-        let cohort = match required("cohort", "Cohort: all")? {
-            everything if keyword(everything) == "all" => Ok(Vec::new()),
-            filters => filters
-                .split([',', ';'])
-                .map(|filter| filter.trim_matches(['`', ' ']).parse())
-                .collect(),
-        };
+        let rule = form.required("rule", "Rule: what is done differently")?;
+        let date = form
+            .required("date", "Date: 2026-03-01")?
+            .trim_end_matches('.');
+        let cohort = form.required("cohort", "Cohort: all")?;
+        let days = form.value("window").split_whitespace().next();
         Ok(Self {
-            rule,
-            cohort: cohort.map_err(|error| at_field("cohort", error))?,
-            date: date.parse().map_err(|error| at_field("date", error))?,
-            also_changed: value("also-changed").to_owned(),
-            window: value("window")
-                .split_whitespace()
-                .next()
-                .and_then(|days| days.parse().ok()),
+            rule: rule.to_owned(),
+            cohort: parse_cohort(cohort).map_err(|error| form.placed("cohort", error))?,
+            date: date.parse().map_err(|error| form.placed("date", error))?,
+            also_changed: form.value("also-changed").to_owned(),
+            window: days.and_then(|days| days.parse().ok()),
         })
     }
 
@@ -109,54 +79,112 @@ impl Note {
     /// Writes a new note. `figures` is the audit as Markdown.
     pub fn write(path: &Path, audit: &Audit, figures: &str) -> Result<()> {
         let text = format!("{FORM}{}\n{figures}", settings(audit));
-        File::create_new(path)
-            .and_then(|mut file| file.write_all(text.as_bytes()))
-            .map_err(|error| match error.kind() {
-                ErrorKind::AlreadyExists => Error::input(
-                    format!("{} exists already", path.display()),
-                    "Name a new file.",
-                ),
-                _ => Error::writing(path, error),
-            })
+        let written = whole_file::create(path, |out| out.write_all(text.as_bytes()));
+        written.map_err(|error| match error.kind() {
+            io::ErrorKind::AlreadyExists => Error::input(
+                format!("{} exists already", path.display()),
+                "Name a new file.",
+            ),
+            _ => Error::writing(path, error),
+        })
     }
 }
 
-/// Each field's line and value. A value goes on to the next empty line, heading or field.
-fn fields(path: &Path, text: &str) -> Result<FxHashMap<&'static str, (u64, String)>> {
-    let (mut fields, mut open) = (FxHashMap::<_, (u64, String)>::default(), None);
-    for (line, number) in text.replace("\r\n", "\n").split(['\n', '\r']).zip(1..) {
-        let line = line.replace('\u{a0}', " ");
-        let (key, value) = line.split_once([':', '：']).unwrap_or_default();
-        let key = keyword(key.trim_start_matches(|c: char| !c.is_alphabetic()));
-        // The tables quote labels and titles, which may read like a field.
-        if let Some(name) = FIELDS
-            .into_iter()
-            .find(|&name| name == key && !line.starts_with('|'))
-        {
-            if fields
-                .insert(name, (number, value.trim().to_owned()))
-                .is_some_and(|(_, earlier)| !earlier.is_empty())
-            {
-                let remedy = "A note holds one rule. Write another note for the next.";
-                return Err(typed_file::error_at(
-                    path,
-                    number,
-                    format!("{name} is given twice"),
-                    remedy,
-                ));
-            }
-            open = matches!(name, "rule" | "also-changed").then_some(name);
-        } else if line.trim().is_empty() || line.starts_with('#') {
-            open = None;
-        } else if let Some((_, value)) = open.and_then(|name| fields.get_mut(name)) {
-            *value = format!("{value} {}", line.trim());
-        }
+fn parse_cohort(text: &str) -> Result<Vec<CohortFilter>> {
+    if keyword(text) == "all" {
+        return Ok(Vec::new());
     }
-    Ok(fields)
+    text.split([',', ';'])
+        .map(|filter| filter.trim_matches(['`', ' ']).parse())
+        .collect()
+}
+
+struct FormField {
+    line: u64,
+    value: String,
+}
+
+/// A note's fields as they were typed.
+struct FilledForm<'a> {
+    path: &'a Path,
+    fields: FxHashMap<&'static str, FormField>,
+}
+
+impl<'a> FilledForm<'a> {
+    /// A value in prose goes on to the next empty line, heading or field.
+    fn parse(path: &'a Path, text: &str) -> Result<Self> {
+        let mut fields: FxHashMap<_, FormField> = FxHashMap::default();
+        let mut open = None;
+        let text = text.replace("\r\n", "\n").replace('\u{a0}', " ");
+        for (line, number) in text.split(['\n', '\r']).zip(1..) {
+            if let Some((name, value)) = field_in(line) {
+                let field = FormField {
+                    line: number,
+                    value: value.trim().to_owned(),
+                };
+                if fields
+                    .insert(name, field)
+                    .is_some_and(|earlier| !earlier.value.is_empty())
+                {
+                    let cause = format!("{name} is given twice");
+                    let remedy = "A note holds one rule. Write another note for the next.";
+                    return Err(typed_file::error_at(path, number, cause, remedy));
+                }
+                open = matches!(name, "rule" | "also-changed").then_some(name);
+            } else if line.trim().is_empty() || line.starts_with('#') {
+                open = None;
+            } else if let Some(field) = open.and_then(|name| fields.get_mut(name)) {
+                field.value = format!("{} {}", field.value, line.trim());
+            }
+        }
+        Ok(Self { path, fields })
+    }
+
+    /// Without its markup. Empty if it is absent.
+    fn value(&self, name: &str) -> &str {
+        self.fields
+            .get(name)
+            .map_or("", |field| field.value.trim_matches(['`', '*', '_', ' ']))
+    }
+
+    fn required(&self, name: &str, example: &str) -> Result<&str> {
+        let value = self.value(name);
+        if !value.is_empty() {
+            return Ok(value);
+        }
+        let error = Error::input(
+            format!("the note has no {name}"),
+            format!("Fill in `- {example}`."),
+        );
+        Err(self.placed(name, error))
+    }
+
+    /// Says where the field is that an error is about.
+    fn placed(&self, name: &str, error: Error) -> Error {
+        let cause = error.cause().to_owned();
+        let cause = match self.fields.get(name) {
+            Some(field) => typed_file::error_at(self.path, field.line, cause, "")
+                .cause()
+                .to_owned(),
+            None => format!("{}: {cause}", self.path.display()),
+        };
+        Error::new(error.kind(), cause, error.remedy()).with_source(error)
+    }
+}
+
+/// The name and the value of the field that a line starts.
+fn field_in(line: &str) -> Option<(&'static str, &str)> {
+    // The tables quote labels and titles, which may read like a field.
+    if line.starts_with('|') {
+        return None;
+    }
+    let (key, value) = line.split_once([':', '：'])?;
+    let key = keyword(key.trim_start_matches(|c: char| !c.is_alphabetic()));
+    Some((FIELDS.into_iter().find(|&name| name == key)?, value))
 }
 
 fn settings(audit: &Audit) -> String {
-    let rules = &audit.config.audit;
+    let rules = &audit.rules;
     let lists = [
         (
             "Words that start a thread which does not block",
@@ -182,42 +210,42 @@ fn settings(audit: &Audit) -> String {
             &rules.migration_patterns,
         ),
     ];
-    let item = |(title, names): (&str, &Vec<String>)| {
-        let code = |name: &String| {
-            format!(
-                "`{}`",
-                name.replace(|c: char| c == '`' || c.is_control(), " ")
-            )
-        };
-        let names = names
-            .iter()
-            .map(code)
-            .reduce(|list, name| list + ", " + &name);
-        format!("- {title}: {}\n", names.as_deref().unwrap_or("none"))
-    };
-    format!(
-        "- Window: {} days\n{}- Note format: {FORMAT}\n",
-        audit.window,
-        lists.map(item).concat()
-    )
+    let mut text = format!("- Window: {} days\n", audit.window);
+    for (title, names) in lists {
+        text += &format!("- {title}: {}\n", as_code(names));
+    }
+    text + &format!("- Note format: {FORMAT}\n")
+}
+
+/// Names in Markdown's code spans, which they cannot leave.
+fn as_code(names: &[String]) -> String {
+    if names.is_empty() {
+        return "none".to_owned();
+    }
+    let inert = names
+        .iter()
+        .map(|name| name.replace(|c: char| c == '`' || c.is_control(), " "));
+    inert
+        .map(|name| format!("`{name}`"))
+        .collect::<Vec<_>>()
+        .join(", ")
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn parse(text: &str) -> Result<Note> {
-        Note::parse("note.md".as_ref(), text)
+    fn parse(text: &str) -> Result<AuditNote> {
+        AuditNote::parse("note.md".as_ref(), text)
     }
 
     #[test]
     fn a_note_may_be_typed_loosely() {
-        let text = "* **Rule:** Write the tests\r\n  first.\r\n1. COHORT : `class = src`\r\nDate: 2026/3/1.\r\n";
+        let text = "* **Rule:** Write the tests\r\n  first.\r\n1. COHORT : `class = src`\r\n\
+                    Date: 2026/3/1.\r\n";
         let note = parse(text).unwrap();
-        assert_eq!(
-            (&*note.rule, &*note.date.date()),
-            ("Write the tests first.", "2026-03-01")
-        );
+        assert_eq!(note.rule, "Write the tests first.");
+        assert_eq!(note.date.date(), "2026-03-01");
         assert_eq!(note.cohort, ["class=src".parse().unwrap()]);
     }
 

@@ -2,30 +2,48 @@
 
 use std::path::{Path, PathBuf};
 
-use super::facts::{ChangeRequest, State};
-use super::store::{Location, Store, Stored};
-use git_rework_core::model::{Error, Options, Preset, Result, Time};
+use git_rework_core::model::{Error, Options, Preset, Result};
 use git_rework_core::repo::project::Project;
+use serde::Serialize;
+
+use crate::facts::judgment::Judgment;
+use crate::store::{Store, StoreLocation};
+
+/// Where an audit learns of change requests.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum ChangeSource {
+    /// What `sync` copied from the forge.
+    Store,
+    /// The last head of each request, which the clone has as a ref.
+    Pulls,
+}
 
 pub struct Workspace {
-    pub(super) project: Project,
-    pub(super) options: Options,
-    pub(super) folder: PathBuf,
+    pub(crate) project: Project,
+    pub(crate) options: Options,
+    /// The store's folder, which need not exist.
+    pub(crate) folder: PathBuf,
+    pub(crate) source: ChangeSource,
 }
 
 impl Workspace {
-    pub fn open(repo: &Path, options: &Options, location: &Location) -> Result<Self> {
+    pub fn open(
+        repo: &Path,
+        options: &Options,
+        location: &StoreLocation,
+        source: ChangeSource,
+    ) -> Result<Self> {
         if options.preset != Preset::Standard {
-            return Err(Error::input(
-                "the audit has only the standard definitions",
-                "Leave out --preset.",
-            ));
+            let cause = "the audit has only the standard definitions";
+            return Err(Error::input(cause, "Leave out --preset."));
         }
         let project = Project::discover(repo, options)?;
         Ok(Self {
             folder: location.folder(&project),
             options: options.clone(),
             project,
+            source,
         })
     }
 
@@ -35,28 +53,17 @@ impl Workspace {
 
     /// The name under which the user commits, to sign judgments with.
     pub fn user(&self) -> Option<String> {
-        self.project
-            .repo
-            .user()
-            .map(|(name, address)| if name.is_empty() { address } else { name })
+        let (name, address) = self.project.repo.user()?;
+        Some(if name.is_empty() { address } else { name })
     }
-}
 
-/// Oldest first.
-pub(super) fn merged_changes(store: &Store) -> Result<Vec<Stored<ChangeRequest>>> {
-    let mut changes = store.facts::<ChangeRequest>()?;
-    changes.retain(|change| change.value.state == State::Merged);
-    changes.sort_by_cached_key(|change| {
-        (
-            merged_at(&change.value),
-            change.value.id.len(),
-            change.value.id.clone(),
-        )
-    });
-    Ok(changes)
-}
+    /// Every judgment in the store, oldest first.
+    pub fn judgments(&self) -> Result<Vec<Judgment>> {
+        Store::open(&self.folder)?.judgments()
+    }
 
-/// Old GitLab servers did not record the time of a merge.
-pub(super) fn merged_at(change: &ChangeRequest) -> Time {
-    change.merged_at.unwrap_or(change.updated_at)
+    /// The same, where there need be no store.
+    pub(crate) fn judgments_if_any(&self) -> Result<Vec<Judgment>> {
+        Store::find(&self.folder)?.map_or(Ok(Vec::new()), |store| store.judgments())
+    }
 }

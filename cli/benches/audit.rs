@@ -1,6 +1,8 @@
-//! Times `audit` over 10,000 stored changes, which a sync from a GitHub stand-in on loopback puts there first.
+//! Times `audit` over 10,000 stored changes, which a sync from a GitHub stand-in on loopback puts
+//! there first.
 //!
-//! Run it with `cargo bench -p git-rework --bench audit`. `CHANGES` in the environment sets another size.
+//! Run it with `cargo bench -p git-rework --bench audit`. `CHANGES` in the environment sets another
+//! size.
 
 #[allow(dead_code, unused_imports)]
 #[path = "../tests/audit/support/mod.rs"]
@@ -54,13 +56,12 @@ fn main() {
     }
 }
 
-/// Every second change is revised in review, every fifth fixes a defect, and a few are reverted or reopened.
+/// Every second change is revised in review, every fifth fixes a defect, and a few are reverted or
+/// reopened.
 fn add_change(project: &mut Project, number: usize) {
     let tag = format!("part{number}");
-    let (path, first) = (
-        format!("src/area{}/{tag}.py", number % 100),
-        lines(&tag, 40),
-    );
+    let path = format!("src/area{}/{tag}.py", number % 100);
+    let first = lines(&tag, 40);
     let bug = number
         .is_multiple_of(5)
         .then(|| project.issue(&format!("Wrong total in {tag}"), "bug"));

@@ -1,197 +1,100 @@
-//! Each revision's own commits and merge base, as git finds them.
+//! Each revision's own commits and merge base, and what landed of them.
 
-use bstr::ByteSlice;
+use git_rework_core::engine::history::Divergence;
+use git_rework_core::model::ObjectId;
+use git_rework_core::repo::git::Commit;
 use rustc_hash::FxHashMap;
 
+use super::graph::CommitGraph;
 use crate::facts::ChangeRequest;
-use crate::store::objects::Objects;
-use git_rework_core::model::{ObjectId, Result, Time};
-use git_rework_core::repo::git::{Commit, Repository};
-
-pub(super) struct Branch {
-    pub base: Option<ObjectId>,
-    /// Newest first.
-    pub commits: Vec<ObjectId>,
-}
 
 /// The revisions of one change.
 pub(super) struct Branches<'a> {
-    objects: &'a Objects,
-    repo: &'a Repository,
+    pub graph: &'a CommitGraph<'a>,
     /// What the change was aimed at, from before it landed.
     targets: Vec<ObjectId>,
-    known: FxHashMap<ObjectId, Option<Branch>>,
+    known: FxHashMap<ObjectId, Option<Divergence>>,
 }
 
 impl<'a> Branches<'a> {
-    /// `beneath` holds the changes that this one was stacked on, whose lines are not its own.
-    pub fn new<'c>(
-        objects: &'a Objects,
-        repo: &'a Repository,
-        change: &ChangeRequest,
-        beneath: impl Iterator<Item = &'c ChangeRequest>,
-    ) -> Result<Self> {
-        let mut branches = Self {
-            objects,
-            repo,
-            targets: Vec::new(),
-            known: FxHashMap::default(),
-        };
+    pub fn new(graph: &'a CommitGraph<'a>, change: &ChangeRequest) -> Self {
         // After a fast-forward, the merged commit's parent is one of the change's own.
-        let merge = change
-            .merge
-            .filter(|&merge| Some(merge) != change.head)
-            .and_then(|merge| branches.commit(merge));
-        let before_merge = merge.and_then(|merge| merge.parents.first().copied());
-        let beneath = beneath
-            .filter(|other| other.id != change.id && other.merged_at >= Some(change.created_at));
-        let stacked = beneath
-            .filter(|other| other.merged_at <= change.merged_at)
-            .flat_map(ChangeRequest::heads);
-        let targets = change
-            .target_commits
-            .iter()
-            .copied()
-            .chain(before_merge)
-            .chain(stacked);
-        let mut targets: Vec<_> = targets
-            .filter(|&id| branches.commit(id).is_some())
-            .collect();
+        let merge = change.merge.filter(|&merge| Some(merge) != change.head);
+        let before_merge = merge.and_then(|id| graph.commit(id)?.parents.first().copied());
+        let mut targets: Vec<_> = change.targets().chain(before_merge).collect();
         targets.sort();
         targets.dedup();
-        branches.targets = targets;
-
-        let Some(head) = change.head else {
-            return Ok(branches);
-        };
-        if branches
-            .of(head)?
-            .is_some_and(|branch| branch.commits.is_empty())
+        targets.retain(|&target| graph.commit(target).is_some());
+        if let Some(head) = change.head
+            && holds_all(graph, &targets, head)
         {
             // A target that already holds the whole change is from after its landing.
-            branches.known.clear();
-            for target in std::mem::take(&mut branches.targets) {
-                if !branches.walk(head, &[target])?.0.is_empty() {
-                    branches.targets.push(target);
-                }
-            }
+            targets.retain(|&target| !holds_all(graph, &[target], head));
         }
-        Ok(branches)
-    }
-
-    pub fn commit(&self, id: ObjectId) -> Option<Commit> {
-        self.repo.read(|reader| reader.commit(id)).ok()
+        Self {
+            graph,
+            targets,
+            known: FxHashMap::default(),
+        }
     }
 
     /// `None` if the head cannot be had, or nothing that it was aimed at.
-    pub fn of(&mut self, head: ObjectId) -> Result<Option<&Branch>> {
-        if !self.known.contains_key(&head) {
-            let is_here = !self.targets.is_empty() && self.commit(head).is_some();
-            let branch = is_here.then(|| self.find(head)).transpose()?;
-            self.known.insert(head, branch);
+    pub fn of(&mut self, head: ObjectId) -> Option<&Divergence> {
+        if self.targets.is_empty() {
+            return None;
         }
-        Ok(self.known[&head].as_ref())
+        let known = self.known.entry(head);
+        known
+            .or_insert_with(|| self.graph.divergence(head, &self.targets))
+            .as_ref()
     }
 
-    pub fn why_no_base(&self, head: ObjectId) -> String {
-        match self.commit(head) {
+    /// A revision's merge base, or why there is none.
+    pub fn base_of(&mut self, head: ObjectId) -> Result<ObjectId, String> {
+        let base = self.of(head).and_then(|branch| branch.base);
+        base.ok_or_else(|| match self.graph.commit(head) {
             None => format!("the forge no longer has commit {head}"),
             Some(_) => format!("commit {head} has no known merge base"),
-        }
-    }
-
-    /// Newest first.
-    pub fn commits_of(&mut self, head: ObjectId) -> Result<Vec<Commit>> {
-        let ids = self
-            .of(head)?
-            .map(|branch| branch.commits.clone())
-            .unwrap_or_default();
-        Ok(ids.into_iter().filter_map(|id| self.commit(id)).collect())
-    }
-
-    pub fn author_date(&self, commit: ObjectId) -> Result<Option<Time>> {
-        let arguments = [
-            "rev-list",
-            "--max-count=1",
-            "--format=%at",
-            &commit.to_string(),
-            "--",
-        ];
-        let printed = self.objects.git().args(arguments).output()?;
-        Ok(printed
-            .lines()
-            .nth(1)
-            .and_then(|line| line.to_str().ok()?.parse().ok())
-            .map(Time::from_seconds))
-    }
-
-    /// What the merge put on the target branch: a merge commit and its branch, a squash, or rebased copies of `own`.
-    pub fn landed(&self, change: &ChangeRequest, own: &[Commit]) -> Result<Vec<Commit>> {
-        let Some(merge) = change.merge.and_then(|id| self.commit(id)) else {
-            return Ok(Vec::new());
-        };
-        if change.merge == change.head && !own.is_empty() {
-            return Ok(own.to_vec());
-        }
-        if let [before, _, ..] = merge.parents[..] {
-            return Ok(self
-                .walk(merge.id, &[before])?
-                .0
-                .into_iter()
-                .filter_map(|id| self.commit(id))
-                .collect());
-        }
-        let mut subjects = own.iter().map(Commit::subject);
-        let line = std::iter::successors(Some(merge.clone()), |commit| {
-            self.commit(*commit.parents.first()?)
-        });
-        let copies: Vec<_> = line
-            .take_while(|copy| subjects.any(|subject| subject == copy.subject()))
-            .collect();
-        Ok(if copies.is_empty() {
-            vec![merge]
-        } else {
-            copies
         })
     }
 
-    fn find(&self, head: ObjectId) -> Result<Branch> {
-        let (commits, boundary) = self.walk(head, &self.targets)?;
-        let base = match boundary[..] {
-            [] => commits.is_empty().then_some(head),
-            [only] => Some(only),
-            // The target was merged into the branch, so the newest of several is the base.
-            _ => {
-                let git = self.objects.git().args(["merge-base", &head.to_string()]);
-                ObjectId::from_hex(
-                    git.args(boundary.iter().map(ObjectId::to_string))
-                        .output()?
-                        .trim(),
-                )
-            }
-        };
-        Ok(Branch { base, commits })
+    /// A revision's own commits, newest first.
+    pub fn ids_of(&mut self, head: ObjectId) -> &[ObjectId] {
+        self.of(head).map_or(&[], |branch| &branch.commits)
     }
 
-    /// The commits of `head` that no target has, and their parents that a target has.
-    fn walk(&self, head: ObjectId, targets: &[ObjectId]) -> Result<(Vec<ObjectId>, Vec<ObjectId>)> {
-        let range: String = targets
-            .iter()
-            .map(|id| format!("^{id}\n"))
-            .chain([format!("{head}\n")])
+    /// What a merge put on the target branch, newest first: a merge commit and its branch, a
+    /// squash, or the commits of the last revision, `own`, or rebased copies of them.
+    pub fn landed(&self, merge: ObjectId, own: &[Commit]) -> Vec<Commit> {
+        let Some(merge) = self.graph.commit(merge) else {
+            return Vec::new();
+        };
+        if own.first().is_some_and(|head| head.id == merge.id) {
+            return own.to_vec();
+        }
+        if let [before, _, ..] = merge.parents[..] {
+            let brought_in = self
+                .graph
+                .divergence(merge.id, &[before])
+                .unwrap_or_default();
+            return self.graph.commits(&brought_in.commits);
+        }
+        let mut subjects = own.iter().map(Commit::subject);
+        let copies: Vec<_> = self
+            .graph
+            .first_parents(merge.id)
+            .take_while(|copy| subjects.any(|subject| subject == copy.subject()))
             .collect();
-        let git = self
-            .objects
-            .git()
-            .args(["rev-list", "--topo-order", "--boundary", "--stdin"]);
-        let printed = git.input(range).output()?;
-        let boundary = printed
-            .lines()
-            .filter_map(|line| ObjectId::from_hex(line.strip_prefix(b"-")?));
-        let own = printed
-            .lines()
-            .filter(|line| !line.starts_with(b"-"))
-            .filter_map(ObjectId::from_hex);
-        Ok((own.collect(), boundary.collect()))
+        if copies.is_empty() {
+            vec![merge]
+        } else {
+            copies
+        }
     }
+}
+
+fn holds_all(graph: &CommitGraph<'_>, targets: &[ObjectId], head: ObjectId) -> bool {
+    graph
+        .divergence(head, targets)
+        .is_some_and(|branch| branch.commits.is_empty())
 }

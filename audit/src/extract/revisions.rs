@@ -1,173 +1,229 @@
-//! Which commit was a change's head when: from pushes where the service knows them, and else from traces.
+//! Which commit was a change's head when: from pushes where the service knows them, and else from
+//! other traces.
+
+use git_rework_core::model::{ObjectId, Time};
 
 use super::branch::Branches;
-use crate::facts::{ChangeRequest, PushLog};
-use git_rework_core::model::{ObjectId, Result, Time};
+use crate::facts::{ChangeRequest, Push, PushLog};
 
-pub(super) struct Known {
+/// A commit that was a change's head.
+#[derive(Clone, Copy)]
+pub(super) struct KnownHead {
+    pub id: ObjectId,
+    /// When it was pushed, or else first seen.
+    pub at: Time,
+}
+
+pub(super) struct KnownHeads {
     /// The first reviewable revision, unless it is lost.
     pub first: Option<ObjectId>,
     pub is_estimated: bool,
-    /// From that revision to the last, each with the time at which it was pushed or first seen.
-    pub heads: Vec<(ObjectId, Time)>,
+    /// From that revision to the last.
+    pub heads: Vec<KnownHead>,
 }
 
-/// How a commit is known to have been the head. Within one second they happen in this order.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Trace {
-    Reviewed,
-    Replaced,
-    Pushed,
-    Merged,
-}
-
+/// A trace of what the head was at one time.
 struct Sighting {
     at: Time,
-    trace: Trace,
+    /// Whether a review names it. Else a push or the merge does.
+    is_review: bool,
     head: Option<ObjectId>,
 }
 
-pub(super) fn reconstruct(change: &ChangeRequest, branches: &mut Branches<'_>) -> Result<Known> {
-    let ready_at = change.ready_at();
-    // A push in the very second of the opening is already a second revision.
-    let most = if change.opened_as_draft() {
-        usize::MAX
-    } else {
-        1
-    };
-    let before_ready = change
-        .pushes
-        .iter()
-        .take(most)
-        .take_while(|push| push.at <= ready_at)
-        .count();
-    let (earlier, later) = change.pushes.split_at(before_ready);
-    let last_pushed = earlier.last().and_then(|push| push.head);
-    let is_certain = earlier.last().is_some_and(|push| match change.push_log {
-        _ if push.at == ready_at => true,
-        PushLog::Complete => true,
-        PushLog::Erased => !later.iter().any(|push| push.is_forced),
-        PushLog::ForcedOnly => last_pushed == change.head && later.is_empty(),
-    });
+/// A change's pushes, parted at the moment when it became reviewable.
+struct PushHistory<'a> {
+    change: &'a ChangeRequest,
+    ready_at: Time,
+    earlier: &'a [Push],
+    later: &'a [Push],
+}
 
-    let sightings = sightings(change, before_ready, ready_at);
-    let first = match sightings.first().filter(|_| !is_certain) {
-        Some(next) => estimate(change, next, last_pushed, branches)?,
-        None => last_pushed,
+pub(super) fn reconstruct(change: &ChangeRequest, branches: &mut Branches<'_>) -> KnownHeads {
+    let pushes = PushHistory::of(change);
+    let sightings = pushes.sightings();
+    let is_certain = pushes.names_first_revision();
+    let first = match sightings.first() {
+        Some(next) if !is_certain => next.head.and_then(|next| pushes.estimate(next, branches)),
+        _ => pushes.last_before_ready(),
     };
-    let mut heads = Vec::from_iter(first.map(|first| (first, ready_at)));
-    for Sighting { at, trace, head } in sightings {
-        let Some(head) = head else { continue };
-        if trace != Trace::Reviewed {
-            heads.extend((heads.last().map(|&(last, _)| last) != Some(head)).then_some((head, at)));
-        } else if !heads.iter().any(|&(known, _)| known == head) {
-            // A review may be submitted after the branch has moved on.
-            let mut place = 0;
-            while let Some(&(known, _)) = heads.get(place)
-                && !branches
-                    .of(known)?
-                    .is_some_and(|branch| branch.commits.contains(&head))
-            {
-                place += 1;
-            }
-            let is_from_the_draft = earlier
-                .iter()
-                .any(|push| [push.before, push.head].contains(&Some(head)));
-            if !is_from_the_draft && (place > 0 || first.is_none()) {
-                heads.insert(
-                    place,
-                    (head, heads.get(place).map_or(at, |&(_, next)| next)),
-                );
-            }
-        }
-    }
-    Ok(Known {
+    let heads = Vec::from_iter(first.map(|id| KnownHead {
+        id,
+        at: pushes.ready_at,
+    }));
+    let mut known = KnownHeads {
         first,
         is_estimated: first.is_some() && !is_certain,
         heads,
-    })
-}
-
-/// All traces from after the change became reviewable, oldest first.
-fn sightings(change: &ChangeRequest, earlier_pushes: usize, ready_at: Time) -> Vec<Sighting> {
-    let pushes = &change.pushes[earlier_pushes..];
-    let reviews = change
-        .reviews
-        .iter()
-        .map(|review| (review.at, review.commit));
-    let reviewed = reviews.chain(
-        change
-            .threads
-            .iter()
-            .map(|thread| (thread.at, thread.commit)),
-    );
-    let mut sightings: Vec<_> = reviewed
-        .filter(|&(at, head)| at >= ready_at && head.is_some())
-        .filter(|&(at, head)| !pushes.iter().any(|push| push.head == head && push.at <= at))
-        .map(|(at, head)| Sighting {
-            at,
-            trace: Trace::Reviewed,
-            head,
-        })
-        .collect();
-    for push in pushes {
-        sightings.extend(push.is_forced.then_some(Sighting {
-            at: push.at,
-            trace: Trace::Replaced,
-            head: push.before,
-        }));
-        sightings.push(Sighting {
-            at: push.at,
-            trace: Trace::Pushed,
-            head: push.head,
-        });
-    }
-    sightings.sort_by_key(|sighting| (sighting.at, sighting.trace != Trace::Reviewed));
-    let at = change.merged_at.unwrap_or(change.updated_at);
-    sightings.push(Sighting {
+    };
+    for Sighting {
         at,
-        trace: Trace::Merged,
-        head: change.head,
-    });
-    sightings
-}
-
-/// Starts from the first head that was seen after the change became reviewable, and steps back over later commits.
-fn estimate(
-    change: &ChangeRequest,
-    next: &Sighting,
-    last_pushed: Option<ObjectId>,
-    branches: &mut Branches<'_>,
-) -> Result<Option<ObjectId>> {
-    let Some(head) = next.head else {
-        return Ok(None);
-    };
-    let Some(own) = branches.of(head)?.map(|branch| branch.commits.clone()) else {
-        return Ok(Some(head));
-    };
-    let (ready_at, may_have_been_replaced) =
-        (change.ready_at(), change.push_log == PushLog::Erased);
-    let mut current = head;
-    while let Some(commit) = branches
-        .commit(current)
-        .filter(|commit| commit.date > ready_at)
-        && Some(current) != last_pushed
+        is_review,
+        head,
+    } in sightings
     {
-        // Written before and committed after, it stands in the place of a commit that is gone.
-        let is_amended = may_have_been_replaced
-            && branches
-                .author_date(current)?
-                .is_some_and(|at| at <= ready_at);
-        match commit
-            .parents
-            .first()
-            .filter(|parent| own.contains(parent) && !is_amended)
-        {
-            Some(&parent) => current = parent,
-            None if may_have_been_replaced => return Ok(last_pushed),
-            // Nothing was replaced, so the committer's clock was ahead.
-            None => break,
+        let Some(id) = head else { continue };
+        if !is_review {
+            known.add_pushed(KnownHead { id, at });
+        } else if !pushes.is_from_before_ready(id) {
+            known.add_reviewed(KnownHead { id, at }, branches);
         }
     }
-    Ok(Some(current))
+    known
+}
+
+impl KnownHeads {
+    fn add_pushed(&mut self, head: KnownHead) {
+        if self.heads.last().is_none_or(|last| last.id != head.id) {
+            self.heads.push(head);
+        }
+    }
+
+    /// A review may be submitted after the branch has moved on, so its commit goes before the first
+    /// head that holds it.
+    fn add_reviewed(&mut self, head: KnownHead, branches: &mut Branches<'_>) {
+        if self.heads.iter().any(|known| known.id == head.id) {
+            return;
+        }
+        match self
+            .heads
+            .iter()
+            .position(|known| branches.ids_of(known.id).contains(&head.id))
+        {
+            Some(0) if self.first.is_some() => {}
+            Some(place) => self.heads.insert(
+                place,
+                KnownHead {
+                    id: head.id,
+                    ..self.heads[place]
+                },
+            ),
+            None => self.heads.push(head),
+        }
+    }
+}
+
+impl<'a> PushHistory<'a> {
+    fn of(change: &'a ChangeRequest) -> Self {
+        let ready_at = change.ready_at();
+        // A push in the very second of the opening is already a second revision.
+        let most = if change.opened_as_draft() {
+            usize::MAX
+        } else {
+            1
+        };
+        let before = change
+            .pushes
+            .iter()
+            .take(most)
+            .take_while(|push| push.at <= ready_at)
+            .count();
+        let (earlier, later) = change.pushes.split_at(before);
+        Self {
+            change,
+            ready_at,
+            earlier,
+            later,
+        }
+    }
+
+    fn last_before_ready(&self) -> Option<ObjectId> {
+        self.earlier.last()?.head
+    }
+
+    fn is_from_before_ready(&self, head: ObjectId) -> bool {
+        self.earlier
+            .iter()
+            .any(|push| [push.before, push.head].contains(&Some(head)))
+    }
+
+    /// Whether no push can be missing between the last known one and the change becoming ready.
+    fn names_first_revision(&self) -> bool {
+        self.earlier
+            .last()
+            .is_some_and(|push| match self.change.push_log {
+                _ if push.at == self.ready_at => true,
+                PushLog::Complete => true,
+                PushLog::Erased => !self.later.iter().any(|push| push.is_forced),
+                PushLog::ForcedOnly => push.head == self.change.head && self.later.is_empty(),
+            })
+    }
+
+    /// All traces from after the change became reviewable, oldest first.
+    fn sightings(&self) -> Vec<Sighting> {
+        let change = self.change;
+        let reviews = change
+            .reviews
+            .iter()
+            .map(|review| (review.at, review.commit));
+        let threads = change
+            .threads
+            .iter()
+            .map(|thread| (thread.at, thread.commit));
+        let mut sightings = Vec::new();
+        for (at, head) in reviews.chain(threads) {
+            let is_pushed = self
+                .later
+                .iter()
+                .any(|push| push.head == head && push.at <= at);
+            if at >= self.ready_at && head.is_some() && !is_pushed {
+                sightings.push(Sighting {
+                    at,
+                    is_review: true,
+                    head,
+                });
+            }
+        }
+        for &Push {
+            at,
+            head,
+            is_forced,
+            before,
+        } in self.later
+        {
+            if is_forced {
+                sightings.push(Sighting {
+                    at,
+                    is_review: false,
+                    head: before,
+                });
+            }
+            sightings.push(Sighting {
+                at,
+                is_review: false,
+                head,
+            });
+        }
+        // Within one second, a review comes before a push.
+        sightings.sort_by_key(|sighting| (sighting.at, !sighting.is_review));
+        sightings.push(Sighting {
+            at: change.merge_time(),
+            is_review: false,
+            head: change.head,
+        });
+        sightings
+    }
+
+    /// Steps back from the first head that was seen once the change was ready, over later commits.
+    fn estimate(&self, seen: ObjectId, branches: &mut Branches<'_>) -> Option<ObjectId> {
+        let graph = branches.graph;
+        let Some(branch) = branches.of(seen) else {
+            return Some(seen);
+        };
+        let may_have_been_replaced = self.change.push_log == PushLog::Erased;
+        let mut current = seen;
+        while Some(current) != self.last_before_ready()
+            && let Some(commit) = graph.commit(current)
+            && commit.date > self.ready_at
+        {
+            // Written before and committed after, it stands in the place of a commit that is gone.
+            let is_amended = may_have_been_replaced && commit.author_date <= self.ready_at;
+            match commit.parents.first() {
+                Some(parent) if branch.commits.contains(parent) && !is_amended => current = *parent,
+                _ if may_have_been_replaced => return self.last_before_ready(),
+                // Nothing was replaced, so the committer's clock was ahead.
+                _ => break,
+            }
+        }
+        Some(current)
+    }
 }

@@ -1,18 +1,18 @@
-//! The store's own git repository. It borrows no object, so it outlives the user's clone and the forge's memory.
+//! The store's own git repository. It borrows no object, so it outlives the user's clone and the
+//! forge's memory.
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use bstr::ByteSlice;
+use git_rework_core::model::{Error, ObjectId, Progress, Result};
+use git_rework_core::repo::git::command::Git;
+use git_rework_core::repo::git::{Commit, Repository};
 use rustc_hash::FxHashSet;
 use walkdir::WalkDir;
 
-use super::Store;
-use crate::forge::GitRemote;
-use git_rework_core::model::{Error, ObjectId, Progress, Result};
-use git_rework_core::repo::git::Repository;
-use git_rework_core::repo::git::command::Git;
+use super::database::Store;
+use crate::forge::{GitRemote, run_fetch};
 
 pub(crate) const MAINLINE: &str = "refs/rework/mainline";
 const KEPT: &str = "refs/rework/commits/";
@@ -25,15 +25,6 @@ const REFUSALS: [&str; 5] = [
     "no such remote ref",
     "bad object",
 ];
-/// How git reports trouble that may pass, and the pauses before further tries.
-const PASSING: [&str; 5] = [
-    "error: 429",
-    "error: 50",
-    "RPC failed; curl",
-    "early EOF",
-    "Connection reset",
-];
-const PAUSES: [Duration; 2] = [Duration::from_millis(500), Duration::from_secs(3)];
 
 pub(crate) struct Objects {
     folder: PathBuf,
@@ -49,21 +40,14 @@ impl Objects {
     pub fn open(&self) -> Result<Repository> {
         // Once all refs are packed it is empty, and archives and CI caches drop empty folders.
         let _ = fs::create_dir(self.folder.join("refs"));
-        Repository::open(&self.folder).map_err(|_| {
-            let cause = format!(
-                "the store's git objects in {} are missing or damaged",
-                self.folder.display()
-            );
+        Repository::open(&self.folder).map_err(|error| {
+            let folder = self.folder.display();
             Error::store(
-                cause,
+                format!("the store's git objects in {folder} are missing or damaged"),
                 "Move that folder away if it exists, and run `git rework sync`.",
             )
+            .with_source(error)
         })
-    }
-
-    /// A call that only reads.
-    pub fn git(&self) -> Git {
-        Git::reading(&self.folder)
     }
 
     /// Creates the repository, or clears up after a killed run. The caller holds the store's lock.
@@ -71,33 +55,26 @@ impl Objects {
         if !self.folder.exists() {
             let unfinished = self.folder.with_extension("new");
             let _ = fs::remove_dir_all(&unfinished);
-            let format = if like.as_bytes().len() == 32 {
-                "--object-format=sha256"
-            } else {
-                "--object-format=sha1"
-            };
-            let init = Git::new().env("GIT_DEFAULT_REF_FORMAT", "files");
-            init.args(["init", "--quiet", "--bare", "--template=", format, "--"])
-                .arg(&unfinished)
-                .output()?;
+            create_repository(&unfinished, like)?;
             fs::rename(&unfinished, &self.folder)
                 .map_err(|error| Error::writing(&self.folder, error))?;
         }
-        let outside_objects = WalkDir::new(&self.folder)
-            .into_iter()
-            .filter_entry(|at| at.file_name() != "objects");
-        for entry in outside_objects.flatten() {
-            if entry.path().extension().is_some_and(|end| end == "lock")
-                || entry.file_name() == "packed-refs.new"
+        let entries = WalkDir::new(&self.folder).into_iter();
+        for entry in entries
+            .filter_entry(|entry| entry.file_name() != "objects")
+            .flatten()
+        {
+            let path = entry.path();
+            if path.extension().is_some_and(|end| end == "lock")
+                || path.ends_with("packed-refs.new")
             {
-                fs::remove_file(entry.path())
-                    .map_err(|error| Error::writing(entry.path(), error))?;
+                fs::remove_file(path).map_err(|error| Error::writing(path, error))?;
             }
         }
         Ok(())
     }
 
-    /// Copies what the user's clone has, to spare the network. Whatever this misses is fetched from the forge.
+    /// Copies what the user's clone has, to spare the network. What this misses is fetched later.
     pub fn seed(&self, clone: &Repository, tip: ObjectId) {
         let is_first_sync = self
             .open()
@@ -107,46 +84,46 @@ impl Objects {
         }
     }
 
-    pub fn fetch_mainline(&self, remote: &GitRemote) -> Result<()> {
-        self.fetch(remote, format!("+HEAD:{MAINLINE}\n"))
+    pub fn fetch_mainline(&self, remote: &GitRemote<'_>) -> Result<()> {
+        remote.fetch(|| self.writing(), &format!("+HEAD:{MAINLINE}\n"))
     }
 
     /// The commits that have a ref here, and so have all their objects.
     pub fn kept(&self) -> Result<FxHashSet<ObjectId>> {
-        let listing = self
-            .git()
-            .args(["for-each-ref", "--format=%(objectname)", KEPT])
-            .output()?;
-        Ok(listing.lines().filter_map(ObjectId::from_hex).collect())
-    }
-
-    /// Those of `commits` that the default branch does not hold.
-    pub fn off_mainline(&self, commits: &[ObjectId]) -> Result<FxHashSet<ObjectId>> {
-        let repo = self.open()?;
-        let (here, mut off): (FxHashSet<_>, FxHashSet<_>) =
-            repo.read(|reader| commits.iter().partition(|&&id| reader.commit(id).is_ok()));
-        let range: String = here
-            .iter()
-            .map(|id| format!("{id}\n"))
-            .chain([format!("^{MAINLINE}\n")])
-            .collect();
-        off.extend(
-            self.git()
-                .args(["rev-list", "--stdin"])
-                .input(range)
-                .output()?
-                .lines()
-                .filter_map(ObjectId::from_hex),
-        );
-        Ok(off)
+        let git = Git::reading(&self.folder).args(["for-each-ref", "--format=%(objectname)", KEPT]);
+        Ok(git
+            .output()?
+            .lines()
+            .filter_map(ObjectId::from_hex)
+            .collect())
     }
 
     /// Fetches commits by id, and returns those that neither the forge nor the clone has.
     pub fn keep(
         &self,
         commits: &[ObjectId],
-        remote: &GitRemote,
+        remote: &GitRemote<'_>,
         clone: &Repository,
+        progress: &Progress,
+    ) -> Result<Vec<ObjectId>> {
+        let mut lost = self.fetch_by_id(commits, remote, progress)?;
+        if is_whole(clone) {
+            lost.retain(|&commit| {
+                let is_in_clone = clone.read(|reader| reader.commit(commit).is_ok());
+                !is_in_clone || self.fetch_from_clone(clone, commit).is_err()
+            });
+        }
+        if !commits.is_empty() {
+            self.writing().args(["pack-refs", "--all"]).output()?;
+        }
+        Ok(lost)
+    }
+
+    /// Returns those that the forge does not have.
+    fn fetch_by_id(
+        &self,
+        commits: &[ObjectId],
+        remote: &GitRemote<'_>,
         progress: &Progress,
     ) -> Result<Vec<ObjectId>> {
         let mut lost = Vec::new();
@@ -156,94 +133,36 @@ impl Objects {
             .collect();
         progress.expect(commits.len());
         while let Some(mut batch) = batches.pop() {
-            let complaint = match self.fetch(remote, batch.iter().map(refspec).collect()) {
-                Ok(()) => {
-                    progress.advance(batch.len());
-                    continue;
-                }
-                Err(error) if REFUSALS.iter().any(|words| error.cause().contains(words)) => {
-                    error.cause().to_owned()
-                }
-                Err(error) => return Err(error),
+            let refspecs: String = batch.iter().map(refspec).collect();
+            let Err(error) = remote.fetch(|| self.writing(), &refspecs) else {
+                progress.advance(batch.len());
+                continue;
             };
-            // One missing commit fails the whole fetch. If the server does not say which, halving finds it.
-            match batch
+            if !REFUSALS.iter().any(|words| error.cause().contains(words)) {
+                return Err(error);
+            }
+            // One missing commit fails the whole fetch. Unless the server names it, halving finds
+            // it.
+            let named = batch
                 .iter()
-                .position(|commit| batch.len() == 1 || complaint.contains(&commit.to_string()))
-            {
+                .position(|id| error.cause().contains(&id.to_string()));
+            match named.or((batch.len() == 1).then_some(0)) {
                 Some(missing) => {
                     lost.push(batch.swap_remove(missing));
                     progress.advance(1);
                 }
                 None => batches.push(batch.split_off(batch.len() / 2)),
             }
-            batches.extend((!batch.is_empty()).then_some(batch));
-        }
-        if is_whole(clone) {
-            let is_in_clone = |commit| clone.read(|reader| reader.commit(commit).is_ok());
-            lost.retain(|&commit| {
-                !is_in_clone(commit) || self.fetch_from_clone(clone, commit).is_err()
-            });
-        }
-        if !commits.is_empty() {
-            self.writing().args(["pack-refs", "--all"]).output()?;
+            if !batch.is_empty() {
+                batches.push(batch);
+            }
         }
         Ok(lost)
     }
 
-    fn fetch(&self, remote: &GitRemote, refspecs: String) -> Result<()> {
-        for pause in PAUSES {
-            match self.fetch_once(remote, refspecs.clone()) {
-                Err(error) if PASSING.iter().any(|words| error.cause().contains(words)) => {
-                    std::thread::sleep(pause)
-                }
-                result => return result,
-            }
-        }
-        self.fetch_once(remote, refspecs)
-    }
-
-    fn fetch_once(&self, remote: &GitRemote, refspecs: String) -> Result<()> {
-        let mut git = self
-            .writing()
-            .env("GIT_TERMINAL_PROMPT", "0")
-            .config("remote.forge.url", &remote.url);
-        // Git would wait forever on a connection that has gone silent.
-        git = git
-            .config("http.lowSpeedLimit", "1")
-            .config("http.lowSpeedTime", "600");
-        if let Some(header) = remote.header() {
-            // Scoped to the URL and never redirected, so that the token reaches no other host.
-            let key = |name| format!("http.{}.{name}", remote.url);
-            git = git
-                .config(&key("extraHeader"), "")
-                .config(&key("extraHeader"), &header);
-            git = git
-                .config(&key("followRedirects"), "false")
-                .env("GIT_TRACE_REDACT", "1");
-        }
-        if remote.is_loopback() {
-            git = git.config("remote.forge.proxy", "");
-        }
-        run_fetch(git, "forge".as_ref(), refspecs).map_err(|error| {
-            let cause = format!(
-                "cannot fetch from {}: {}",
-                remote.url,
-                remote.redact(error.cause())
-            );
-            Error::store(
-                cause,
-                "Check the network, and that the token may read the repository's contents.",
-            )
-        })
-    }
-
     fn fetch_from_clone(&self, clone: &Repository, commit: ObjectId) -> Result<()> {
-        run_fetch(
-            self.writing().env("GIT_NO_LAZY_FETCH", "1"),
-            clone.common_dir(),
-            refspec(&commit),
-        )
+        let git = self.writing().env("GIT_NO_LAZY_FETCH", "1");
+        run_fetch(git, clone.common_dir(), &refspec(&commit))
     }
 
     fn writing(&self) -> Git {
@@ -255,20 +174,37 @@ impl Objects {
     }
 }
 
-fn run_fetch(git: Git, source: &Path, refspecs: String) -> Result<()> {
-    let options = [
-        "--quiet",
-        "--no-tags",
-        "--no-prune",
-        "--no-write-fetch-head",
-        "--no-recurse-submodules",
-        "--stdin",
-    ];
-    git.arg("fetch")
-        .args(options)
-        .arg("--")
-        .arg(source)
-        .input(refspecs)
+/// The tip of the forge's default branch at the last sync.
+pub(crate) fn mainline_tip(objects: &Repository) -> Result<Commit> {
+    let id = objects.find_commit(MAINLINE);
+    id.and_then(|id| objects.read(|reader| reader.commit(id)).ok())
+        .ok_or_else(|| {
+            Error::store(
+                "the store lacks the project's main branch",
+                "Run `git rework sync`.",
+            )
+        })
+}
+
+/// Makes an empty bare repository whose ids are as long as `like`.
+pub(crate) fn create_repository(folder: &Path, like: ObjectId) -> Result<()> {
+    let format = if like.as_bytes().len() == 32 {
+        "sha256"
+    } else {
+        "sha1"
+    };
+    Git::new()
+        .env("GIT_DEFAULT_REF_FORMAT", "files")
+        .args([
+            "init",
+            "--quiet",
+            "--bare",
+            "--template=",
+            "--object-format",
+            format,
+            "--",
+        ])
+        .arg(folder)
         .output()
         .map(drop)
 }
@@ -277,12 +213,11 @@ fn refspec(commit: &ObjectId) -> String {
     format!("+{commit}:{KEPT}{commit}\n")
 }
 
-/// Whether a clone can serve a commit's whole history. A partial one might fetch, and so be written to.
+/// Whether a clone can serve a commit's whole history. A partial one might fetch, and so be
+/// written to.
 fn is_whole(clone: &Repository) -> bool {
-    let mut packs = fs::read_dir(clone.common_dir().join("objects").join("pack"))
-        .into_iter()
-        .flatten()
-        .flatten();
-    !clone.is_shallow()
-        && !packs.any(|pack| pack.path().extension().is_some_and(|end| end == "promisor"))
+    let packs = fs::read_dir(clone.common_dir().join("objects").join("pack"));
+    let mut files = packs.into_iter().flatten().flatten();
+    let is_partial = files.any(|file| file.path().extension().is_some_and(|end| end == "promisor"));
+    !clone.is_shallow() && !is_partial
 }

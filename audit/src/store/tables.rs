@@ -2,17 +2,21 @@
 
 use std::collections::BTreeSet;
 
+use git_rework_core::model::{ObjectId, Result, Time};
 use rayon::prelude::*;
 use rusqlite::{Connection, OptionalExtension, Params, params};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use xxhash_rust::xxh3::xxh3_128;
 
-use super::{Store, digest, failure};
-use crate::facts::{ChangeRequest, Issue};
-use crate::forge::{Identity, Reply};
-use crate::judgments::Judgment;
-use git_rework_core::model::{ObjectId, Result, Time};
+use super::database::{Store, unusable};
+use crate::facts::judgment::Judgment;
+use crate::facts::{ChangeRequest, Issue, ProjectIdentity, RawReply};
+
+/// The names under which passes over a forge's lists are recorded.
+pub(crate) const CHANGES: &str = "changes";
+pub(crate) const ISSUES: &str = "issues";
 
 /// Something that a service describes anew at each sync.
 pub(crate) trait Fact: Serialize + DeserializeOwned + PartialEq + Send {
@@ -32,7 +36,9 @@ impl Fact for ChangeRequest {
     }
 
     fn build_on(&mut self, earlier: Option<&Self>) {
-        earlier.inspect(|earlier| self.absorb(earlier));
+        if let Some(earlier) = earlier {
+            self.absorb(earlier);
+        }
         self.put_in_order();
     }
 }
@@ -45,7 +51,9 @@ impl Fact for Issue {
     }
 
     fn build_on(&mut self, earlier: Option<&Self>) {
-        earlier.inspect(|earlier| self.absorb(earlier));
+        if let Some(earlier) = earlier {
+            self.absorb(earlier);
+        }
         self.transitions.sort_by_key(|transition| transition.at);
     }
 }
@@ -56,58 +64,84 @@ pub(crate) struct Stored<T> {
     pub value: T,
 }
 
-#[derive(Clone, Copy)]
+impl Stored<String> {
+    fn from_columns(row: &rusqlite::Row<'_>) -> rusqlite::Result<Self> {
+        Ok(Self {
+            row: row.get(0)?,
+            value: row.get(1)?,
+        })
+    }
+
+    fn parse<T: DeserializeOwned>(self) -> serde_json::Result<Stored<T>> {
+        Ok(Stored {
+            row: self.row,
+            value: serde_json::from_str(&self.value)?,
+        })
+    }
+}
+
+/// Something that git showed, to be kept.
+pub(crate) struct NewExtraction<'a, T> {
+    /// What it is about, for a person who reads the table.
+    pub subject: &'a str,
+    /// A [`digest`] of all that it depends on.
+    pub inputs: &'a str,
+    pub body: &'a T,
+}
+
+/// A complete pass over one of a service's lists.
 pub(crate) struct Pass {
+    pub list: String,
     pub stands_at: Time,
+    /// The next pass starts a little before it.
     pub watermark: Option<Time>,
 }
 
 impl Store {
-    pub fn project(&self) -> Result<Option<Identity>> {
-        Ok(self
-            .values("SELECT id, body FROM projects ORDER BY id DESC LIMIT 1", [])?
-            .pop()
-            .map(|found| found.value))
+    pub fn project(&self) -> Result<Option<ProjectIdentity>> {
+        self.newest("SELECT id, body FROM projects ORDER BY id DESC LIMIT 1", [])
     }
 
-    pub fn add_project(&self, identity: &Identity) -> Result<()> {
-        self.write(|database| {
-            database.execute("INSERT INTO projects (body) VALUES (?)", [json(identity)?])
-        })
-        .map(drop)
+    pub fn add_project(&self, identity: &ProjectIdentity) -> Result<()> {
+        let insert = "INSERT INTO projects (body) VALUES (?)";
+        self.write(|database| database.execute(insert, [json(identity)?]))
+            .map(drop)
     }
 
     /// The newest row of each change request, or of each issue.
     pub fn facts<T: Fact>(&self) -> Result<Vec<Stored<T>>> {
-        let query = "SELECT id, body FROM facts WHERE id IN (SELECT max(id) FROM facts WHERE kind = ? GROUP BY key)";
+        let query = "SELECT id, body FROM facts
+                     WHERE id IN (SELECT max(id) FROM facts WHERE kind = ? GROUP BY key)";
         self.values(query, [T::KIND])
     }
 
-    /// Appends replies and the facts read from them, together. Returns how many of the facts were news.
-    pub fn add_facts<T: Fact>(&self, replies: &[Reply], facts: Vec<T>) -> Result<usize> {
+    /// Appends replies and the facts read from them, together. Returns how many facts were news.
+    pub fn add_facts<T: Fact>(&self, replies: &[RawReply], facts: Vec<T>) -> Result<usize> {
+        let query =
+            "SELECT id, body FROM facts WHERE kind = ? AND key = ? ORDER BY id DESC LIMIT 1";
         let mut news = Vec::new();
         for mut fact in facts {
-            let query =
-                "SELECT id, body FROM facts WHERE kind = ? AND key = ? ORDER BY id DESC LIMIT 1";
-            let earlier = self
-                .values::<T>(query, [T::KIND, fact.handle()])?
-                .pop()
-                .map(|found| found.value);
+            let earlier = self.newest::<T>(query, [T::KIND, fact.handle()])?;
             fact.build_on(earlier.as_ref());
-            news.extend((earlier.as_ref() != Some(&fact)).then_some(fact));
+            if earlier.as_ref() != Some(&fact) {
+                news.push(fact);
+            }
         }
         self.write(|database| {
-            let ids = replies
-                .iter()
-                .map(|reply| add_reply(database, reply))
-                .collect::<rusqlite::Result<Vec<_>>>()?;
+            let reply_ids = json(&add_replies(database, replies)?)?;
             let mut insert = database
                 .prepare("INSERT INTO facts (kind, key, replies, body) VALUES (?, ?, ?, ?)")?;
             for fact in &news {
-                insert.execute(params![T::KIND, fact.handle(), json(&ids)?, json(fact)?])?;
+                insert.execute(params![T::KIND, fact.handle(), reply_ids, json(fact)?])?;
             }
             Ok(news.len())
         })
+    }
+
+    /// Appends replies that no fact was read from, such as an index.
+    pub fn add_replies(&self, replies: &[RawReply]) -> Result<()> {
+        self.write(|database| add_replies(database, replies))
+            .map(drop)
     }
 
     /// The ids of the raw replies behind all that is known of a change request.
@@ -117,76 +151,77 @@ impl Store {
         Ok(lists.into_iter().flat_map(|list| list.value).collect())
     }
 
-    /// The newest extraction that was made from each of these inputs.
+    /// The newest extraction that was made from each of these inputs. One that another build wrote
+    /// in another shape counts as absent, since it can be made again.
     pub fn extractions<T: DeserializeOwned + Send>(
         &self,
         inputs: &[String],
     ) -> Result<Vec<Option<Stored<T>>>> {
         let query = "SELECT id, body FROM extractions WHERE inputs = ? ORDER BY id DESC LIMIT 1";
-        let rows: Vec<Option<(i64, String)>> = self.read(|database| {
+        let rows: Vec<_> = self.read(|database| {
             // One transaction takes the file's lock once.
             let transaction = database.unchecked_transaction()?;
             let mut select = transaction.prepare(query)?;
-            inputs
-                .iter()
-                .map(|key| {
-                    select
-                        .query_row([key], |row| Ok((row.get(0)?, row.get(1)?)))
-                        .optional()
-                })
+            let keys = inputs.iter();
+            keys.map(|key| select.query_row([key], Stored::from_columns).optional())
                 .collect()
         })?;
-        let parsed: serde_json::Result<_> = rows
-            .into_par_iter()
-            .map(|row| row.map(parse).transpose())
-            .collect();
-        parsed.map_err(|error| failure(&self.folder, &error))
+        Ok(rows.into_par_iter().map(|row| row?.parse().ok()).collect())
     }
 
-    /// Takes each one's subject, inputs and result. Returns the ids of the new rows.
-    pub fn add_extractions<T: Serialize>(
-        &self,
-        extractions: &[(&str, &str, &T)],
-    ) -> Result<Vec<i64>> {
+    /// Returns the ids of the new rows.
+    pub fn add_extractions<T: Serialize>(&self, new: &[NewExtraction<'_, T>]) -> Result<Vec<i64>> {
+        let now = Time::now().seconds();
         self.write(|database| {
             let mut insert = database.prepare(
                 "INSERT INTO extractions (subject, inputs, made_at, body) VALUES (?, ?, ?, ?)",
             )?;
-            let now = Time::now().seconds();
-            let rows = extractions.iter();
-            rows.map(|(subject, inputs, body)| {
-                insert.insert(params![subject, inputs, now, json(body)?])
-            })
-            .collect()
+            let mut rows = Vec::new();
+            for NewExtraction {
+                subject,
+                inputs,
+                body,
+            } in new
+            {
+                rows.push(insert.insert(params![subject, inputs, now, json(body)?])?);
+            }
+            Ok(rows)
         })
     }
 
     pub fn last_pass(&self, list: &str) -> Result<Option<Pass>> {
         let query =
-            "SELECT stands_at, watermark FROM passes WHERE list = ? ORDER BY id DESC LIMIT 1";
-        let pass = |row: &rusqlite::Row<'_>| {
-            let watermark = row.get::<_, Option<i64>>(1)?.map(Time::from_seconds);
-            Ok(Pass {
-                stands_at: Time::from_seconds(row.get(0)?),
-                watermark,
-            })
-        };
-        self.read(|database| database.query_row(query, [list], pass).optional())
+            "SELECT list, stands_at, watermark FROM passes WHERE list = ? ORDER BY id DESC LIMIT 1";
+        self.read(|database| database.query_row(query, [list], pass_from).optional())
     }
 
-    pub fn add_passes(&self, passes: &[(String, Pass)]) -> Result<()> {
+    /// Up to when the store knows what happened. `None` until a sync has run to its end.
+    pub fn synced_until(&self) -> Result<Option<Time>> {
+        let passes = [self.last_pass(CHANGES)?, self.last_pass(ISSUES)?];
+        Ok(passes
+            .into_iter()
+            .flatten()
+            .map(|pass| pass.stands_at)
+            .max())
+    }
+
+    pub fn add_passes(&self, passes: &[Pass]) -> Result<()> {
         self.write(|database| {
             let mut insert = database
                 .prepare("INSERT INTO passes (list, stands_at, watermark) VALUES (?, ?, ?)")?;
-            passes.iter().try_for_each(|(list, pass)| {
-                insert
-                    .execute(params![
-                        list,
-                        pass.stands_at.seconds(),
-                        pass.watermark.map(Time::seconds)
-                    ])
-                    .map(drop)
-            })
+            for Pass {
+                list,
+                stands_at,
+                watermark,
+            } in passes
+            {
+                insert.execute(params![
+                    list,
+                    stands_at.seconds(),
+                    watermark.map(Time::seconds)
+                ])?;
+            }
+            Ok(())
         })
     }
 
@@ -198,35 +233,22 @@ impl Store {
     pub fn add_lost_commits(&self, commits: &[ObjectId]) -> Result<()> {
         self.write(|database| {
             let mut insert = database.prepare("INSERT OR IGNORE INTO lost_commits VALUES (?)")?;
-            commits
-                .iter()
-                .try_for_each(|id| insert.execute([id.to_string()]).map(drop))
+            for id in commits {
+                insert.execute([id.to_string()])?;
+            }
+            Ok(())
         })
     }
 
     /// Oldest first.
     pub fn judgments(&self) -> Result<Vec<Judgment>> {
-        let judgment = |row: &rusqlite::Row<'_>| {
-            let at = Time::from_seconds(row.get(0)?);
-            Ok(Judgment {
-                at,
-                judge: row.get(1)?,
-                item: row.get(2)?,
-                answer: row.get(3)?,
-                note: row.get(4)?,
-            })
-        };
         let query = "SELECT made_at, judge, item, answer, note FROM judgments ORDER BY id";
-        self.read(|database| database.prepare(query)?.query_map([], judgment)?.collect())
-    }
-
-    /// The judgment in force for each item: the newest.
-    pub fn verdicts(&self) -> Result<FxHashMap<String, Judgment>> {
-        Ok(self
-            .judgments()?
-            .into_iter()
-            .map(|judgment| (judgment.item.clone(), judgment))
-            .collect())
+        self.read(|database| {
+            database
+                .prepare(query)?
+                .query_map([], judgment_from)?
+                .collect()
+        })
     }
 
     pub fn add_judgments(&self, judgments: &[Judgment]) -> Result<()> {
@@ -234,19 +256,17 @@ impl Store {
             let mut insert = database.prepare(
                 "INSERT INTO judgments (made_at, judge, item, answer, note) VALUES (?, ?, ?, ?, ?)",
             )?;
-            judgments.iter().try_for_each(
-                |Judgment {
-                     at,
-                     judge,
-                     item,
-                     answer,
-                     note,
-                 }| {
-                    insert
-                        .execute(params![at.seconds(), judge, item, answer, note])
-                        .map(drop)
-                },
-            )
+            for Judgment {
+                at,
+                judge,
+                item,
+                answer,
+                note,
+            } in judgments
+            {
+                insert.execute(params![at.seconds(), judge, item, answer, note])?;
+            }
+            Ok(())
         })
     }
 
@@ -256,19 +276,49 @@ impl Store {
         query: &str,
         parameters: impl Params,
     ) -> Result<Vec<Stored<T>>> {
-        let rows: Vec<(i64, String)> = self.read(|database| {
+        let rows: Vec<_> = self.read(|database| {
             database
                 .prepare_cached(query)?
-                .query_map(parameters, |row| Ok((row.get(0)?, row.get(1)?)))?
+                .query_map(parameters, Stored::from_columns)?
                 .collect()
         })?;
-        let parsed: serde_json::Result<_> = rows.into_par_iter().map(parse).collect();
-        parsed.map_err(|error| failure(&self.folder, &error))
+        let parsed: serde_json::Result<_> = rows.into_par_iter().map(Stored::parse).collect();
+        parsed.map_err(|error| unusable(self.folder(), error))
+    }
+
+    /// Runs such a query for one row at most.
+    fn newest<T: DeserializeOwned + Send>(
+        &self,
+        query: &str,
+        parameters: impl Params,
+    ) -> Result<Option<T>> {
+        Ok(self
+            .values(query, parameters)?
+            .pop()
+            .map(|found| found.value))
     }
 }
 
-fn parse<T: DeserializeOwned>((row, body): (i64, String)) -> serde_json::Result<Stored<T>> {
-    serde_json::from_str(&body).map(|value| Stored { row, value })
+pub(crate) fn digest(parts: &[&str]) -> String {
+    format!("{:032x}", xxh3_128(parts.join("\0").as_bytes()))
+}
+
+fn pass_from(row: &rusqlite::Row<'_>) -> rusqlite::Result<Pass> {
+    Ok(Pass {
+        list: row.get(0)?,
+        stands_at: Time::from_seconds(row.get(1)?),
+        watermark: row.get::<_, Option<i64>>(2)?.map(Time::from_seconds),
+    })
+}
+
+fn judgment_from(row: &rusqlite::Row<'_>) -> rusqlite::Result<Judgment> {
+    Ok(Judgment {
+        at: Time::from_seconds(row.get(0)?),
+        judge: row.get(1)?,
+        item: row.get(2)?,
+        answer: row.get(3)?,
+        note: row.get(4)?,
+    })
 }
 
 fn json(value: &impl Serialize) -> rusqlite::Result<String> {
@@ -276,15 +326,17 @@ fn json(value: &impl Serialize) -> rusqlite::Result<String> {
         .map_err(|error| rusqlite::Error::ToSqlConversionFailure(error.into()))
 }
 
-fn add_reply(database: &Connection, reply: &Reply) -> rusqlite::Result<i64> {
-    let digest = digest(&[&reply.request, &reply.body]);
-    let insert =
-        "INSERT OR IGNORE INTO replies (digest, received_at, request, body) VALUES (?, ?, ?, ?)";
-    database.execute(
-        insert,
-        params![digest, reply.at.seconds(), reply.request, reply.body],
+/// Returns their ids. The same answer to the same request is kept once.
+fn add_replies(database: &Connection, replies: &[RawReply]) -> rusqlite::Result<Vec<i64>> {
+    let mut insert = database.prepare(
+        "INSERT OR IGNORE INTO replies (digest, received_at, request, body) VALUES (?, ?, ?, ?)",
     )?;
-    database.query_row("SELECT id FROM replies WHERE digest = ?", [digest], |row| {
-        row.get(0)
-    })
+    let mut select = database.prepare("SELECT id FROM replies WHERE digest = ?")?;
+    let mut ids = Vec::new();
+    for RawReply { at, request, body } in replies {
+        let digest = digest(&[request, body]);
+        insert.execute(params![digest, at.seconds(), request, body])?;
+        ids.push(select.query_row([digest], |row| row.get(0))?);
+    }
+    Ok(ids)
 }

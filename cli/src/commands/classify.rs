@@ -3,13 +3,17 @@ use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{ArgGroup, Args};
-use git_rework_audit::{self, Agreement, Choice, Judgment, Kind, Question, Queue, Workspace};
+use git_rework_audit::{
+    Agreement, ChangeSource, ItemKind, Judgment, Question, QuestionFilter, Queue, Workspace,
+    write_sheet,
+};
 use git_rework_core::model::Progress;
 use git_rework_core::model::words::{UNKNOWN, count, number, percent, shell_word};
+use git_rework_core::whole_file;
 
 use super::TextOrJson;
-use super::audit::site::Site;
-use super::audit::uncut_text;
+use super::audit::common::{WorkspaceArgs, uncut_text};
+use super::audit::parts::command;
 use crate::failure::{Failure, Outcome};
 use crate::output::{self, Output};
 use crate::render::{Document, Style, Table, Text, cells};
@@ -21,14 +25,17 @@ Examples:
   git rework classify --commit 8dc1f60 --answer test-gap   Say why a commit was redone
   git rework classify --exclude 418 --note 'two features'  Leave a change out of the audit
   git rework classify --export queue.csv                   Fill it in, then --import it";
+const ACTIONS: [&str; 9] = [
+    "list", "ask", "item", "commit", "exclude", "export", "import", "compare", "history",
+];
 
 /// Record a person's judgment of doubtful rewrites, reverts, review rounds and reopened defects
 ///
-/// Without a sync it asks about the repository's reverts, and why the commits under "what to read" were redone.
-/// Judgments are appended to the store, and the newest for an item counts.
+/// Without a sync it asks about the repository's reverts, and why the commits under "what to read"
+/// were redone. Judgments are appended to the store, and the newest for an item counts.
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
-#[command(group(ArgGroup::new("action").args(["list", "ask", "item", "commit", "exclude", "export", "import", "compare", "history"])))]
+#[command(group(ArgGroup::new("action").args(ACTIONS)))]
 #[command(group(ArgGroup::new("subject").args(["item", "commit"]).requires("answer")))]
 #[command(group(ArgGroup::new("noted").args(["item", "commit", "exclude"])))]
 pub struct ClassifyArgs {
@@ -41,7 +48,8 @@ pub struct ClassifyArgs {
     /// Answer this item of the queue
     #[arg(long)]
     item: Option<String>,
-    /// Say why this commit was redone: misread-specification, test-gap, missed-in-review or changed-requirement
+    /// Say why this commit was redone: misread-specification, test-gap, missed-in-review or
+    /// changed-requirement
     #[arg(long, value_name = "REV")]
     commit: Option<String>,
     /// One of the item's answers, or the start of one
@@ -69,8 +77,8 @@ pub struct ClassifyArgs {
     #[arg(long, value_name = "NAME")]
     by: Option<String>,
     /// Take only items of this kind; repeatable
-    #[arg(long, value_parser = PossibleValuesParser::new(["rewrite", "revert", "round", "defect", "commit"]).try_map(|name| name.parse::<Kind>()))]
-    kind: Vec<Kind>,
+    #[arg(long, value_parser = kinds())]
+    kind: Vec<ItemKind>,
     /// Take items that have an answer too
     #[arg(long)]
     all: bool,
@@ -83,18 +91,24 @@ pub struct ClassifyArgs {
     #[command(flatten)]
     output: Output,
     #[command(flatten)]
-    site: Site,
+    workspace: WorkspaceArgs,
+}
+
+fn kinds() -> impl TypedValueParser<Value = ItemKind> {
+    PossibleValuesParser::new(["rewrite", "revert", "round", "defect", "commit"])
+        .try_map(|name| name.parse::<ItemKind>())
 }
 
 impl ClassifyArgs {
     pub fn run(&self) -> Outcome {
         let format = self.output.format(self.format)?;
-        let workspace = self.site.open()?;
+        let workspace = self.workspace.open()?;
         if let [first, second] = &self.compare[..] {
-            let agreement = git_rework_audit::agreement(&workspace, [first, second])?;
+            let agreement = Agreement::of(&workspace.judgments()?, [first, second])?;
             return format.write(&self.output, &agreement, || comparison(&agreement));
-        } else if self.history {
-            let judgments = git_rework_audit::history(&workspace)?;
+        }
+        if self.history {
+            let judgments = workspace.judgments()?;
             return format.write(&self.output, &judgments, || history(&judgments));
         }
         let judge = self
@@ -102,88 +116,97 @@ impl ClassifyArgs {
             .clone()
             .or_else(|| workspace.user())
             .unwrap_or_default();
-        let (answer, note) = (
-            self.answer.as_deref().unwrap_or_default(),
-            self.note.as_deref().unwrap_or_default(),
-        );
-        let confirm = |judgment: Judgment| {
-            done(
-                &workspace,
-                &format!("{} is {}", judgment.item, judgment.answer),
-            )
-        };
+        let answer = self.answer.as_deref().unwrap_or_default();
+        let note = self.note.as_deref().unwrap_or_default();
         if let Some(revision) = &self.commit {
+            let queue = Queue::empty(&workspace, &judge)?;
             return confirm(
-                Queue::empty(&workspace, &judge)?.answer_for_commit(revision, answer, note)?,
+                &workspace,
+                &queue.answer_for_commit(revision, answer, note)?,
             );
         }
         let progress = Progress::default();
         let queue = output::with_progress("Diffing files", &progress, || {
             Queue::load(&workspace, &judge, &self.kind, &progress)
         })?;
-        let questions = queue.questions(&Choice {
+        if let Some(item) = &self.item {
+            confirm(&workspace, &queue.answer(item, answer, note)?)
+        } else if let Some(change) = &self.exclude {
+            let item = format!("change-{}", change.trim_start_matches(['#', '!']));
+            confirm(&workspace, &queue.answer(&item, "exclude", note)?)
+        } else if let Some(path) = &self.import {
+            recorded(&workspace, &count(queue.import(path)?, "new answer"))
+        } else {
+            self.present(&workspace, &queue, format)
+        }
+    }
+
+    /// Puts the questions to the user: in a sheet, at a prompt or as a list.
+    fn present(&self, workspace: &Workspace, queue: &Queue<'_>, format: TextOrJson) -> Outcome {
+        let filter = QuestionFilter {
             kinds: self.kind.clone(),
             all: self.all,
             sample: self.sample,
-        });
-        let is_at_prompt = io::stdin().is_terminal()
-            && self.output.is_terminal()
-            && !self.list
-            && self.format.is_none();
-        if let Some(item) = &self.item {
-            confirm(queue.answer(item, answer, note)?)
-        } else if let Some(change) = &self.exclude {
-            confirm(queue.answer(
-                &format!("change-{}", change.trim_start_matches(['#', '!'])),
-                "exclude",
-                note,
-            )?)
-        } else if let Some(path) = &self.import {
-            done(&workspace, &count(queue.import(path)?, "new answer"))
-        } else if let Some(path) = &self.export {
+        };
+        let questions = queue.questions(&filter);
+        if let Some(path) = &self.export {
             export(path, &questions)
-        } else if (self.ask || is_at_prompt) && !questions.is_empty() {
-            done(&workspace, &count(ask(&queue, &questions)?, "answer"))
+        } else if (self.ask || self.is_at_prompt()) && !questions.is_empty() {
+            recorded(workspace, &count(ask(queue, &questions)?, "answer"))
         } else if matches!(format, TextOrJson::Json) {
             self.output.json(&questions)
         } else {
-            uncut_text(&self.output, &listing(&questions))
+            uncut_text(&self.output, &listing(&questions, self.workspace.source()))
         }
+    }
+
+    fn is_at_prompt(&self) -> bool {
+        io::stdin().is_terminal()
+            && self.output.is_terminal()
+            && !self.list
+            && self.format.is_none()
     }
 }
 
-fn done(workspace: &Workspace, what: &str) -> Outcome {
-    let store = Style::Code.of(format!(
-        "--store {}",
-        shell_word(&workspace.store_folder().to_string_lossy())
-    ));
+fn confirm(workspace: &Workspace, judgment: &Judgment) -> Outcome {
+    recorded(
+        workspace,
+        &format!("{} is {}", judgment.item, judgment.answer),
+    )
+}
+
+fn recorded(workspace: &Workspace, what: &str) -> Outcome {
+    let folder = workspace.store_folder().to_string_lossy();
+    let flag = Style::Code.of(format!("--store {}", shell_word(&folder)));
     let lines = vec![
         format!("Recorded: {what}.").into(),
-        Text::from("To use judgments in report and reverts, add ") + store,
+        Text::from("To use judgments in report and reverts, add ") + flag,
     ];
     uncut_text(&Output::default(), Document::default().lines(lines))
 }
 
 /// A file that is there may hold answers that were never imported.
 fn export(path: &Path, questions: &[&Question]) -> Outcome {
-    let written = std::fs::File::create_new(path)
-        .and_then(|file| git_rework_audit::write_sheet(questions, file));
+    let name = path.display();
+    let written = whole_file::create(path, |out| write_sheet(questions, out));
     written.map_err(|error| match error.kind() {
         io::ErrorKind::AlreadyExists => Failure::new(
-            format!("{} exists already", path.display()),
+            format!("{name} exists already"),
             "Import it, or name a new file.",
         ),
-        _ => Failure::writing(path.display(), &error),
+        _ => Failure::writing(&name, &error),
     })?;
-    output::tell(
-        "note",
-        &format!(
-            "wrote {} to {}. Fill in the answers, then --import it.",
-            count(questions.len(), "item"),
-            path.display()
-        ),
-    );
+    let items = count(questions.len(), "item");
+    let advice = "Fill in the answers, then --import it.";
+    output::tell("note", &format!("wrote {items} to {name}. {advice}"));
     Ok(())
+}
+
+/// What a person does with a question at the prompt.
+enum Typed {
+    Answer(&'static str),
+    Skip,
+    Quit,
 }
 
 /// Each answer is stored at once, so the user may stop at any point. Returns how many there were.
@@ -197,40 +220,45 @@ fn ask(queue: &Queue<'_>, questions: &[&Question]) -> Outcome<usize> {
             &format!("[{position}/{}] ", questions.len()),
         );
         uncut_text(&Output::default(), document.lines(Vec::new()))?;
-        let answer = loop {
-            let Some(typed) =
-                read_line("Answer (Enter skips, q quits): ")?.filter(|typed| typed != "q")
-            else {
-                return Ok(answered);
-            };
-            let numbered = typed
-                .parse::<usize>()
-                .ok()
-                .and_then(|number| question.answers.get(number.checked_sub(1)?));
-            match numbered.map_or_else(|| question.kind.answer(&typed), |answer| Ok(answer)) {
-                _ if typed.is_empty() => break None,
-                Ok(answer) => break Some(answer),
-                Err(error) => output::tell("hint", error.remedy()),
+        match read_answer(question)? {
+            Typed::Answer(answer) => {
+                let note = read_line("Note (optional): ")?.unwrap_or_default();
+                queue.answer(&question.item, answer, &note)?;
+                answered += 1;
             }
-        };
-        if let Some(answer) = answer {
-            queue.answer(
-                &question.item,
-                answer,
-                &read_line("Note (optional): ")?.unwrap_or_default(),
-            )?;
-            answered += 1;
+            Typed::Skip => {}
+            Typed::Quit => break,
         }
         let _ = writeln!(io::stderr());
     }
     Ok(answered)
 }
 
+/// Asks until it gets an answer's number or the start of one.
+fn read_answer(question: &Question) -> Outcome<Typed> {
+    loop {
+        let line = read_line("Answer (Enter skips, q quits): ")?;
+        let typed = match line.as_deref() {
+            None | Some("q") => return Ok(Typed::Quit),
+            Some("") => return Ok(Typed::Skip),
+            Some(typed) => typed,
+        };
+        let position = typed
+            .parse::<usize>()
+            .ok()
+            .and_then(|number| number.checked_sub(1));
+        let numbered = position.and_then(|position| question.answers.get(position).copied());
+        match question.kind.answer(numbered.unwrap_or(typed)) {
+            Ok(answer) => return Ok(Typed::Answer(answer)),
+            Err(error) => output::tell("hint", error.remedy()),
+        }
+    }
+}
+
 /// `None` at the end of the input.
 fn read_line(prompt: &str) -> Outcome<Option<String>> {
     let _ = write!(io::stderr(), "{prompt}");
-    let line = io::stdin().lines().next().transpose();
-    let line = line.map_err(|error| {
+    let line = io::stdin().lines().next().transpose().map_err(|error| {
         Failure::new(
             format!("cannot read the answer: {error}"),
             "Use --item and --answer.",
@@ -240,43 +268,34 @@ fn read_line(prompt: &str) -> Outcome<Option<String>> {
 }
 
 fn describe(document: &mut Document, question: &Question, position: &str) {
-    document.heading(
-        Text::from(position)
-            + Style::Code.of(&question.item)
-            + "  "
-            + Style::Foreign.of(&question.about),
-    );
-    let evidence = question
-        .evidence
-        .iter()
-        .map(|line| Style::Foreign.of(format!("  {}", line.replace(['\r', '\n'], " "))));
-    let answers: Vec<_> = question
-        .answers
-        .iter()
-        .zip(1..)
+    let item = Text::from(position) + Style::Code.of(&question.item);
+    document.heading(item + "  " + Style::Foreign.of(&question.about));
+    let mut lines = Vec::new();
+    for evidence in &question.evidence {
+        lines.push(Style::Foreign.of(format!("  {}", evidence.replace(['\r', '\n'], " "))));
+    }
+    let answers = question.answers.iter().zip(1..);
+    let answers: Vec<_> = answers
         .map(|(answer, number)| format!("{number} {answer}"))
         .collect();
-    let own = question
-        .answer
-        .as_ref()
-        .map(|answer| Text::from(format!("You said: {answer}")));
-    let asked = [
-        Text::from(&*question.question),
-        Style::Code.of(answers.join("  ")),
-    ];
-    document.lines(evidence.chain(asked).chain(own).collect());
+    lines.push(Text::from(&*question.question));
+    lines.push(Style::Code.of(answers.join("  ")));
+    if let Some(answer) = &question.answer {
+        lines.push(format!("You said: {answer}").into());
+    }
+    document.lines(lines);
 }
 
-fn listing(questions: &[&Question]) -> Document {
+fn listing(questions: &[&Question], source: ChangeSource) -> Document {
     let mut document = Document::default();
-    questions
-        .iter()
-        .for_each(|question| describe(&mut document, question, ""));
+    for question in questions {
+        describe(&mut document, question, "");
+    }
     document.paragraph(match questions.len() {
         0 => "Nothing waits for a judgment.".into(),
         items => {
             Text::from(count(items, "item") + ". Answer one with ")
-                + Style::Code.of("git rework classify --item ITEM --answer ANSWER")
+                + command("classify --item ITEM --answer ANSWER", source)
         }
     });
     document
@@ -289,15 +308,13 @@ fn comparison(agreement: &Agreement) -> Document {
         return document;
     }
     let kinds = agreement.kinds.iter().map(|kind| {
-        let kappa = kind
-            .kappa
-            .map_or(UNKNOWN.to_owned(), |kappa| format!("{kappa:.2}"));
         cells![
             kind.kind.to_string(),
             number(kind.items),
             number(kind.agreed),
             percent(kind.share),
-            kappa
+            kind.kappa
+                .map_or(UNKNOWN.to_owned(), |kappa| format!("{kappa:.2}")),
         ]
     });
     document.heading("Of the items that both have judged");
@@ -306,10 +323,10 @@ fn comparison(agreement: &Agreement) -> Document {
         kinds,
     ));
     if !agreement.disagreements.is_empty() {
-        let rows = agreement
-            .disagreements
-            .iter()
-            .map(|it| cells![Style::Code.of(&it.item), &*it.answers[0], &*it.answers[1]]);
+        let rows = agreement.disagreements.iter().map(|pair| {
+            let [first, second] = &pair.answers;
+            cells![Style::Code.of(&pair.item), first.as_str(), second.as_str()]
+        });
         document
             .heading("To talk about")
             .table(Table::new(&["item", "first", "second"], rows));
@@ -318,19 +335,19 @@ fn comparison(agreement: &Agreement) -> Document {
 }
 
 fn history(judgments: &[Judgment]) -> Document {
-    let row = |it: &Judgment| {
+    let rows = judgments.iter().map(|judgment| {
         cells![
-            it.at.to_string(),
-            Style::Code.of(&it.item),
-            &*it.answer,
-            Style::Foreign.of(&it.judge),
-            Style::Foreign.of(&it.note)
+            judgment.at.to_string(),
+            Style::Code.of(&judgment.item),
+            &*judgment.answer,
+            Style::Foreign.of(&judgment.judge),
+            Style::Foreign.of(&judgment.note),
         ]
-    };
+    });
     let mut document = Document::default();
     document.table(Table::new(
         &["time", "item", "answer", "?by", "~note"],
-        judgments.iter().map(row),
+        rows,
     ));
     document
 }

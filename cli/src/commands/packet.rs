@@ -1,17 +1,21 @@
 use clap::Args;
-use git_rework_audit::{Listing, Packet, Record};
-use git_rework_core::model::ObjectId;
+use git_rework_audit::{ChangeRecord, ChangeSource, Doubt, Listing, Packet, Revision, Round};
 use git_rework_core::model::words::{UNKNOWN, count, number};
+use git_rework_core::model::{ObjectId, Revert};
 
 use super::PageFormat;
-use super::audit::page::{defect_table, issue};
-use super::audit::site::{self, Site};
-use super::audit::{html, uncut_text};
+use super::audit::common::{self, WorkspaceArgs, html, uncut_text};
+use super::audit::parts::{defect_table, issue, with_commas};
 use crate::failure::Outcome;
 use crate::output::Output;
 use crate::render::{Document, Style, Table, Text, cells};
 
-/// The evidence for one change: what the first review saw, what became of it, its rounds, reverts and issues
+/// How git's word diff marks what was removed and added.
+const WORD_MARKS: [(&str, &str, Style); 2] =
+    [("[-", "-]", Style::Removed), ("{+", "+}", Style::Added)];
+
+/// The evidence for one change: what the first review saw, what became of it, its rounds, reverts
+/// and issues
 #[derive(Args)]
 pub struct PacketArgs {
     /// A merged change's number, its URL or its merge commit
@@ -22,14 +26,14 @@ pub struct PacketArgs {
     #[command(flatten)]
     output: Output,
     #[command(flatten)]
-    site: Site,
+    workspace: WorkspaceArgs,
 }
 
 impl PacketArgs {
     pub fn run(&self) -> Outcome {
         let format = self.output.format(self.format)?;
-        let workspace = self.site.open()?;
-        let audit = site::load(&workspace, None)?;
+        let workspace = self.workspace.open()?;
+        let audit = common::load(&workspace, None)?;
         let packet = Packet::of(&workspace, &audit, &self.change)?;
         match format {
             PageFormat::Text => uncut_text(&self.output, &document(&packet)),
@@ -41,22 +45,115 @@ impl PacketArgs {
 }
 
 fn document(packet: &Packet<'_>) -> Document {
-    let (record, mut document) = (packet.record, Document::default());
-    document.heading(
-        Text::from(format!("Change {}: ", record.change_id)) + Style::Foreign.of(&record.title),
-    );
-    document.list(overview(record));
-    let revisions = packet
+    let record = packet.record;
+    let mut document = Document::default();
+    let name = Text::from(format!("Change {}: ", record.change_id));
+    document.heading(name + Style::Foreign.of(&record.title));
+    document.list(overview(record, packet.source));
+    document.heading("Revisions").table(revision_table(packet));
+    for (round, number) in packet.rounds.unwrap_or_default().iter().zip(1..) {
+        add_round(&mut document, round, number);
+    }
+    if !packet.reverts.is_empty() {
+        let rows = packet.reverts.iter().map(|entry| revert_row(&entry.revert));
+        let titles = ["commit", "landed", "reason", "~subject"];
+        document.heading("Reverts").table(Table::new(&titles, rows));
+    }
+    if let Some(defects) = packet
+        .defects
+        .as_ref()
+        .filter(|defects| !defects.is_empty())
+    {
+        document
+            .heading("Defects")
+            .table(defect_table(defects.iter().copied()));
+    }
+    if !packet.doubts.is_empty() {
+        let lines = packet.doubts.iter().flat_map(doubt_lines);
+        document.heading("Doubtful lines").lines(lines.collect());
+    }
+    add_diffs(&mut document, packet);
+    if let Some(extraction) = packet.extraction {
+        let replies: Vec<_> = packet.replies.iter().map(i64::to_string).collect();
+        let replies = replies.join(", ");
+        let rows = format!("Rows in the store: extractions {extraction}; replies {replies}.");
+        document.paragraph(rows);
+    }
+    document
+}
+
+fn overview(record: &ChangeRecord, source: ChangeSource) -> Vec<Text> {
+    let mut merged = Text::from(format!("Merged {} as ", record.merged_at.date()));
+    merged = merged + id(record.merge_sha);
+    if let Some(url) = &record.url {
+        merged = merged + ", " + Style::Code.of(url).linked(Some(url.clone()));
+    }
+    let mut facts = vec![merged, outcome(record)];
+    if record.first_review_estimated {
+        facts.push(Style::Caution.of(match source {
+            ChangeSource::Store => "Its first reviewable revision is estimated.",
+            ChangeSource::Pulls => {
+                "Its first reviewable revision is estimated from commit times, and a force-push \
+                 would hide an earlier one."
+            }
+        }));
+    }
+    if let Some(by) = record.exposure_source {
+        let when = if record.exposure_came_later {
+            ", in a later revision only"
+        } else {
+            ""
+        };
+        facts.push(format!("Exposure to an assistant is declared by {by}{when}.").into());
+    }
+    let issues = with_commas(record.linked_issue_ids.iter().flatten().map(|id| issue(id)));
+    if !issues.is_empty() {
+        facts.push(Text::from("Linked issues: ") + issues);
+    }
+    if !record.excluded_paths.is_empty() {
+        let paths = Style::Foreign.of(record.excluded_paths.join(", "));
+        facts.push(Text::from("Not counted: ") + paths);
+    }
+    if let Some(why) = &record.excluded_because {
+        facts.push(Text::from("Excluded: ") + Style::Foreign.of(why));
+    }
+    facts
+}
+
+fn outcome(record: &ChangeRecord) -> Text {
+    if let Some(reason) = &record.reason {
+        return Text::from("Unmeasurable: ") + Style::Foreign.of(reason);
+    }
+    let Some((rewritten, lines)) = record.rewritten_lines.zip(record.meaningful_lines) else {
+        return "Its first reviewable revision has no meaningful lines.".into();
+    };
+    let rounds = record
+        .review_rounds
+        .map(|rounds| format!(", in {}", count(rounds, "review round")));
+    let lines = count(lines, "meaningful line");
+    format!(
+        "{} of {lines} rewritten{}.",
+        number(rewritten),
+        rounds.unwrap_or_default()
+    )
+    .into()
+}
+
+fn id(commit: Option<ObjectId>) -> Text {
+    commit.map_or(UNKNOWN.into(), |commit| Style::Code.of(commit.short()))
+}
+
+fn revision_table(packet: &Packet<'_>) -> Table {
+    let time = match packet.source {
+        ChangeSource::Store => "pushed or seen",
+        ChangeSource::Pulls => "written or merged",
+    };
+    let rows = packet
         .revisions
         .iter()
         .enumerate()
-        .map(|(index, revision)| {
-            let changed = match &revision.changed[..] {
-                _ if revision.base.is_none() => "cannot be had".into(),
-                _ if index == 0 => Text::default(),
-                [] => "nothing: the same patch".into(),
-                paths => Style::Foreign.of(paths.join(" ")),
-            };
+        .map(|(position, revision)| {
+            let changed = what_it_changes(revision, position == 0);
             cells![
                 id(Some(revision.head)),
                 id(revision.base),
@@ -64,198 +161,119 @@ fn document(packet: &Packet<'_>) -> Document {
                 changed
             ]
         });
-    document.heading("Revisions").table(Table::new(
-        &["head", "base", "pushed or seen", "~what it changes"],
-        revisions,
+    Table::new(&["head", "base", time, "~what it changes"], rows)
+}
+
+fn what_it_changes(revision: &Revision, is_first: bool) -> Text {
+    match &revision.changed[..] {
+        _ if revision.base.is_none() => "cannot be had".into(),
+        _ if is_first => Text::default(),
+        [] => "nothing: the same patch".into(),
+        paths => Style::Foreign.of(paths.join(" ")),
+    }
+}
+
+fn add_round(document: &mut Document, round: &Round, number: usize) {
+    let answer = match round.answered_by {
+        Some(next) => format!("answered by {}", next.short()),
+        None => "merged unanswered".to_owned(),
+    };
+    let cause = round
+        .cause
+        .as_ref()
+        .map(|cause| format!(" ({cause})"))
+        .unwrap_or_default();
+    document.heading(format!(
+        "Round {number} on {}, {answer}{cause}",
+        round.revision.short()
     ));
-    for (round, number) in packet.rounds.iter().zip(1..) {
-        let answer = round
-            .answered_by
-            .map_or("merged unanswered".to_owned(), |next| {
-                format!("answered by {}", next.short())
-            });
-        let cause = round
-            .cause
-            .as_ref()
-            .map(|cause| format!(" ({cause})"))
-            .unwrap_or_default();
-        document.heading(format!(
-            "Round {number} on {}, {answer}{cause}",
-            round.revision.short()
-        ));
-        document.list(round.blocks.iter().map(|block| {
-            let kind = block
-                .path
-                .as_ref()
-                .map_or("request for changes".into(), |path| {
-                    Text::from("thread on ") + Style::Foreign.of(path)
-                });
-            Text::from(format!("{} ", block.at))
-                + kind
-                + ": "
-                + Style::Foreign.of(block.text.replace(['\r', '\n'], " "))
-        }));
-    }
-    if !packet.reverts.is_empty() {
-        let reverts = packet.reverts.iter().map(|revert| {
-            let reason = if revert.counts() {
-                revert.reason.to_string()
-            } else {
-                "candidate".to_owned()
-            };
-            cells![
-                id(Some(revert.commit)),
-                revert.landed_at.date(),
-                reason,
-                Style::Foreign.of(&revert.subject)
-            ]
-        });
-        document.heading("Reverts").table(Table::new(
-            &["commit", "landed", "reason", "~subject"],
-            reverts,
-        ));
-    }
-    if !packet.defects.is_empty() {
-        document
-            .heading("Defects")
-            .table(defect_table(packet.defects.iter().copied()));
-    }
-    if !packet.doubts.is_empty() {
-        let doubts = packet.doubts.iter().flat_map(|doubt| {
-            let place = Style::Faint.of(format!("{}:{}", doubt.path, doubt.line));
-            [
-                place,
-                Style::Removed.of(format!("- {}", doubt.old)),
-                Style::Added.of(format!("+ {}", doubt.new)),
-            ]
-        });
-        document.heading("Doubtful lines").lines(doubts.collect());
-    }
-    listing(
-        &mut document,
-        "What the first review saw",
-        packet.first_review.as_ref(),
-        patch_line,
-    );
-    let is_rebased = packet
-        .revisions
-        .last()
-        .is_some_and(|last| last.base.is_some() && last.base != record.base_sha);
+    document.list(round.blocks.iter().map(|block| {
+        let kind = match &block.path {
+            Some(path) => Text::from("thread on ") + Style::Foreign.of(path),
+            None => "request for changes".into(),
+        };
+        let text = Style::Foreign.of(block.text.replace(['\r', '\n'], " "));
+        Text::from(format!("{} ", block.at)) + kind + ": " + text
+    }));
+}
+
+fn revert_row(revert: &Revert) -> Vec<Text> {
+    let reason = if revert.counts() {
+        revert.reason.to_string()
+    } else {
+        "candidate".to_owned()
+    };
+    let subject = Style::Foreign.of(&revert.subject);
+    cells![
+        id(Some(revert.commit)),
+        revert.landed_at.date(),
+        reason,
+        subject
+    ]
+}
+
+fn doubt_lines(doubt: &Doubt) -> [Text; 3] {
+    [
+        Style::Faint.of(format!("{}:{}", doubt.path, doubt.line)),
+        Style::Removed.of(format!("- {}", doubt.old)),
+        Style::Added.of(format!("+ {}", doubt.new)),
+    ]
+}
+
+fn add_diffs(document: &mut Document, packet: &Packet<'_>) {
+    document.heading("What the first review saw");
+    add_listing(document, packet.first_review.as_ref(), patch_line);
+    let last_base = packet.revisions.last().and_then(|last| last.base);
+    let is_rebased = last_base.is_some() && last_base != packet.record.base_sha;
     let caveat = if is_rebased {
         ", with the target's changes to the same files"
     } else {
         ""
     };
-    listing(
-        &mut document,
-        &format!("Word diff to the last revision{caveat}"),
-        packet.word_diff.as_ref(),
-        word_line,
-    );
-    listing(
-        &mut document,
-        "Range-diff",
-        packet.range_diff.as_ref(),
-        |line| line.into(),
-    );
-    let replies: Vec<_> = packet.replies.iter().map(i64::to_string).collect();
-    let (extraction, replies) = (packet.extraction, replies.join(", "));
-    document.paragraph(format!(
-        "Rows in the store: extractions {extraction}; replies {replies}."
-    ));
-    document
+    document.heading(format!("Word diff to the last revision{caveat}"));
+    add_listing(document, packet.word_diff.as_ref(), word_line);
+    document.heading("Range-diff");
+    add_listing(document, packet.range_diff.as_ref(), |line| line.into());
 }
 
-fn overview(record: &Record) -> Vec<Text> {
-    let merged =
-        Text::from(format!("Merged {} as ", record.merged_at.date())) + id(record.merge_sha);
-    let mut facts =
-        vec![merged + ", " + Style::Code.of(&record.url).linked(Some(record.url.clone()))];
-    facts.push(
-        match (
-            record.rewritten_lines.zip(record.meaningful_lines),
-            &record.reason,
-        ) {
-            (Some((rewritten, lines)), _) => {
-                let rounds = record
-                    .review_rounds
-                    .map_or(UNKNOWN.to_owned(), |rounds| count(rounds, "review round"));
-                format!(
-                    "{} of {} rewritten, in {rounds}.",
-                    number(rewritten),
-                    count(lines, "meaningful line")
-                )
-                .into()
-            }
-            (_, Some(reason)) => Text::from("Unmeasurable: ") + Style::Foreign.of(reason),
-            _ => "Its first reviewable revision has no meaningful lines.".into(),
-        },
-    );
-    facts.extend(
-        record
-            .first_review_estimated
-            .then(|| Style::Caution.of("Its first reviewable revision is estimated.")),
-    );
-    facts.extend(
-        record
-            .exposure_source
-            .map(|source| format!("Exposure to an assistant is declared by {source}.").into()),
-    );
-    let issues = record
-        .linked_issue_ids
-        .iter()
-        .map(|id| issue(id))
-        .reduce(|list, id| list + ", " + id);
-    facts.extend(issues.map(|issues| Text::from("Linked issues: ") + issues));
-    let paths = Some(record.excluded_paths.join(", ")).filter(|paths| !paths.is_empty());
-    facts.extend(paths.map(|paths| Text::from("Not counted: ") + Style::Foreign.of(paths)));
-    facts.extend(
-        record
-            .excluded_because
-            .as_ref()
-            .map(|why| Text::from("Excluded: ") + Style::Foreign.of(why)),
-    );
-    facts
-}
-
-fn id(commit: Option<ObjectId>) -> Text {
-    commit.map_or(UNKNOWN.into(), |commit| Style::Code.of(commit.short()))
-}
-
-fn listing(
-    document: &mut Document,
-    title: &str,
-    listing: Option<&Listing>,
-    line: fn(&str) -> Text,
-) {
-    document.heading(title);
-    match listing {
-        None => document.paragraph("A revision that this needs cannot be had."),
-        Some(Listing { lines, .. }) if lines.is_empty() => document.paragraph("No difference."),
-        Some(Listing {
-            lines,
-            lines_left_out,
-        }) => {
-            let more = (*lines_left_out > 0)
-                .then(|| Style::Caution.of(format!("and {} more", count(*lines_left_out, "line"))));
-            document.lines(tidy(lines, line).chain(more).collect())
-        }
+fn add_listing(document: &mut Document, listing: Option<&Listing>, style: fn(&str) -> Text) {
+    let Some(Listing {
+        lines,
+        lines_left_out,
+    }) = listing
+    else {
+        document.paragraph("A revision that this needs cannot be had.");
+        return;
     };
+    if lines.is_empty() {
+        document.paragraph("No difference.");
+        return;
+    }
+    let mut shown = tidy(lines, style);
+    if *lines_left_out > 0 {
+        shown.push(Style::Caution.of(format!("and {} more", count(*lines_left_out, "line"))));
+    }
+    document.lines(shown);
 }
 
 /// Keeps only the first line of each file's header, and what says that it was renamed.
-fn tidy(lines: &[String], style: fn(&str) -> Text) -> impl Iterator<Item = Text> {
+fn tidy(lines: &[String], style: fn(&str) -> Text) -> Vec<Text> {
+    let mut shown = Vec::new();
     let mut is_header = false;
-    lines.iter().filter_map(move |line| {
-        let starts_file = line.starts_with("diff --git ");
-        is_header = starts_file || (is_header && !line.starts_with("@@ "));
-        match line.split(' ').next() {
-            _ if starts_file => Some(Style::Strong.of(line)),
-            Some("index" | "---" | "+++") if is_header => None,
-            _ if is_header || line.starts_with("@@ ") => Some(Style::Faint.of(line)),
-            _ => Some(style(line)),
+    for line in lines {
+        if line.starts_with("diff --git ") {
+            is_header = true;
+            shown.push(Style::Strong.of(line));
+        } else if line.starts_with("@@ ") {
+            is_header = false;
+            shown.push(Style::Faint.of(line));
+        } else if !is_header {
+            shown.push(style(line));
+        } else if !matches!(line.split(' ').next(), Some("index" | "---" | "+++")) {
+            shown.push(Style::Faint.of(line));
         }
-    })
+    }
+    shown
 }
 
 fn patch_line(line: &str) -> Text {
@@ -266,24 +284,28 @@ fn patch_line(line: &str) -> Text {
     }
 }
 
+/// Words of a line that git marks as removed or added.
+struct MarkedWords {
+    start: usize,
+    end: usize,
+    style: Style,
+}
+
 /// Colours git's `[-old-]` and `{+new+}`. The marks stay, for formats without colour.
 fn word_line(mut line: &str) -> Text {
     let mut text = Text::default();
-    loop {
-        let marked = [("[-", "-]", Style::Removed), ("{+", "+}", Style::Added)]
-            .into_iter()
-            .filter_map(|(open, close, style)| {
-                let start = line.find(open)?;
-                Some((
-                    start,
-                    start + line[start..].find(close)? + close.len(),
-                    style,
-                ))
-            });
-        let Some((start, end, style)) = marked.min_by_key(|&(start, ..)| start) else {
-            return text + line;
-        };
+    while let Some(MarkedWords { start, end, style }) = first_marked(line) {
         text = text + &line[..start] + style.of(&line[start..end]);
         line = &line[end..];
     }
+    text + line
+}
+
+fn first_marked(line: &str) -> Option<MarkedWords> {
+    let found = WORD_MARKS.into_iter().filter_map(|(open, close, style)| {
+        let start = line.find(open)?;
+        let end = start + line[start..].find(close)? + close.len();
+        Some(MarkedWords { start, end, style })
+    });
+    found.min_by_key(|words| words.start)
 }

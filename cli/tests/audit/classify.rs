@@ -50,7 +50,10 @@ fn judgments_feed_the_audit_and_survive_a_sync() {
     add_change(&mut project);
     project.sync(&user);
     assert_eq!(queue(&user, "", "item").len(), 0);
-    let expected = json!({ "rewritten_lines": 1, "doubtful_lines": 0, "round_causes": ["test-gap"], "reopened_issue_ids": [] });
+    let expected = json!({
+        "rewritten_lines": 1, "doubtful_lines": 0, "round_causes": ["test-gap"],
+        "reopened_issue_ids": [],
+    });
     assert_has(&user.records()[0], expected);
     let audit = user.json("audit");
     assert_has(

@@ -32,8 +32,8 @@ fn a_reopened_defect_is_tied_to_its_fixing_and_its_correcting_change() {
         assert_eq!(user.column("reopened_issue_ids"), json!([["1"], []]));
         let audit = user.json("audit");
         let expected = json!({
-            "issue_id": "1", "fixing_changes": [fixing], "resolved_at": resolved_at, "reopened_at": reopened_at,
-            "correcting_change": correcting, "same_behaviour": null,
+            "issue_id": "1", "fixing_changes": [fixing], "resolved_at": resolved_at,
+            "reopened_at": reopened_at, "correcting_change": correcting, "same_behaviour": null,
         });
         assert_has(&audit["reopened_defects"][0], expected);
         assert_has(
@@ -93,7 +93,8 @@ fn the_share_takes_reopens_inside_the_window_of_defects_whose_window_is_over() {
         project.wait(31).reopen(late);
         fix(&mut project, young);
         project.reopen(young);
-        let (user, as_of) = (project.synced(), project.now());
+        let user = project.synced();
+        let as_of = project.now();
         let reopens = |more: &str| {
             user.json(&format!("audit --as-of {as_of} {more}"))["all"]["reopens"].clone()
         };
@@ -136,7 +137,8 @@ fn an_earlier_as_of_knows_nothing_of_what_came_later() {
     let mut project = Project::on(Forge::Gitlab);
     let bug = project.issue("Wrong", "bug");
     fix(&mut project, bug);
-    let (then, landed) = (project.now(), project.main.clone());
+    let then = project.now();
+    let landed = project.main.clone();
     project.reopen(bug);
     project.land(
         &format!("Back out\n\nThis reverts commit {landed}."),

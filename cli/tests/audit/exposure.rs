@@ -63,7 +63,7 @@ fn a_labels_file_beats_everything_else() {
     assert_eq!(sources, [json!("file"), json!(null)]);
     for (rows, words) in [
         ("1,maybe", "line 2: \"maybe\" is no exposure"),
-        ("9,yes", "line 2: the store has no merged change \"9\""),
+        ("9,yes", "line 2: the audit has no merged change \"9\""),
         ("1,yes\n1,no", "line 3: an earlier line says the opposite"),
     ] {
         user.write("labels.csv", format!("change,exposure\n{rows}"));

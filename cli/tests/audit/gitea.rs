@@ -29,7 +29,8 @@ impl Gitea {
             .local_addr()
             .unwrap()
             .port();
-        let (folder, settings) = (home.path(), home.path().join("app.ini"));
+        let folder = home.path();
+        let settings = home.path().join("app.ini");
         fs::write(
             &settings,
             SETTINGS
@@ -119,7 +120,8 @@ impl Drop for Gitea {
     }
 }
 
-/// Alice's work on her one project. Gitea's times have whole seconds, so each step takes a second of its own.
+/// Alice's work on her one project. Gitea's times have whole seconds, so each step takes a second
+/// of its own.
 struct Work {
     gitea: Gitea,
     repo: Repo,
@@ -169,7 +171,8 @@ impl Work {
     }
 
     fn open(&mut self, title: &str, body: &str, message: &str, file: (&str, &[String])) -> String {
-        let (main, branch) = (self.main(), format!("topic{}", self.number + 1));
+        let main = self.main();
+        let branch = format!("topic{}", self.number + 1);
         let head = self.push(&branch, &main, message, file);
         let pull = self.step(
             ALICE,
@@ -218,10 +221,8 @@ impl Work {
 
     fn merge(&mut self, style: &str) -> String {
         next_second();
-        let (route, body) = (
-            format!("POST ~/pulls/{}/merge", self.number),
-            json!({ "Do": style, "delete_branch_after_merge": true }),
-        );
+        let route = format!("POST ~/pulls/{}/merge", self.number);
+        let body = json!({ "Do": style, "delete_branch_after_merge": true });
         // It refuses until it has looked for conflicts.
         wait_for("the merge", || {
             self.gitea.try_call(ALICE, &route, body.clone())
@@ -293,7 +294,8 @@ fn a_project_on_a_real_gitea() {
     };
 
     // A draft, a block, and two force-pushes that erase all earlier pushes. The second is a rebase.
-    let (base, total) = (work.main(), lines("total", 20));
+    let base = work.main();
+    let total = lines("total", 20);
     let sketch = work.open(
         "WIP: Fix the total",
         "Fixes #1",
@@ -332,8 +334,9 @@ fn a_project_on_a_real_gitea() {
     user.ok("sync");
     let expected = json!({
         "change_id": "2", "repository": "alice/payments", "base_sha": base, "merge_sha": squash,
-        "revision_shas": [reviewed, amended, rebased], "first_review_estimated": true, "meaningful_lines": 20,
-        "rewritten_lines": 6, "review_rounds": 1, "linked_issue_ids": ["1"], "reopened_issue_ids": [],
+        "revision_shas": [reviewed, amended, rebased], "first_review_estimated": true,
+        "meaningful_lines": 20, "rewritten_lines": 6, "review_rounds": 1, "linked_issue_ids": ["1"],
+        "reopened_issue_ids": [],
     });
     assert_has(&user.records()[0], expected);
 
@@ -366,18 +369,37 @@ fn a_project_on_a_real_gitea() {
     work.revise(&main, ("fees.py", &lines("fees", 3)));
     work.merge("rebase");
 
+    // A request for review makes a draft reviewable.
+    let asked = work.open(
+        "WIP: Add tips",
+        "",
+        "Add tips",
+        ("tips.py", &lines("tips", 5)),
+    );
+    let route = format!("POST ~/pulls/{}/requested_reviewers", work.number);
+    work.step(ALICE, &route, json!({ "reviewers": [BOB] }));
+    work.review(BOB, "REQUEST_CHANGES", &[]);
+    work.revise(&asked, ("tips.py", &redesign("tips", 5)));
+    let route = format!("PATCH ~/pulls/{}", work.number);
+    work.step(ALICE, &route, json!({ "title": "Add tips" }));
+    work.merge("squash");
+
     user.ok("sync");
     drop(work);
-    let [fix, tax, fees] = &user.records()[..] else {
-        panic!("three changes were merged")
+    let [fix, tax, fees, tips] = &user.records()[..] else {
+        panic!("four changes were merged")
     };
+    assert_has(
+        tips,
+        json!({ "first_review_sha": asked, "rewritten_lines": 5, "review_rounds": 1 }),
+    );
     assert_has(
         fix,
         json!({ "rewritten_lines": 6, "reverted_by": [revert], "reopened_issue_ids": ["1"] }),
     );
     let expected = json!({
-        "first_review_sha": first, "first_review_estimated": false, "rewritten_lines": 4, "review_rounds": 1,
-        "assistant_exposure": "declared",
+        "first_review_sha": first, "first_review_estimated": false, "rewritten_lines": 4,
+        "review_rounds": 1, "assistant_exposure": "declared",
     });
     assert_has(tax, expected);
     assert_has(

@@ -2,12 +2,13 @@
 
 use std::io::Write;
 use std::process::{Command, Stdio};
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 
 use serde_json::{Value, json};
 use testkit::lines;
 
 use crate::samples::{plain, troubled};
-use crate::support::{Forge, Project, Response, assert_has, github};
+use crate::support::{BOB, Forge, Project, Response, assert_has, github};
 
 fn error(kind: &str, message: &str, path: Value) -> Value {
     json!([{ "type": kind, "message": message, "path": path }])
@@ -22,7 +23,7 @@ fn alter_first_change(project: &Project, alter: impl FnOnce(&mut Value)) {
 }
 
 #[test]
-#[ignore = "needs `npm install`, or GITHUB_GRAPHQL_SCHEMA set to schema.json in an installed @octokit/graphql-schema"]
+#[ignore = "needs `npm install`, or GITHUB_GRAPHQL_SCHEMA set to that package's schema.json"]
 fn queries_and_test_replies_fit_the_published_schema() {
     let installed = concat!(
         env!("CARGO_MANIFEST_DIR"),
@@ -32,6 +33,7 @@ fn queries_and_test_replies_fit_the_published_schema() {
     let mut project = troubled(Forge::Github);
     project
         .open_draft("Draft", &[("src/a.py", &lines("a", 1))])
+        .request_review(BOB)
         .set_draft(false)
         .set_draft(true)
         .set_draft(false);
@@ -42,7 +44,10 @@ fn queries_and_test_replies_fit_the_published_schema() {
         .into_iter()
         .filter(|(request, _)| request.is("/graphql"));
     let exchanges: Value = log
-        .map(|(request, reply)| json!({ "request": request.json(), "reply": serde_json::from_slice::<Value>(&reply.body).unwrap() }))
+        .map(|(request, reply)| {
+            let reply: Value = serde_json::from_slice(&reply.body).unwrap();
+            json!({ "request": request.json(), "reply": reply })
+        })
         .collect();
 
     let mut node = Command::new("node");
@@ -140,7 +145,9 @@ fn a_withheld_list_is_unknown_and_not_empty_until_a_later_sync_brings_it() {
 #[test]
 fn a_pull_request_that_was_deleted_meanwhile_is_left_out() {
     let mut project = plain(Forge::Github, 1);
-    let gone = json!({ "data": { "nodes": [null] }, "errors": error("NOT_FOUND", "No node", json!(["nodes", 0])) });
+    let gone = json!({
+        "data": { "nodes": [null] }, "errors": error("NOT_FOUND", "No node", json!(["nodes", 0])),
+    });
     project.server.next("Changes", [Response::ok(gone)]);
     assert_eq!(project.synced().records().len(), 0);
 }
@@ -148,7 +155,9 @@ fn a_pull_request_that_was_deleted_meanwhile_is_left_out() {
 #[test]
 fn a_query_that_is_too_heavy_is_halved() {
     let mut project = plain(Forge::Github, 4);
-    let too_much = json!({ "data": null, "errors": error("RESOURCE_LIMITS_EXCEEDED", "Too much", json!(["nodes", 1])) });
+    let too_much = json!({
+        "data": null, "errors": error("RESOURCE_LIMITS_EXCEEDED", "Too much", json!(["nodes", 1])),
+    });
     project
         .server
         .next("Changes", [Response::new(502, ""), Response::ok(too_much)]);
@@ -184,7 +193,10 @@ fn a_dismissed_request_for_changes_is_still_a_round_and_a_pending_one_is_not() {
             let pull = &mut reply["data"]["nodes"][0];
             pull["reviews"]["nodes"][0]["state"] = state.into();
             let review = json!({ "id": pull["reviews"]["nodes"][0]["id"] });
-            let dismissal = json!({ "__typename": "ReviewDismissedEvent", "review": review, "previousReviewState": "CHANGES_REQUESTED" });
+            let dismissal = json!({
+                "__typename": "ReviewDismissedEvent", "review": review,
+                "previousReviewState": "CHANGES_REQUESTED",
+            });
             pull["events"]["nodes"] = if state == "DISMISSED" {
                 json!([dismissal])
             } else {
@@ -215,7 +227,8 @@ fn a_force_push_whose_commit_was_collected_loses_the_first_revision() {
 fn a_stacked_change_does_not_own_the_lines_beneath_it() {
     let mut project = Project::on(Forge::Github);
     project.open("Beneath", &[("src/a.py", &lines("a", 9))]);
-    let (main, beneath) = (project.main.clone(), project.heads[0].clone());
+    let main = project.main.clone();
+    let beneath = project.heads[0].clone();
     project.main = beneath;
     project.open("On top", &[("src/b.py", &lines("b", 4))]).main = main;
     let landed = project.land("Beneath (#1)", &[("src/a.py", &lines("a", 9))]);
@@ -266,4 +279,69 @@ fn a_cursor_that_repeats_ends_the_sync() {
     project
         .user()
         .says("sync --forge github", 1, "lacks a new cursor");
+}
+
+#[test]
+fn a_query_that_went_wrong_under_status_200_is_asked_again_in_the_index_and_on_later_pages() {
+    let message = "Something went wrong while executing your query. This may be the result of a \
+                   timeout, or it could be a GitHub bug.";
+    let went_wrong = Response::ok(json!({ "data": null, "errors": [{ "message": message }] }));
+    let mut project = Project::on(Forge::Github);
+    project.open("Add it", &[("src/a.py", &lines("a", 3))]);
+    project.label("a").label("b").label("ai-assisted").merge();
+    project.server.next("ChangeIndex", [went_wrong.clone()]);
+    let has_failed = AtomicBool::new(false);
+    project.server.intercept(move |request| {
+        let is_later_page = request.json()["variables"]["labels"].is_string();
+        (is_later_page && !has_failed.swap(true, SeqCst)).then(|| went_wrong.clone())
+    });
+    assert_eq!(
+        project.synced().column("labels"),
+        json!([["a", "b", "ai-assisted"]])
+    );
+    let log = project.server.take_log();
+    let failures = log
+        .iter()
+        .filter(|(_, reply)| reply.body.starts_with(b"{\"data\":null"));
+    assert_eq!(failures.count(), 2);
+}
+
+#[test]
+fn commits_that_a_force_push_took_from_the_base_are_not_the_changes_own() {
+    let mut project = Project::on(Forge::Github);
+    let start = project.main.clone();
+    let dropped = project.land("Try a cache", &[("src/cache.py", &lines("cache", 9))]);
+    project.open("Add it", &[("src/a.py", &lines("a", 4))]);
+    project.repo.git(&["update-ref", "refs/heads/main", &start]);
+    project.main = start;
+    project.rebase(&[]).merge();
+    alter_first_change(&project, |reply| {
+        let events = reply["data"]["nodes"][0]["events"]["nodes"]
+            .as_array_mut()
+            .unwrap();
+        events.push(base_force_push(&dropped));
+    });
+    let expected = json!({ "base_sha": dropped, "meaningful_lines": 4, "rewritten_lines": 0 });
+    assert_has(&project.synced().records()[0], expected);
+}
+
+fn base_force_push(before: &str) -> Value {
+    json!({ "__typename": "BaseRefForcePushedEvent", "beforeCommit": { "oid": before } })
+}
+
+#[test]
+fn a_missing_field_is_named_and_not_taken_for_an_empty_one() {
+    for (field, words) in [
+        ("title", "missing field `title`"),
+        ("reviews", "the list `reviews`"),
+    ] {
+        let mut project = plain(Forge::Github, 1);
+        alter_first_change(&project, |reply| {
+            reply["data"]["nodes"][0]
+                .as_object_mut()
+                .unwrap()
+                .remove(field);
+        });
+        project.user().says("sync --forge github", 1, words);
+    }
 }

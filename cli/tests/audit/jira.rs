@@ -18,14 +18,20 @@ fn day(number: u32) -> String {
 
 /// Each move is a day and the status that it led to. Its author's account has been deleted.
 fn issue(id: u32, resolution: &str, moves: &[(u32, &str)]) -> Value {
-    let entry = |&(at, to): &(u32, &str)| json!({ "id": at, "created": day(at), "items": [{ "field": "status", "to": to }] });
+    let entry = |&(at, to): &(u32, &str)| {
+        json!({
+            "id": at, "created": day(at), "items": [{ "field": "status", "to": to }],
+        })
+    };
+    let newest_first: Vec<_> = moves.iter().rev().map(entry).collect();
     json!({
         "id": format!("1000{id}"), "key": format!("PAY-{id}"),
         "fields": {
-            "summary": "Totals are off", "issuetype": { "name": "Bug" }, "labels": [], "issuelinks": [],
-            "resolution": { "name": resolution }, "created": day(id), "updated": day(20), "description": null,
+            "summary": "Totals are off", "issuetype": { "name": "Bug" }, "labels": [],
+            "issuelinks": [], "resolution": { "name": resolution }, "created": day(id),
+            "updated": day(20), "description": null,
         },
-        "changelog": { "total": moves.len(), "histories": moves.iter().rev().map(entry).collect::<Vec<_>>() },
+        "changelog": { "total": moves.len(), "histories": newest_first },
     })
 }
 
@@ -57,14 +63,17 @@ fn answer(request: &Request, is_cloud: bool) -> Response {
         return Response::new(401, "Client must be authenticated to access this resource.");
     }
     let status = |id, category| json!({ "id": id, "statusCategory": { "key": category } });
-    let (mut all, start) = (
-        issues(),
-        request
-            .parameter("startAt")
-            .map_or(0, |start| start.parse().unwrap()),
-    );
+    let mut all = issues();
+    let start = request
+        .parameter("startAt")
+        .map_or(0, |start| start.parse().unwrap());
     Response::ok(match request.path().trim_start_matches("/rest/api") {
         "/2/myself" => json!({ "displayName": "Ann" }),
+        "/2/project/PAY" => json!({ "id": "10000", "key": "PAY" }),
+        "/2/project/PAID" => {
+            let complaint = "No project could be found with key 'PAID'.";
+            return Response::new(404, json!({ "errorMessages": [complaint] }));
+        }
         "/2/serverInfo" => json!({ "deploymentType": if is_cloud { "Cloud" } else { "Server" } }),
         "/2/status" => json!([
             status(TO_DO, "new"),
@@ -87,7 +96,10 @@ fn answer(request: &Request, is_cloud: bool) -> Response {
             }
         }
         "/3/issue/10001/changelog" => {
-            json!({ "total": 2, "isLast": start == 1, "values": [all[0]["changelog"]["histories"][1 - start]] })
+            json!({
+                "total": 2, "isLast": start == 1,
+                "values": [all[0]["changelog"]["histories"][1 - start]],
+            })
         }
         _ => {
             return Response::new(
@@ -98,7 +110,8 @@ fn answer(request: &Request, is_cloud: bool) -> Response {
     })
 }
 
-/// Changes 1 to 3 name PAY-1 to PAY-3: in the title, in a commit message, and beside another project's key.
+/// Changes 1 to 3 name PAY-1 to PAY-3: in the title, in a commit message, and beside another
+/// project's key.
 fn set_up(is_cloud: bool) -> (Project, Server, User) {
     let mut project = Project::on(Forge::Github);
     for (message, tag) in [
@@ -110,10 +123,8 @@ fn set_up(is_cloud: bool) -> (Project, Server, User) {
             .open(message, &[(&format!("src/{tag}.py"), &lines(tag, 3))])
             .merge();
     }
-    let (jira, mut user) = (
-        Server::start(move |request| answer(request, is_cloud)),
-        project.user(),
-    );
+    let jira = Server::start(move |request| answer(request, is_cloud));
+    let mut user = project.user();
     user.variables.extend([
         ("JIRA_URL", jira.url.clone()),
         ("JIRA_API_TOKEN", TOKEN.to_owned()),
@@ -187,7 +198,7 @@ fn refusals_are_named() {
         (
             "/search",
             Response::ok(json!({ "errorMessages": ["Try again"] })),
-            "lacks a list of issues",
+            "missing field `issues`",
         ),
         ("/search", endless, "lacks a new page token"),
     ] {
@@ -202,4 +213,43 @@ fn half_a_set_up_is_pointed_out() {
     let (_project, _jira, user) = set_up(true);
     user.write(".git-rework.toml", "");
     user.says(&user.sync_line(), 0, "no `jira_projects`");
+}
+
+#[test]
+fn an_unknown_project_does_not_pass_for_an_empty_one() {
+    let (_project, jira, user) = set_up(true);
+    jira.always(
+        "/search",
+        Response::ok(json!({ "issues": [], "isLast": true })),
+    );
+    user.write(
+        ".git-rework.toml",
+        "[audit]\njira_projects = ['PAY', 'PAID']",
+    );
+    user.says(
+        &user.sync_line(),
+        1,
+        "has no project PAID that this account can browse",
+    );
+}
+
+#[test]
+fn a_retired_status_is_known_by_its_resolution_or_else_by_its_name() {
+    let mut by_resolution = issue(1, "Fixed", &[(5, "90"), (8, "91")]);
+    for (position, resolution) in [(1, json!("Fixed")), (0, json!(null))] {
+        let items = &mut by_resolution["changelog"]["histories"][position]["items"];
+        let item = json!({ "field": "resolution", "toString": resolution });
+        items.as_array_mut().unwrap().push(item);
+    }
+    let mut by_name = issue(2, "Fixed", &[(5, RESOLVED), (8, "4")]);
+    by_name["changelog"]["histories"][0]["items"][0]["toString"] = json!("Reopened");
+
+    let (mut project, jira, user) = set_up(false);
+    let found = json!({ "startAt": 0, "total": 2, "issues": [by_resolution, by_name] });
+    jira.always("/search", Response::ok(found));
+    project.sync(&user);
+    assert_eq!(
+        user.column("reopened_issue_ids"),
+        json!([["PAY-1"], ["PAY-2"], []])
+    );
 }

@@ -1,5 +1,6 @@
 //! `sync`, `audit`, `classify` and `packet`, through the binary and against servers on loopback.
 
+mod certificates;
 mod classify;
 mod cohorts;
 mod defects;
@@ -12,6 +13,7 @@ mod manual;
 mod network;
 mod note;
 mod pages;
+mod pulls;
 mod reverts;
 mod revisions;
 mod rewriting;

@@ -11,7 +11,15 @@ fn manual() -> String {
 fn every_command_runs() {
     let mut project = troubled(Forge::Gitlab);
     project.server.always("/api/v1/", Response::new(404, ""));
-    let (user, manual) = (project.user(), manual());
+    let user = project.user();
+    let source = project.repo.path();
+    user.git(&[
+        "fetch",
+        "--quiet",
+        source.to_str().unwrap(),
+        "+refs/pull/*:refs/pull/*",
+    ]);
+    let manual = manual();
     let lines: Vec<_> = manual
         .lines()
         .filter_map(|line| line.strip_prefix("git rework ")?.split('#').next())
@@ -29,8 +37,10 @@ fn every_command_runs() {
 
 #[test]
 fn every_field_is_explained() {
-    let (user, manual) = (troubled(Forge::Github).synced(), manual());
-    let (record, audit) = (user.records().remove(0), user.json("audit"));
+    let user = troubled(Forge::Github).synced();
+    let manual = manual();
+    let record = user.records().remove(0);
+    let audit = user.json("audit");
     let measures = ["rewriting", "reverts", "rounds", "reopens"].map(|name| &audit["all"][name]);
     let others = [
         &record,

@@ -164,7 +164,7 @@ fn a_refusal_names_its_cause_and_leaves_the_last_audit_as_it_was() {
             ),
             (
                 Response::ok(json!({ "unexpected": true })),
-                "the service's reply lacks",
+                "has another shape",
             ),
             (
                 Response::new(429, "").with("retry-after", 86400),
@@ -207,4 +207,25 @@ fn a_failed_fetch_is_not_taken_for_a_lost_commit() {
     project.server.behave();
     project.sync(&user);
     assert_eq!(user.column("status"), json!(["measured"]));
+}
+
+#[test]
+fn a_fetch_that_is_limited_waits_as_long_as_the_server_asks() {
+    let mut project = plain(Forge::Github, 1);
+    let user = project.user();
+    // Each time, git is refused and the server is then asked how long to wait.
+    let limited = Response::new(429, "Too many requests").with("retry-after", 0);
+    project.server.next("/info/refs", vec![limited; 8]);
+    user.says(
+        &user.sync_line(),
+        0,
+        "payments.git is limiting requests; waiting 0 s",
+    );
+    assert_eq!(user.column("status"), json!(["measured"]));
+
+    project.server.always(
+        "/info/refs",
+        Response::new(429, "").with("retry-after", 86400),
+    );
+    user.says(&user.sync_line(), 1, "asks to wait another 86400 s");
 }

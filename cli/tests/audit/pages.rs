@@ -46,7 +46,8 @@ fn a_range_diff_leaves_out_the_author() {
 fn text_from_a_forge_stays_text() {
     const HOSTILE: &str =
         "=cmd|<script>alert(1)</script> @all [a](b) \u{1b}[2J'); DROP TABLE facts;--";
-    let (mut project, path) = (Project::on(Forge::Github), "src/--output=<b>$(id).py");
+    let mut project = Project::on(Forge::Github);
+    let path = "src/--output=<b>$(id).py";
     let bug = project.issue(HOSTILE, "bug");
     project
         .open(HOSTILE, &[(path, &[HOSTILE.to_owned()])])

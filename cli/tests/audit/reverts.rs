@@ -108,9 +108,11 @@ fn the_share_takes_faulty_reverts_inside_the_window_of_changes_whose_window_is_o
     let young = merge(&mut project, "young", Style::Squash);
     let young_revert = revert(&mut project, "young", &young);
 
-    let (user, as_of) = (project.synced(), project.now());
+    let user = project.synced();
+    let as_of = project.now();
     let expected = json!({
-        "window_over": 9, "reverted": 2, "unclassified": 1, "business": 1, "share": 2.0 / 9.0, "upper_bound": 3.0 / 9.0,
+        "window_over": 9, "reverted": 2, "unclassified": 1, "business": 1, "share": 2.0 / 9.0,
+        "upper_bound": 3.0 / 9.0,
     });
     assert_has(
         &user.json(&format!("audit --as-of {as_of}"))["all"]["reverts"],

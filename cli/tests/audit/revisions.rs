@@ -3,12 +3,13 @@
 use serde_json::json;
 use testkit::{lines, overwrite};
 
-use crate::support::{Forge, Project, Style, assert_has, redesign};
+use crate::support::{BOB, Forge, Project, ROBOT, Style, assert_has, redesign, text};
 
 #[test]
 fn a_record_names_every_commit_that_it_rests_on() {
     for mut project in Project::on_each_forge() {
-        let (base, first) = (project.main.clone(), lines("a", 30));
+        let base = project.main.clone();
+        let first = lines("a", 30);
         project
             .open("Add the queue", &[("src/a.py", &first)])
             .request_changes();
@@ -16,10 +17,11 @@ fn a_record_names_every_commit_that_it_rests_on() {
             .force_push(&[("src/a.py", &overwrite(&first, 8, &redesign("a", 11)))])
             .merge();
         let expected = json!({
-            "change_id": "1", "repository": "shop/payments", "status": "measured", "reason": null, "base_sha": base,
-            "first_review_sha": project.heads[0], "revision_shas": project.heads, "merge_sha": project.main,
-            "meaningful_lines": 30, "rewritten_lines": 11, "review_rounds": 1, "reverted_by": [],
-            "linked_issue_ids": [], "reopened_issue_ids": [], "assistant_exposure": null, "excluded_paths": [],
+            "change_id": "1", "repository": "shop/payments", "status": "measured", "reason": null,
+            "base_sha": base, "first_review_sha": project.heads[0], "revision_shas": project.heads,
+            "merge_sha": project.main, "meaningful_lines": 30, "rewritten_lines": 11,
+            "review_rounds": 1, "reverted_by": [], "linked_issue_ids": [], "reopened_issue_ids": [],
+            "assistant_exposure": null, "excluded_paths": [],
             // GitHub does not say what was pushed first.
             "first_review_estimated": project.forge == Forge::Github,
         });
@@ -31,11 +33,9 @@ fn a_record_names_every_commit_that_it_rests_on() {
 fn a_rebase_or_a_merge_of_main_alone_gives_zero() {
     for mut project in Project::on_each_forge() {
         for (tag, is_rebased) in [("a", true), ("b", false)] {
-            let (path, old, own) = (
-                format!("src/{tag}.py"),
-                lines(tag, 24),
-                lines(&format!("own{tag}"), 10),
-            );
+            let path = format!("src/{tag}.py");
+            let old = lines(tag, 24);
+            let own = lines(&format!("own{tag}"), 10);
             let moved_on = [&redesign(tag, 7), &old[9..]].concat();
             project.land("Add the ledger", &[(&path, &old)]);
             project.open("Add balances", &[(&path, &[&old[..], &own].concat())]);
@@ -91,7 +91,8 @@ fn the_way_of_merging_makes_no_difference() {
             (Style::Rebase, "c"),
             (Style::FastForward, "d"),
         ] {
-            let (path, first) = (format!("src/{tag}.py"), lines(tag, 9));
+            let path = format!("src/{tag}.py");
+            let first = lines(tag, 9);
             bases.push(project.main.clone());
             project
                 .open("Add it", &[(&path, &first)])
@@ -119,7 +120,8 @@ fn what_happens_in_a_draft_does_not_count() {
             .set_draft(false);
         project.push(&[("src/a.py", &ready[2..])]).merge();
         let expected = json!({
-            "revision_shas": project.heads[2..], "meaningful_lines": 9, "rewritten_lines": 2, "review_rounds": 0,
+            "revision_shas": project.heads[2..], "meaningful_lines": 9, "rewritten_lines": 2,
+            "review_rounds": 0,
         });
         assert_has(&project.synced().records()[0], expected);
     }
@@ -231,4 +233,43 @@ fn only_merged_changes_have_a_record() {
             .merge();
         assert_eq!(project.synced().column("title"), json!(["Merged"]));
     }
+}
+
+#[test]
+fn a_draft_becomes_reviewable_when_a_persons_review_is_requested() {
+    for mut project in Project::on_each_forge() {
+        let reviewed = lines("a", 20);
+        project.open_draft("Add payouts", &[("src/a.py", &lines("sketch", 5))]);
+        project
+            .request_review(ROBOT)
+            .push(&[("src/a.py", &reviewed)]);
+        project.request_review(BOB).request_changes();
+        project
+            .push(&[("src/a.py", &redesign("a", 20))])
+            .set_draft(false)
+            .merge();
+        let expected = json!({
+            "first_review_sha": project.heads[1], "meaningful_lines": 20, "rewritten_lines": 20,
+            "review_rounds": 1,
+        });
+        assert_has(&project.synced().records()[0], expected);
+    }
+}
+
+#[test]
+fn a_new_gitattributes_in_any_folder_makes_a_change_be_extracted_again() {
+    let mut project = Project::on(Forge::Github);
+    let files = [
+        ("src/a.py", &*lines("a", 4)),
+        ("api/client/b.py", &lines("b", 30)),
+    ];
+    project.open("Add the client", &files).merge();
+    let user = project.synced();
+    assert_eq!(user.column("meaningful_lines"), json!([34]));
+    project.land(
+        "Mark it",
+        &[("api/.gitattributes", &text("client/* linguist-generated"))],
+    );
+    project.sync(&user);
+    assert_eq!(user.column("meaningful_lines"), json!([4]));
 }

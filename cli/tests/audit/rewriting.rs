@@ -12,7 +12,8 @@ def invoice(order, customer):
     total -= rebate
     total += shipping
     if customer.has_card and total > order.threshold:
-        order.trail.append((\"discounted\", customer.account, order.discount(customer.years), order.currency))
+        order.trail.append((\"discounted\", customer.account, \
+        order.discount(customer.years), order.currency))
     return total";
 
 /// The record of a change whose first revision has `first`, and whose last has `then` laid over it.
@@ -33,7 +34,9 @@ fn removed_and_replaced_lines_count_and_blank_ones_do_not() {
     let record = revised(&[("src/queue.py", &first)], &[("src/queue.py", &last)]);
     assert_has(
         &record,
-        json!({ "meaningful_lines": 30, "rewritten_lines": 12, "removed_lines": 7, "doubtful_lines": 0 }),
+        json!({
+            "meaningful_lines": 30, "rewritten_lines": 12, "removed_lines": 7, "doubtful_lines": 0,
+        }),
     );
 }
 
@@ -122,7 +125,8 @@ fn formatting_does_not_count() {
 
 #[test]
 fn moved_code_does_not_count() {
-    let (stays, goes) = (lines("stays", 11), lines("goes", 8));
+    let stays = lines("stays", 11);
+    let goes = lines("goes", 8);
     let mut moved: Vec<_> = goes.iter().map(|line| format!("    {line}")).collect();
     moved[3] += " or fallback";
     let first = [stays.clone(), goes.clone()].concat();
@@ -201,14 +205,18 @@ fn a_change_with_no_meaningful_line_has_no_counts() {
     );
     assert_has(
         &record,
-        json!({ "status": "no-lines", "meaningful_lines": null, "rewritten_lines": null, "review_rounds": null }),
+        json!({
+            "status": "no-lines", "meaningful_lines": null, "rewritten_lines": null,
+            "review_rounds": null,
+        }),
     );
 }
 
 #[test]
 fn only_the_first_revisions_own_lines_enter_the_share() {
     let mut project = Project::on(Forge::Gitlab);
-    let (old, own) = (lines("old", 10), lines("own", 6));
+    let old = lines("old", 10);
+    let own = lines("own", 6);
     project.land("Add the ledger", &[("src/a.py", &old)]);
     project.open("Add balances", &[("src/a.py", &[&old[..], &own].concat())]);
     project.push(&[("src/a.py", &[&old[..], &own, &lines("later", 7)].concat())]);

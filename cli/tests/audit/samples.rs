@@ -21,8 +21,8 @@ pub fn add_change(project: &mut Project) {
         .merge();
 }
 
-/// Issue 1 is a defect that change 2 fixed, after a round with a doubtful line. It was reopened, the change was
-/// reverted, and change 3 corrected it.
+/// Issue 1 is a defect that change 2 fixed, after a round with a doubtful line. It was reopened,
+/// the change was reverted, and change 3 corrected it.
 pub fn troubled(forge: Forge) -> Project {
     let mut project = Project::on(forge);
     let bug = project.issue("Totals are a cent off", "bug");
@@ -73,7 +73,8 @@ pub fn troubled(forge: Forge) -> Project {
     project
 }
 
-/// Five labelled changes to `src` that lose half their lines, and ten days later five to `docs` that lose none.
+/// Five labelled changes to `src` that lose half their lines, and ten days later five to `docs`
+/// that lose none.
 pub fn two_kinds_of_work() -> User {
     let mut project = Project::on(Forge::Gitlab);
     for (folder, extension, kept, label) in [
@@ -81,10 +82,8 @@ pub fn two_kinds_of_work() -> User {
         ("docs", "md", 10, "manual"),
     ] {
         for number in 0..5 {
-            let (path, tag) = (
-                format!("{folder}/{number}.{extension}"),
-                format!("{folder}{number}"),
-            );
+            let path = format!("{folder}/{number}.{extension}");
+            let tag = format!("{folder}{number}");
             project
                 .open("Add it", &[(&path, &lines(&tag, 10))])
                 .label(label)

@@ -15,7 +15,7 @@ use crate::support::{Forge, Project, Response, User, assert_has};
 /// Where SQLite's header holds `user_version`.
 const VERSION_OFFSET: usize = 60;
 
-fn files(path: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
+pub fn files(path: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
     match fs::read_dir(path) {
         Ok(entries) => entries
             .flat_map(|entry| files(&entry.unwrap().path()))
@@ -24,8 +24,8 @@ fn files(path: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
     }
 }
 
-/// Starts a sync, and returns once it waits for the answer to its request at `position`. That answer is held back
-/// until the sender is dropped.
+/// Starts a sync, and returns once it waits for the answer to its request at `position`. That
+/// answer is held back until the sender is dropped.
 fn stalled_sync(
     project: &Project,
     user: &User,
@@ -33,7 +33,8 @@ fn stalled_sync(
     then: Option<Response>,
 ) -> (Child, mpsc::Sender<()>) {
     let ((arrived, arrival), (release, released)) = (mpsc::channel(), mpsc::channel::<()>());
-    let (seen, released) = (AtomicUsize::new(0), Mutex::new(released));
+    let seen = AtomicUsize::new(0);
+    let released = Mutex::new(released);
     project.server.intercept(move |_| {
         (seen.fetch_add(1, SeqCst) == position).then(|| {
             arrived.send(()).unwrap();
@@ -167,7 +168,8 @@ fn the_repository_is_only_read_and_the_store_has_a_usual_place() {
     assert!(files(&user.path("")) == before && !user.store().exists());
 }
 
-/// The fixtures are what release 0.1.0 wrote for [`troubled`]. Never change them: add new ones for a new format.
+/// The fixtures are what release 0.1.0 wrote for [`troubled`]. Never change them: add new ones for
+/// a new format.
 #[test]
 fn what_was_written_in_format_1_still_opens() {
     let fixtures = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/audit/fixtures/format-1");

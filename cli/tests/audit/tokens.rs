@@ -25,7 +25,8 @@ fn no_token_reaches_a_file_a_command_line_or_the_output() {
         let trace = user.home().join("trace.log").display().to_string();
         user.variables
             .extend([("GIT_TRACE", trace.clone()), ("GIT_TRACE_CURL", trace)]);
-        let synced = user.run(&user.sync_line());
+        let verbosely = format!("{} -v", user.sync_line());
+        let synced = user.run(&verbosely);
         let fetches = project.server.take_requests(".git/");
         let basic = fetches[0]
             .header("authorization")
@@ -35,7 +36,7 @@ fn no_token_reaches_a_file_a_command_line_or_the_output() {
             "/api/",
             Response::new(401, json!({ "message": format!("{TOKEN} has expired") })),
         );
-        let refused = user.run(&user.sync_line());
+        let refused = user.run(&verbosely);
         assert_eq!(
             (synced.status.code(), refused.status.code()),
             (Some(0), Some(1))
@@ -82,10 +83,8 @@ fn no_redirect_is_followed_by_the_client_or_by_git() {
 
 #[test]
 fn a_link_to_another_host_is_not_followed() {
-    let (elsewhere, mut project) = (
-        Server::start(|_| Response::ok(json!([]))),
-        plain(Forge::Gitlab, 3),
-    );
+    let elsewhere = Server::start(|_| Response::ok(json!([])));
+    let mut project = plain(Forge::Gitlab, 3);
     let link = format!("<{}/api/v4/next>; rel=\"next\"", elsewhere.url);
     project
         .server
@@ -127,4 +126,24 @@ fn a_token_with_a_line_break_inside_is_refused() {
         1,
         "GITLAB_TOKEN holds characters that no token has",
     );
+}
+
+#[test]
+fn verbose_shows_each_request_without_its_token() {
+    for forge in [Forge::Github, Forge::Gitlab] {
+        let mut project = troubled(forge);
+        let user = project.user();
+        let told = String::from_utf8(user.run(&format!("{} -v", user.sync_line())).stderr).unwrap();
+        let requests = told.lines().filter(|line| line.contains(": status 200, "));
+        assert_eq!(
+            requests.count(),
+            project.server.take_requests("/api/").len(),
+            "{told}"
+        );
+        assert!(told.contains(&format!(
+            "git fetch {}/shop/payments.git",
+            project.server.url
+        )));
+        assert!(!told.contains(TOKEN), "{told}");
+    }
 }

@@ -1,56 +1,66 @@
-pub mod page;
-pub mod site;
+pub mod common;
+mod gaps;
+mod page;
+pub mod parts;
 
 use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum};
-use git_rework_audit::{Division, Filter, Grouping, Note, Summary};
+use git_rework_audit::{AuditNote, CohortFilter, Division, Grouping, Summary};
 use git_rework_core::model::Time;
 use serde::Serialize;
 
-use self::page::Page;
-use self::site::Site;
+use self::common::WorkspaceArgs;
+use self::page::{AT_LENGTH, AuditPage, BRIEFLY};
 use crate::failure::Outcome;
 use crate::output::{self, Output};
-use crate::render::terminal::Screen;
-use crate::render::{Block, Document, markdown};
+use crate::render::markdown;
 
 /// Rewritten diffs, reverts, review rounds and reopened defects, by cohort
 ///
-/// It reads what `git rework sync` stored. It stands at the last complete sync unless --as-of says otherwise,
-/// and takes every stored change unless --lookback is given.
+/// It reads what `git rework sync` stored. It stands at the last complete sync unless --as-of says
+/// otherwise, and takes every stored change unless --lookback is given.
+///
+/// With --pulls it needs no token and no sync, and gives rewritten diffs and reverts from the
+/// pull-request refs that the clone has.
 #[derive(Args)]
 pub struct AuditArgs {
     /// [default: text]
     #[arg(long)]
-    format: Option<Format>,
+    format: Option<AuditFormat>,
     #[command(flatten)]
     output: Output,
     /// What divides the changes into cohorts [default: exposure]
-    #[arg(long, value_parser = PossibleValuesParser::new(["exposure", "class", "area", "label"]).try_map(|name| name.parse::<Grouping>()))]
+    #[arg(long, value_parser = groupings())]
     by: Option<Grouping>,
     /// Compare changes merged before DATE with those from then on
     #[arg(long, value_name = "DATE")]
     split_at: Option<Time>,
     /// Take only one cohort, such as class=src or label=payments; repeatable
     #[arg(long, value_name = "KIND=NAME")]
-    cohort: Vec<Filter>,
+    cohort: Vec<CohortFilter>,
     /// Declare exposure to an assistant in a CSV with the columns change,exposure
     #[arg(long, value_name = "FILE")]
     labels: Option<PathBuf>,
-    /// Also write an audit note to fill in: the definitions and figures, and room for one changed rule
+    /// Also write an audit note to fill in: the definitions and figures, and room for one changed
+    /// rule
     #[arg(long, value_name = "FILE")]
     write_note: Option<PathBuf>,
     /// Compare a filled-in note's cohort before and after its date
     #[arg(long, value_name = "FILE", conflicts_with_all = ["split_at", "cohort"])]
     note: Option<PathBuf>,
     #[command(flatten)]
-    site: Site,
+    workspace: WorkspaceArgs,
+}
+
+fn groupings() -> impl TypedValueParser<Value = Grouping> {
+    PossibleValuesParser::new(["exposure", "class", "area", "label"])
+        .try_map(|name| name.parse::<Grouping>())
 }
 
 #[derive(Clone, Copy, Default, ValueEnum)]
-enum Format {
+enum AuditFormat {
     #[default]
     Text,
     Json,
@@ -60,86 +70,59 @@ enum Format {
 }
 
 #[derive(Serialize)]
-struct Noted<'a> {
+struct NotedSummary<'a> {
     #[serde(flatten)]
     summary: &'a Summary,
-    note: Option<&'a Note>,
+    note: Option<&'a AuditNote>,
 }
 
 impl AuditArgs {
     pub fn run(&self) -> Outcome {
         let format = self.output.format(self.format)?;
-        let workspace = self.site.open()?;
-        let note = self.note.as_deref().map(Note::read).transpose()?;
-        let audit = site::load(&workspace, self.labels.as_deref())?;
+        let workspace = self.workspace.open()?;
+        let note = self.note.as_deref().map(AuditNote::read).transpose()?;
+        let note = note.as_ref();
+        let audit = common::load(&workspace, self.labels.as_deref())?;
         output::warn(&audit.findings);
         if let Some(days) = note
-            .as_ref()
             .and_then(|note| note.window)
             .filter(|&days| days != audit.window)
         {
+            let advice = format!("Give --window {days}.");
             output::tell(
                 "warning",
-                &format!("the note was written under another window. Give --window {days}."),
+                &format!("the note was written under another window. {advice}"),
             );
         }
-        let asked = || Division {
-            only: self.cohort.clone(),
-            by: None,
-            split_at: self.split_at,
-        };
-        let division = Division {
-            by: self.by,
-            ..note.as_ref().map_or_else(asked, Note::division)
-        };
-        let summary = division.summarise(&audit)?;
-        let page = |is_brief| Page::new(&audit, &summary, note.as_ref(), is_brief).document();
+        let division = self.division(note);
+        let summary = &division.summarise(&audit)?;
+        let page = AuditPage::new(&audit, summary, note);
         if let Some(path) = &self.write_note {
-            Note::write(path, &audit, &markdown::render(&page(false)))?;
-            output::tell(
-                "note",
-                &format!(
-                    "wrote {}. Fill in the rule, its cohort and its date.",
-                    path.display()
-                ),
-            );
+            AuditNote::write(path, &audit, &markdown::render(&page.document(AT_LENGTH)))?;
+            let advice = "Fill in the rule, its cohort and its date.";
+            output::tell("note", &format!("wrote {}. {advice}", path.display()));
         }
         match format {
-            Format::Text => self.output.text(&page(true)),
-            Format::Json => self.output.json(&Noted {
-                summary: &summary,
-                note: note.as_ref(),
-            }),
-            Format::Jsonl => self.output.jsonl(&division.records(&audit)),
-            Format::Markdown => self.output.markdown(&page(false)),
-            Format::Html => html(&self.output, page(false)),
+            AuditFormat::Text => self.output.text(&page.document(BRIEFLY)),
+            AuditFormat::Json => self.output.json(&NotedSummary { summary, note }),
+            AuditFormat::Jsonl => self.output.jsonl(&division.records(&audit)),
+            AuditFormat::Markdown => self.output.markdown(&page.document(AT_LENGTH)),
+            AuditFormat::Html => common::html(&self.output, page.document(AT_LENGTH)),
         }?;
-        self.site.shared.conclude(&audit.findings)
+        self.workspace.shared.conclude(&audit.findings)
     }
-}
 
-/// A page whose title is the document's first heading.
-pub fn html(output: &Output, mut document: Document) -> Outcome {
-    let Block::Heading(title) = document.0.remove(0) else {
-        unreachable!("the document starts with its title")
-    };
-    output.html(
-        &title
-            .0
-            .into_iter()
-            .map(|span| span.text)
-            .collect::<String>(),
-        &document,
-    )
-}
-
-/// Prints evidence, of which no line may be cut off at the edge of the screen.
-pub fn uncut_text(output: &Output, document: &Document) -> Outcome {
-    output.text_on(
-        &Screen {
-            columns: None,
-            ..output.screen()
-        },
-        document,
-    )
+    fn division(&self, note: Option<&AuditNote>) -> Division {
+        match note {
+            Some(note) => Division {
+                by: self.by,
+                ..note.division()
+            },
+            None => Division {
+                only: self.cohort.clone(),
+                by: self.by,
+                split_at: self.split_at,
+            },
+        }
+    }
 }

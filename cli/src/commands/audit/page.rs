@@ -2,188 +2,139 @@
 
 use std::collections::HashMap;
 
-use git_rework_audit::{Audit, Defect, Grouping, Measures, Note, Summary, THIN};
+use git_rework_audit::{
+    Audit, AuditNote, ChangeSource, Grouping, Measures, ReopenMeasure, RevertMeasure,
+    RewriteMeasure, RoundMeasure, Summary, THIN,
+};
 use git_rework_core::model::words::{UNKNOWN, count, number, percent};
 
+use super::gaps::add_comparisons;
+use super::parts::{command, defect_table, issue, with_commas};
 use crate::render::{Document, Style, Table, Text, cells};
 
 /// How many entries of a list are shown on a screen, and on a page. JSON has them all.
-const BRIEFLY: usize = 3;
-const AT_LENGTH: usize = 25;
+pub(super) const BRIEFLY: usize = 3;
+pub(super) const AT_LENGTH: usize = 25;
 
-pub struct Page<'a> {
+pub(super) struct AuditPage<'a> {
     summary: &'a Summary,
-    note: Option<&'a Note>,
+    note: Option<&'a AuditNote>,
     urls: HashMap<&'a str, &'a String>,
-    most: usize,
 }
 
-impl<'a> Page<'a> {
-    pub fn new(
-        audit: &'a Audit,
-        summary: &'a Summary,
-        note: Option<&'a Note>,
-        is_brief: bool,
-    ) -> Self {
-        let urls = audit
-            .records
-            .iter()
-            .map(|record| (&*record.change_id, &record.url))
-            .collect();
+impl<'a> AuditPage<'a> {
+    pub fn new(audit: &'a Audit, summary: &'a Summary, note: Option<&'a AuditNote>) -> Self {
+        let records = audit.records.iter();
+        let urls = records.filter_map(|record| Some((&*record.change_id, record.url.as_ref()?)));
         Self {
             summary,
             note,
-            urls,
-            most: if is_brief { BRIEFLY } else { AT_LENGTH },
+            urls: urls.collect(),
         }
     }
 
-    pub fn document(&self) -> Document {
-        let (summary, mut document) = (self.summary, Document::default());
-        document.heading(
-            Text::from("Change-request audit of ") + Style::Foreign.of(&summary.repository),
-        );
-        let mut scope = Text::from(count(summary.all.merged_changes, "merged change"));
-        if !summary.only.is_empty() {
-            scope = scope + " in " + Style::Foreign.of(summary.only.join(", "));
-        }
-        let by = summary
-            .by
-            .map(|by| format!(", by {by}"))
-            .unwrap_or_default();
-        let split = summary
-            .split_at
-            .map(|at| format!(", before and after {}", at.date()))
-            .unwrap_or_default();
-        let (as_of, window) = (summary.as_of.date(), count(summary.window, "day"));
-        document.paragraph(scope + format!(" as of {as_of}{by}{split}. The window is {window}."));
-        if let Some(note) = self.note {
-            let rule = Text::from(format!("Rule since {}: ", note.date.date()))
-                + Style::Foreign.of(&note.rule);
-            let also = Text::from("Also changed, which may explain a difference: ")
-                + Style::Foreign.of(&note.also_changed);
-            document.list(
-                [rule]
-                    .into_iter()
-                    .chain((!note.also_changed.is_empty()).then_some(also)),
-            );
-        }
-        self.measures(&mut document);
+    /// Each list is cut after `most` entries.
+    pub fn document(&self, most: usize) -> Document {
+        let lists = Lists {
+            urls: &self.urls,
+            most,
+        };
+        let source = self.summary.source;
+        let mut document = Document::default();
+        self.opening(&mut document);
+        self.measures(&mut document, &lists);
         document.list(self.legend());
-        self.readings(&mut document);
-        self.defects(&mut document);
-        self.exclusions(&mut document);
+        add_comparisons(&mut document, self.summary);
+        if source == ChangeSource::Store {
+            self.readings(&mut document);
+        }
+        self.defects(&mut document, most);
+        self.exclusions(&mut document, &lists);
         document.paragraph(
-            Style::Code.of("git rework packet CHANGE")
+            command("packet CHANGE", source)
                 + " shows the evidence for one change. "
-                + Style::Code.of("git rework classify")
+                + command("classify", source)
                 + " settles doubtful lines, reverts and causes.",
         );
         document
     }
 
-    fn measures(&self, document: &mut Document) {
-        let titles = [
-            ">changes",
-            ">lines",
-            ">rewritten",
-            ">share",
-            ">?doubtful",
-            ">?later",
-            "?most in",
-        ];
+    fn opening(&self, document: &mut Document) {
+        let summary = self.summary;
+        let name = Style::Foreign.of(&summary.repository);
+        document.heading(Text::from("Change-request audit of ") + name);
+        let mut scope = Text::from(count(summary.all.merged_changes, "merged change"));
+        if !summary.only.is_empty() {
+            scope = scope + " in " + Style::Foreign.of(summary.only.join(", "));
+        }
+        scope = scope + format!(" as of {}", summary.as_of.date());
+        if summary.source == ChangeSource::Pulls {
+            scope = scope + ", from pull refs";
+        }
+        if let Some(by) = summary.by {
+            scope = scope + format!(", by {by}");
+        }
+        if let Some(at) = summary.split_at {
+            scope = scope + format!(", before and after {}", at.date());
+        }
+        document.paragraph(scope + format!(". The window is {}.", count(summary.window, "day")));
+        document.list(summary.caveats.iter().map(|caveat| with_code(caveat)));
+        document.list(self.note.map(note_lines).unwrap_or_default());
+    }
+
+    fn measures(&self, document: &mut Document, lists: &Lists<'_>) {
         document.heading("Rewritten before merge, of the first reviewable revision's lines");
-        document.table(self.table(&titles, |Measures { rewriting: it, .. }| {
-            let known = |lines| {
-                if it.measured_changes == 0 {
-                    UNKNOWN.to_owned()
-                } else {
-                    number(lines)
-                }
-            };
-            let later = it
-                .added_later_and_dropped
-                .map_or(UNKNOWN.to_owned(), number);
-            let (lines, rewritten, doubtful) = (
-                known(it.meaningful_lines),
-                known(it.rewritten_lines),
-                known(it.doubtful_lines),
-            );
-            let share = rate(percent(it.share), it.thin);
-            cells![
-                number(it.measured_changes),
-                lines,
-                rewritten,
-                share,
-                doubtful,
-                later,
-                self.changes(&it.changes)
-            ]
-        }));
-        let titles = [
-            ">changes",
-            ">faulty",
-            ">share",
-            ">unclassified",
-            ">at most",
-            ">?business",
-            "?which",
-        ];
+        document.table(self.table(
+            &[
+                ">changes",
+                ">lines",
+                ">rewritten",
+                ">share",
+                ">?doubtful",
+                ">?later",
+                "?most in",
+            ],
+            |measures| Some(rewriting_cells(&measures.rewriting, lists)),
+        ));
         document.heading("Reverted inside the window, of the changes whose window is over");
-        document.table(self.table(&titles, |Measures { reverts: it, .. }| {
-            let [all, faulty, open, business] =
-                [it.window_over, it.reverted, it.unclassified, it.business].map(number);
-            let share = rate(percent(it.share), it.thin);
-            cells![
-                all,
-                faulty,
-                share,
-                open,
-                percent(it.upper_bound),
-                business,
-                self.changes(&it.changes)
-            ]
-        }));
-        document.heading("Review rounds");
         document.table(self.table(
-            &[">changes", ">rounds", ">per change", "?most in", "?~causes"],
-            |Measures { rounds: it, .. }| {
-                let each = rate(
-                    it.per_change
-                        .map_or(UNKNOWN.to_owned(), |mean| format!("{mean:.2}")),
-                    it.thin,
-                );
-                let rounds = it
-                    .per_change
-                    .map_or(UNKNOWN.to_owned(), |_| number(it.rounds));
-                let causes: Vec<_> = it
-                    .causes
-                    .iter()
-                    .map(|(cause, rounds)| format!("{cause} {rounds}"))
-                    .collect();
-                cells![
-                    number(it.measured_changes),
-                    rounds,
-                    each,
-                    self.changes(&it.changes),
-                    causes.join(", ")
-                ]
-            },
+            &[
+                ">changes",
+                ">faulty",
+                ">share",
+                ">unclassified",
+                ">at most",
+                ">?business",
+                "?which",
+            ],
+            |measures| Some(revert_cells(&measures.reverts, lists)),
         ));
-        document
-            .heading("Reopened inside the window, of the resolved defects whose window is over");
-        document.table(self.table(
-            &[">defects", ">reopened", ">share", "?issues"],
-            |Measures { reopens: it, .. }| {
-                let issues = self.some(it.issues.iter().map(|id| issue(id)));
-                cells![
-                    number(it.window_over),
-                    number(it.reopened),
-                    rate(percent(it.share), it.thin),
-                    issues
-                ]
-            },
-        ));
+        if self.summary.all.rounds.is_some() {
+            document.heading("Review rounds");
+            document.table(self.table(
+                &[">changes", ">rounds", ">per change", "?most in", "?~causes"],
+                |measures| Some(round_cells(measures.rounds.as_ref()?, lists)),
+            ));
+        }
+        if self.summary.all.reopens.is_some() {
+            document.heading(
+                "Reopened inside the window, of the resolved defects whose window is over",
+            );
+            document.table(self.table(
+                &[">defects", ">reopened", ">share", "?issues"],
+                |measures| Some(reopen_cells(measures.reopens.as_ref()?, lists)),
+            ));
+        }
+    }
+
+    /// A row for each cohort, and one for all changes.
+    fn table(&self, titles: &[&str], cells_of: impl Fn(&Measures) -> Option<Vec<Text>>) -> Table {
+        let cohorts = self.summary.cohorts.iter();
+        let rows = cohorts
+            .map(|cohort| (Style::Foreign.of(&cohort.name), &cohort.measures))
+            .chain([(Style::Strong.of("all"), &self.summary.all)])
+            .filter_map(|(name, measures)| Some([vec![name], cells_of(measures)?].concat()));
+        Table::new(&[&["~"], titles].concat(), rows)
     }
 
     /// Explains only what the tables show.
@@ -191,159 +142,119 @@ impl<'a> Page<'a> {
         let Summary {
             all, cohorts, by, ..
         } = self.summary;
-        let has_thin_rate = cohorts
-            .iter()
-            .map(|cohort| &cohort.measures)
-            .chain([all])
-            .any(|it| {
-                let bases = [
-                    it.rewriting.measured_changes,
-                    it.reverts.window_over,
-                    it.reopens.window_over,
-                ];
-                bases.iter().any(|base| (1..THIN).contains(base))
-            });
+        let mut entries = Vec::new();
         let thin =
             format!("! marks a thin rate, which rests on fewer than {THIN} changes or defects.");
-        let entries = [
-            (has_thin_rate, &*thin),
-            (
-                *by == Some(Grouping::Exposure),
-                "Declared: a label, marker or account says that an assistant took part.",
-            ),
-            (
-                all.rewriting.doubtful_lines > 0,
-                "Doubtful lines count as rewritten until a person keeps them.",
-            ),
-            (
-                all.rewriting.added_later_and_dropped > Some(0),
-                "Later lines came and went between revisions, and are in no share.",
-            ),
-            (
-                all.reverts.reverted > 0,
-                "Faulty: reverted for a correctness or operational reason.",
-            ),
-            (
-                all.reverts.unclassified > 0,
-                "At most: the share if every unclassified revert was for a fault.",
-            ),
-        ];
-        entries
-            .into_iter()
-            .filter(|&(applies, _)| applies)
-            .map(|(_, text)| text.to_owned())
-            .collect()
-    }
-
-    fn table(&self, titles: &[&str], row: impl Fn(&Measures) -> Vec<Text>) -> Table {
-        let cohorts = self
-            .summary
-            .cohorts
-            .iter()
-            .map(|cohort| (Style::Foreign.of(&cohort.name), &cohort.measures));
-        let rows = cohorts.chain([(Style::Strong.of("all"), &self.summary.all)]);
-        Table::new(
-            &[&["~"], titles].concat(),
-            rows.map(|(name, measures)| [vec![name], row(measures)].concat()),
-        )
+        if has_thin_rate(all) || cohorts.iter().any(|cohort| has_thin_rate(&cohort.measures)) {
+            entries.push(&*thin);
+        }
+        if *by == Some(Grouping::Exposure) {
+            entries.push("Declared: a label, marker or account says that an assistant took part.");
+        }
+        if all.rewriting.doubtful_lines > 0 {
+            entries.push("Doubtful lines count as rewritten until a person keeps them.");
+        }
+        if all.rewriting.added_later_and_dropped > Some(0) {
+            entries.push("Later lines came and went between revisions, and are in no share.");
+        }
+        if all.reverts.counts.reverted > 0 {
+            entries.push("Faulty: reverted for a correctness or operational reason.");
+        }
+        if all.reverts.counts.unclassified > 0 {
+            entries.push("At most: the share if every unclassified revert was for a fault.");
+        }
+        entries.into_iter().map(str::to_owned).collect()
     }
 
     fn readings(&self, document: &mut Document) {
-        let cohorts = self.summary.cohorts.iter();
-        let readings: Vec<_> = cohorts
-            .filter_map(|cohort| {
-                Some(Style::Foreign.of(&cohort.name) + format!(": {}.", cohort.reading?))
-            })
-            .collect();
-        document.heading("Read together");
-        let comparable = self
-            .summary
-            .cohorts
+        let cohorts = &self.summary.cohorts;
+        let mut readings = Vec::new();
+        for cohort in cohorts {
+            if let Some(reading) = cohort.reading {
+                readings.push(Style::Foreign.of(&cohort.name) + format!(": {reading}."));
+            }
+        }
+        let comparable = cohorts
             .iter()
             .filter(|cohort| !cohort.measures.rewriting.thin)
             .count();
-        if readings.is_empty() && comparable < 2 {
+        document.heading("Read together");
+        if !readings.is_empty() {
+            document.list(readings);
+        } else if comparable < 2 {
             document.paragraph(format!(
                 "That takes two cohorts of {THIN} measured changes or more."
             ));
-        } else if readings.is_empty() {
+        } else {
             document.paragraph("No cohort differs from the rest in a way that points to a cause.");
         }
-        document.list(readings);
     }
 
-    fn defects(&self, document: &mut Document) {
-        let defects = &self.summary.reopened_defects;
-        if !defects.is_empty() {
-            let shown = if defects.len() > self.most {
-                format!(", the newest {}", self.most)
-            } else {
-                String::new()
-            };
-            document.heading(format!(
-                "{} came back{shown}",
-                count(defects.len(), "resolved defect")
-            ));
-            document.table(defect_table(defects.iter().take(self.most)));
+    fn defects(&self, document: &mut Document, most: usize) {
+        let defects = self.summary.reopened_defects.as_deref().unwrap_or_default();
+        if defects.is_empty() {
+            return;
         }
+        let mut title = format!("{} came back", count(defects.len(), "resolved defect"));
+        if defects.len() > most {
+            title += &format!(", the newest {most}");
+        }
+        document
+            .heading(title)
+            .table(defect_table(defects.iter().take(most)));
     }
 
-    fn exclusions(&self, document: &mut Document) {
+    fn exclusions(&self, document: &mut Document, lists: &Lists<'_>) {
         let left_out = &self.summary.exclusions;
-        let (excluded, unmeasurable) = (&left_out.excluded, &left_out.unmeasurable);
-        let reasons = self.some(
-            excluded
-                .iter()
-                .map(|it| self.change(&it.change_id) + " " + Style::Foreign.of(&it.reason)),
+        let excluded = left_out.excluded.iter();
+        let excluded = lists.some(
+            excluded.map(|it| lists.change(&it.change_id) + " " + Style::Foreign.of(&it.reason)),
         );
-        let unknown = self.some(unmeasurable.iter().map(|it| self.change(&it.change_id)));
-        let paths = self.some(left_out.paths.iter().map(|path| Style::Foreign.of(path)));
+        let unmeasurable = lists.some(
+            left_out
+                .unmeasurable
+                .iter()
+                .map(|it| lists.change(&it.change_id)),
+        );
+        let paths = lists.some(left_out.paths.iter().map(|path| Style::Foreign.of(path)));
         let items = [
-            (
-                excluded.len(),
-                "change",
-                Text::from("excluded from every measure: ") + reasons,
-            ),
-            (
-                unmeasurable.len(),
-                "change",
-                Text::from("unmeasurable, so not in rewriting or rounds: ") + unknown,
-            ),
-            (
+            changes(left_out.excluded.len(), "excluded from every measure: ")
+                .map(|it| it + excluded),
+            changes(
+                left_out.unmeasurable.len(),
+                "unmeasurable, so not in rewriting or rounds: ",
+            )
+            .map(|it| it + unmeasurable),
+            changes(
                 left_out.no_lines.len(),
-                "change",
-                Text::from("with no meaningful lines, so not in rewriting or rounds"),
+                "with no meaningful lines, so not in rewriting or rounds",
             ),
-            (
-                left_out.window_not_over,
-                "change",
-                "too recent for the revert share".into(),
-            ),
-            (
+            changes(left_out.window_not_over, "too recent for the revert share"),
+            changes(
                 left_out.first_review_estimated,
-                "change",
-                "counted with an estimated first revision".into(),
+                "counted with an estimated first revision",
             ),
-            (
+            changes(
                 left_out.off_default_branch,
-                "change",
-                "not on the default branch, so a revert may be missed".into(),
+                "not on the default branch, so a revert may be missed",
             ),
-            (
-                left_out.paths.len(),
-                "file",
-                Text::from("not counted: ") + paths,
-            ),
+            counted(left_out.paths.len(), "file", "not counted: ").map(|it| it + paths),
         ];
-        let items = items.into_iter().filter(|(amount, ..)| *amount > 0);
-        let items: Vec<_> = items
-            .map(|(amount, noun, text)| Text::from(count(amount, noun) + " ") + text)
-            .collect();
-        if !items.is_empty() {
-            document.heading("Left out or estimated").list(items);
+        if items.iter().any(Option::is_some) {
+            document
+                .heading("Left out or estimated")
+                .list(items.into_iter().flatten());
         }
     }
+}
 
+/// Lists that are cut short, in which each change links to its page.
+struct Lists<'a> {
+    urls: &'a HashMap<&'a str, &'a String>,
+    most: usize,
+}
+
+impl Lists<'_> {
     fn change(&self, id: &str) -> Text {
         Style::Code
             .of(format!("#{id}"))
@@ -355,16 +266,83 @@ impl<'a> Page<'a> {
     }
 
     fn some(&self, items: impl ExactSizeIterator<Item = Text>) -> Text {
-        let more = items
-            .len()
-            .checked_sub(self.most + 1)
-            .map(|more| Text::from(format!("+{}", number(more + 1))));
-        items
-            .take(self.most)
-            .chain(more)
-            .reduce(|list, item| list + ", " + item)
-            .unwrap_or_default()
+        let hidden = items.len().saturating_sub(self.most);
+        let more = (hidden > 0).then(|| Text::from(format!("+{}", number(hidden))));
+        with_commas(items.take(self.most).chain(more))
     }
+}
+
+fn note_lines(note: &AuditNote) -> Vec<Text> {
+    let since = Text::from(format!("Rule since {}: ", note.date.date()));
+    let mut lines = vec![since + Style::Foreign.of(&note.rule)];
+    if !note.also_changed.is_empty() {
+        let also = Text::from("Also changed, which may explain a difference: ");
+        lines.push(also + Style::Foreign.of(&note.also_changed));
+    }
+    lines
+}
+
+/// Our own sentence, in which commands stand between backticks.
+fn with_code(sentence: &str) -> Text {
+    let styles = [Style::Plain, Style::Code].into_iter().cycle();
+    let parts = sentence.split('`').zip(styles);
+    parts.fold(Text::default(), |text, (part, style)| text + style.of(part))
+}
+
+fn rewriting_cells(measure: &RewriteMeasure, lists: &Lists<'_>) -> Vec<Text> {
+    let is_known = measure.measured_changes > 0;
+    cells![
+        number(measure.measured_changes),
+        or_unknown(is_known.then_some(measure.meaningful_lines)),
+        or_unknown(is_known.then_some(measure.rewritten_lines)),
+        rate(percent(measure.share), measure.thin),
+        or_unknown(is_known.then_some(measure.doubtful_lines)),
+        or_unknown(measure.added_later_and_dropped),
+        lists.changes(&measure.changes),
+    ]
+}
+
+fn revert_cells(measure: &RevertMeasure, lists: &Lists<'_>) -> Vec<Text> {
+    let counts = &measure.counts;
+    cells![
+        number(measure.window_over),
+        number(counts.reverted),
+        rate(percent(counts.share), measure.thin),
+        number(counts.unclassified),
+        percent(counts.upper_bound),
+        number(counts.business),
+        lists.changes(&measure.changes),
+    ]
+}
+
+fn round_cells(measure: &RoundMeasure, lists: &Lists<'_>) -> Vec<Text> {
+    let mean = measure
+        .per_change
+        .map_or(UNKNOWN.to_owned(), |mean| format!("{mean:.2}"));
+    let causes = measure
+        .causes
+        .iter()
+        .map(|(cause, rounds)| format!("{cause} {rounds}"));
+    cells![
+        number(measure.measured_changes),
+        or_unknown(measure.per_change.and(Some(measure.rounds))),
+        rate(mean, measure.thin),
+        lists.changes(&measure.changes),
+        with_commas(causes.map(Text::from)),
+    ]
+}
+
+fn reopen_cells(measure: &ReopenMeasure, lists: &Lists<'_>) -> Vec<Text> {
+    cells![
+        number(measure.window_over),
+        number(measure.reopened),
+        rate(percent(measure.share), measure.thin),
+        lists.some(measure.issues.iter().map(|id| issue(id))),
+    ]
+}
+
+fn or_unknown(amount: Option<u64>) -> String {
+    amount.map_or(UNKNOWN.to_owned(), number)
 }
 
 fn rate(figure: String, thin: bool) -> Text {
@@ -375,52 +353,26 @@ fn rate(figure: String, thin: bool) -> Text {
     }
 }
 
-/// `#12`, or a key such as `PAY-12` as it is.
-pub fn issue(id: &str) -> Text {
-    Style::Code.of(if id.bytes().all(|byte| byte.is_ascii_digit()) {
-        format!("#{id}")
-    } else {
-        id.to_owned()
-    })
+fn has_thin_rate(
+    Measures {
+        rewriting,
+        reverts,
+        reopens,
+        ..
+    }: &Measures,
+) -> bool {
+    (rewriting.thin && rewriting.share.is_some())
+        || (reverts.thin && reverts.counts.share.is_some())
+        || reopens
+            .as_ref()
+            .is_some_and(|reopens| reopens.thin && reopens.share.is_some())
 }
 
-pub fn defect_table<'a>(defects: impl Iterator<Item = &'a Defect>) -> Table {
-    let row = |defect: &Defect| {
-        let changes = defect.fixing_changes.iter().map(|id| format!("#{id}"));
-        let fixing: Vec<_> = changes
-            .chain(defect.fixing_commit.map(|id| id.short()))
-            .collect();
-        let recurrence = defect
-            .recurrence
-            .as_ref()
-            .map(|id| Text::from(" as ") + issue(id));
-        cells![
-            issue(&defect.issue_id),
-            Style::Code.of(fixing.join(" ")),
-            defect.resolved_at.date(),
-            Text::from(defect.reopened_at.map(|at| at.date()).unwrap_or_default())
-                + recurrence.unwrap_or_default(),
-            Style::Code.of(defect
-                .correcting_change
-                .as_ref()
-                .map(|id| format!("#{id}"))
-                .unwrap_or_default()),
-            defect
-                .same_behaviour
-                .map_or("", |is_same| if is_same { "yes" } else { "no" }),
-            Style::Foreign.of(defect.reason.as_ref().unwrap_or(&defect.title)),
-        ]
-    };
-    Table::new(
-        &[
-            "issue",
-            "fixed by",
-            "resolved",
-            "back",
-            "corrected by",
-            "?same fault",
-            "~reason or title",
-        ],
-        defects.map(row),
-    )
+/// `None` if there are none to speak of.
+fn counted(amount: usize, noun: &str, words: &str) -> Option<Text> {
+    (amount > 0).then(|| format!("{} {words}", count(amount, noun)).into())
+}
+
+fn changes(amount: usize, words: &str) -> Option<Text> {
+    counted(amount, "change", words)
 }

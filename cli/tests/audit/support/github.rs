@@ -1,4 +1,5 @@
-//! Answers as GitHub's GraphQL API does. A test in `../github.rs` holds these replies against the published schema.
+//! Answers as GitHub's GraphQL API does. A test in `../github.rs` holds these replies against the
+//! published schema.
 
 use std::cmp::Reverse;
 
@@ -18,13 +19,11 @@ pub fn answer(request: &Request, history: &History) -> Response {
 }
 
 pub fn data(body: &Value, history: &History) -> Value {
-    let (variables, lists) = (
-        &body["variables"],
-        Lists {
-            history,
-            cursors: &body["variables"],
-        },
-    );
+    let variables = &body["variables"];
+    let lists = Lists {
+        history,
+        cursors: &body["variables"],
+    };
     let nodes = |node: &dyn Fn(usize) -> Option<Value>| {
         let numbers = variables["ids"]
             .as_array()
@@ -38,7 +37,11 @@ pub fn data(body: &Value, history: &History) -> Value {
         "ChangeIndex" => {
             let mut pulls: Vec<_> = history.pulls.iter().collect();
             pulls.sort_by_key(|pull| Reverse(pull.updated_at));
-            let entry = |pull: &Pull| json!({ "id": id(pull.number), "updatedAt": pull.updated_at, "state": state(pull) });
+            let entry = |pull: &Pull| {
+                json!({
+                    "id": id(pull.number), "updatedAt": pull.updated_at, "state": state(pull),
+                })
+            };
             json!({ "repository": { "index": lists.page("cursor", pulls, entry) } })
         }
         "IssueIndex" => {
@@ -79,11 +82,16 @@ impl Lists<'_> {
             .map_or(0, |cursor| cursor.parse().unwrap());
         let (entries, has_next) = self.history.page(entries, page);
         let nodes: Vec<_> = entries.into_iter().map(node).collect();
-        json!({ "nodes": nodes, "pageInfo": { "endCursor": (page + 1).to_string(), "hasNextPage": has_next } })
+        json!({
+            "nodes": nodes,
+            "pageInfo": { "endCursor": (page + 1).to_string(), "hasNextPage": has_next },
+        })
     }
 
     fn pull(&self, pull: &Pull) -> Value {
-        let (mut reviews, mut threads, mut events) = (Vec::new(), Vec::new(), Vec::new());
+        let mut reviews = Vec::new();
+        let mut threads = Vec::new();
+        let mut events = Vec::new();
         for (index, (at, event)) in pull.events.iter().enumerate() {
             match event {
                 Event::Push { replaced: None, .. } => {}
@@ -94,6 +102,10 @@ impl Lists<'_> {
                 } => events.push(json!({
                     "__typename": "HeadRefForcePushedEvent", "createdAt": at,
                     "beforeCommit": { "oid": replaced }, "afterCommit": { "oid": head },
+                })),
+                Event::ReviewRequest(from) => events.push(json!({
+                    "__typename": "ReviewRequestedEvent", "createdAt": at,
+                    "requestedReviewer": { "__typename": actor(from)["__typename"] },
                 })),
                 Event::Draft(true) => {
                     events.push(json!({ "__typename": "ConvertToDraftEvent", "createdAt": at }))
@@ -107,26 +119,34 @@ impl Lists<'_> {
                     commit,
                     thread,
                 } => {
-                    let (id, state) = (format!("V_{index}"), review_state(*verdict));
+                    let id = format!("V_{index}");
+                    let state = review_state(*verdict);
                     reviews.push(json!({
                         "id": id, "submittedAt": at, "state": state, "body": "See my comments.",
                         "commit": { "oid": commit }, "author": actor(by),
                     }));
                     threads.extend(thread.as_ref().map(|(path, text)| {
                         json!({ "id": format!("T_{index}"), "path": path, "opening": { "nodes": [{
-                            "createdAt": at, "state": "SUBMITTED", "body": text, "originalCommit": { "oid": commit },
-                            "pullRequestReview": { "id": id }, "author": actor(by),
+                            "createdAt": at, "state": "SUBMITTED", "body": text,
+                            "originalCommit": { "oid": commit }, "pullRequestReview": { "id": id },
+                            "author": actor(by),
                         }] } })
                     }));
                 }
             }
         }
-        let closed = |number| json!({ "number": number, "repository": { "id": "R_1", "nameWithOwner": NAME } });
+        let closed = |number| {
+            json!({
+                "number": number, "repository": { "id": "R_1", "nameWithOwner": NAME },
+            })
+        };
         json!({
-            "__typename": "PullRequest", "id": id(pull.number), "number": pull.number, "title": pull.title,
-            "body": pull.body, "state": state(pull), "isDraft": pull.is_draft, "createdAt": pull.created_at,
-            "updatedAt": pull.updated_at, "mergedAt": pull.merge.as_ref().map(|(at, _)| at),
-            "headRefName": format!("topic{}", pull.number), "headRefOid": pull.head, "baseRefOid": pull.target,
+            "__typename": "PullRequest", "id": id(pull.number), "number": pull.number,
+            "title": pull.title, "body": pull.body, "state": state(pull), "isDraft": pull.is_draft,
+            "createdAt": pull.created_at, "updatedAt": pull.updated_at,
+            "mergedAt": pull.merge.as_ref().map(|(at, _)| at),
+            "headRefName": format!("topic{}", pull.number), "headRefOid": pull.head,
+            "baseRefOid": pull.target,
             "mergeCommit": pull.merge.as_ref().map(|(_, commit)| json!({ "oid": commit })),
             "author": actor(pull.author), "commits": { "totalCount": pull.commits },
             "labels": self.page("labels", &pull.labels, |name| json!({ "name": name })),
@@ -144,13 +164,17 @@ impl Lists<'_> {
                     return json!({ "__typename": "ReopenedEvent", "createdAt": at });
                 }
                 IssueState::Fixed => "COMPLETED",
+                IssueState::Moved => "NOT_PLANNED",
                 IssueState::Duplicate => "DUPLICATE",
             };
-            json!({ "__typename": "ClosedEvent", "createdAt": at, "stateReason": reason, "closer": null })
+            json!({
+                "__typename": "ClosedEvent", "createdAt": at, "stateReason": reason, "closer": null,
+            })
         };
         json!({
-            "__typename": "Issue", "id": id(issue.number), "number": issue.number, "title": issue.title, "body": "",
-            "createdAt": issue.created_at, "updatedAt": issue.updated_at,
+            "__typename": "Issue", "id": id(issue.number), "number": issue.number,
+            "title": issue.title, "body": "", "createdAt": issue.created_at,
+            "updatedAt": issue.updated_at,
             "labels": self.page("labels", [&issue.label], |name| json!({ "name": name })),
             "events": self.page("events", &issue.states, event),
         })

@@ -1,4 +1,5 @@
-//! Answers as GitLab's REST API is documented to. These shapes were written from its docs, not recorded.
+//! Answers as GitLab's REST API is documented to. These shapes were written from its docs, not
+//! recorded.
 
 use std::cmp::Reverse;
 
@@ -59,9 +60,9 @@ fn route(request: &Request, history: &History) -> Option<Response> {
             Response::ok(json!({ "bot": account(ROBOT)["id"] == id.parse::<u64>().ok()? }))
         }
         ["projects", name, ..] if name != NAME.replace('/', "%2F") => return None,
-        [_, _] => Response::ok(
-            json!({ "id": PROJECT_ID, "path_with_namespace": NAME, "runners_token": RUNNERS_TOKEN }),
-        ),
+        [_, _] => Response::ok(json!({
+            "id": PROJECT_ID, "path_with_namespace": NAME, "runners_token": RUNNERS_TOKEN,
+        })),
         [_, _, "merge_requests"] => index(
             history
                 .pulls
@@ -112,12 +113,16 @@ fn merge_request(pull: &Pull) -> Value {
         None => "opened",
     };
     let merge = pull.merge.as_ref();
+    let merge_commit = merge
+        .map(|(_, commit)| commit)
+        .filter(|&commit| *commit != pull.head && !pull.hides_merge);
     json!({
-        "id": 5000 + pull.number, "iid": pull.number, "title": pull.title, "description": pull.body, "state": state,
-        "author": account(pull.author), "labels": pull.labels, "source_branch": format!("topic{}", pull.number),
-        "created_at": time(pull.created_at), "updated_at": time(pull.updated_at), "draft": pull.is_draft,
-        "merged_at": merge.map(|&(at, _)| time(at)), "sha": pull.head, "squash_commit_sha": null,
-        "merge_commit_sha": merge.map(|(_, commit)| commit).filter(|&commit| *commit != pull.head),
+        "id": 5000 + pull.number, "iid": pull.number, "title": pull.title, "description": pull.body,
+        "state": state, "author": account(pull.author), "labels": pull.labels,
+        "source_branch": format!("topic{}", pull.number), "created_at": time(pull.created_at),
+        "updated_at": time(pull.updated_at), "draft": pull.is_draft,
+        "merged_at": merge.map(|&(at, _)| time(at)), "sha": pull.head,
+        "squash_commit_sha": pull.squash, "merge_commit_sha": merge_commit,
     })
 }
 
@@ -145,6 +150,7 @@ fn discussions(pull: &Pull) -> Vec<Value> {
     for (at, event) in &pull.events {
         let (by, text) = match event {
             Event::Push { .. } => (pull.author, "added 1 commit"),
+            Event::ReviewRequest(from) => (pull.author, &*format!("requested review from @{from}")),
             Event::Draft(true) => (
                 pull.author,
                 "marked this merge request as **draft** from 0a1b2c3d",
@@ -172,15 +178,17 @@ fn discussions(pull: &Pull) -> Vec<Value> {
         } = event
         {
             notes.push(json!({
-                "id": notes.len(), "type": "DiffNote", "system": false, "body": text, "author": account(by),
-                "created_at": time(*at), "resolvable": true, "resolved": true,
+                "id": notes.len(), "type": "DiffNote", "system": false, "body": text,
+                "author": account(by), "created_at": time(*at), "resolvable": true,
+                "resolved": true,
                 // It moves with each push.
                 "position": { "new_path": path, "old_path": path, "head_sha": pull.head },
             }));
         }
-        notes.push(
-            json!({ "id": notes.len(), "system": true, "body": text, "author": account(by), "created_at": time(*at) }),
-        );
+        notes.push(json!({
+            "id": notes.len(), "system": true, "body": text, "author": account(by),
+            "created_at": time(*at),
+        }));
     }
     notes
         .into_iter()
@@ -196,11 +204,16 @@ fn issue(issue: &Issue) -> Value {
     let original = closed
         .filter(|(_, state)| *state == IssueState::Duplicate)
         .map(|_| "/issues/1");
+    let moved_to = closed
+        .filter(|(_, state)| *state == IssueState::Moved)
+        .map(|_| 9999);
     json!({
-        "id": 9000 + issue.number, "iid": issue.number, "project_id": PROJECT_ID, "title": issue.title,
-        "description": null, "labels": [issue.label], "issue_type": "issue", "created_at": time(issue.created_at),
-        "updated_at": time(issue.updated_at), "closed_at": closed.map(|&(at, _)| time(at)),
-        "state": if closed.is_some() { "closed" } else { "opened" }, "_links": { "closed_as_duplicate_of": original },
+        "id": 9000 + issue.number, "iid": issue.number, "project_id": PROJECT_ID,
+        "title": issue.title, "description": null, "labels": [issue.label], "issue_type": "issue",
+        "created_at": time(issue.created_at), "updated_at": time(issue.updated_at),
+        "closed_at": closed.map(|&(at, _)| time(at)),
+        "state": if closed.is_some() { "closed" } else { "opened" },
+        "_links": { "closed_as_duplicate_of": original }, "moved_to_id": moved_to,
     })
 }
 

@@ -8,7 +8,7 @@ pub const CAROL: &str = "carol";
 /// An account that has been deleted.
 pub const GHOST: &str = "ghost";
 /// An account that the service marks as a bot.
-pub const ROBOT: &str = "lint-checker";
+pub const ROBOT: &str = "project_77_bot_0a1b";
 
 #[derive(Default)]
 pub struct History {
@@ -34,6 +34,10 @@ pub struct Pull {
     /// The tip of the target branch at the last push.
     pub target: String,
     pub merge: Option<(Time, String)>,
+    /// The squash that GitLab put before its merge commit.
+    pub squash: Option<String>,
+    /// Whether the service does not name the commit that landed.
+    pub hides_merge: bool,
     pub closes: Vec<usize>,
     pub events: Vec<(Time, Event)>,
 }
@@ -47,6 +51,7 @@ pub enum Event {
         target: String,
     },
     Draft(bool),
+    ReviewRequest(&'static str),
     /// A thread is a path and a text.
     Review {
         by: &'static str,
@@ -77,6 +82,8 @@ pub struct Issue {
 pub enum IssueState {
     Fixed,
     Duplicate,
+    /// To another project, which only GitLab shows as a close.
+    Moved,
     Reopened,
 }
 
@@ -95,7 +102,8 @@ impl History {
             .map(|index| &self.issues[index])
     }
 
-    /// One page of `entries`, counted from 0, and whether another follows. The second page of several comes empty.
+    /// One page of `entries`, counted from 0, and whether another follows. The second page of
+    /// several comes empty.
     pub fn page<T>(&self, entries: impl IntoIterator<Item = T>, page: usize) -> (Vec<T>, bool) {
         let mut rest = entries
             .into_iter()

@@ -1,10 +1,12 @@
-//! A made-up project, served on loopback as GitHub or GitLab would serve it, and a user who runs the binary on it.
+//! A made-up project, served on loopback as GitHub or GitLab would serve it, and a user who runs
+//! the binary on it.
 
 pub mod github;
 pub mod gitlab;
 pub mod history;
 pub mod project;
 pub mod server;
+pub mod tls;
 pub mod user;
 
 pub use self::history::{ALICE, BOB, CAROL, GHOST, ROBOT, Verdict};

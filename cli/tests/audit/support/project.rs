@@ -7,6 +7,7 @@ use git_rework_core::model::Time;
 use testkit::{DAY_ZERO, Repo};
 
 use super::history::{ALICE, BOB, Event, History, Issue, IssueState, Pull, Verdict};
+use super::tls::PrivateCertificate;
 use super::{Response, Server, User, github, gitlab};
 
 pub const NAME: &str = "shop/payments";
@@ -20,6 +21,8 @@ pub enum Forge {
 #[derive(Clone, Copy)]
 pub enum Style {
     Squash,
+    /// A squash and then a merge commit, as GitLab makes unless it may only fast-forward.
+    SquashAndMerge,
     Merge,
     Rebase,
     FastForward,
@@ -33,8 +36,14 @@ type Tree = BTreeMap<String, Vec<String>>;
 #[derive(Default)]
 struct Branch {
     base: String,
-    /// Each commit's message and files.
-    commits: Vec<(String, Tree)>,
+    commits: Vec<BranchCommit>,
+}
+
+struct BranchCommit {
+    message: String,
+    files: Tree,
+    /// In seconds of the project's clock.
+    written_at: i64,
 }
 
 pub struct Project {
@@ -49,10 +58,17 @@ pub struct Project {
     /// How long each step takes.
     pub step_seconds: i64,
     seconds: i64,
+    /// Of the next commit, if it is a copy.
+    author_date: Option<i64>,
 }
 
 impl Project {
     pub fn on(forge: Forge) -> Self {
+        Self::served(forge, None)
+    }
+
+    /// With a `certificate`, it is served over TLS.
+    pub fn served(forge: Forge, certificate: Option<&PrivateCertificate>) -> Self {
         let mut repo = Repo::default();
         let main = repo
             .commit(0, "Start")
@@ -62,14 +78,16 @@ impl Project {
             page_size: 2,
             ..History::default()
         }));
-        let (served, git_dir) = (history.clone(), repo.path().join(".git"));
-        let server = Server::start(move |request| {
-            match request.path().strip_prefix(&format!("/{NAME}.git")) {
+        let served = history.clone();
+        let git_dir = repo.path().join(".git");
+        let server = Server::start_with(
+            certificate.map(PrivateCertificate::server_config),
+            move |request| match request.path().strip_prefix(&format!("/{NAME}.git")) {
                 Some(route) => Response::from_git(request, &git_dir, route),
                 None if forge == Forge::Github => github::answer(request, &served.lock().unwrap()),
                 None => gitlab::answer(request, &served.lock().unwrap()),
-            }
-        });
+            },
+        );
         Self {
             forge,
             server,
@@ -80,6 +98,7 @@ impl Project {
             branch: Branch::default(),
             step_seconds: 3600,
             seconds: 0,
+            author_date: None,
         }
     }
 
@@ -96,6 +115,20 @@ impl Project {
             &format!("{}/{NAME}.git", self.server.url),
             &forge,
         )
+    }
+
+    /// A user whose clone has the pull refs, and who has no token.
+    pub fn user_with_pull_refs(&mut self) -> User {
+        let mut user = self.user();
+        user.variables.clear();
+        let source = self.repo.path();
+        user.git(&[
+            "fetch",
+            "--quiet",
+            source.to_str().unwrap(),
+            "+refs/pull/*:refs/pull/*",
+        ]);
+        user
     }
 
     /// A user who has run `sync`.
@@ -131,10 +164,8 @@ impl Project {
 
     /// Opens Alice's pull request with one commit. Its title is the message's first line.
     pub fn open(&mut self, message: &str, files: Files<'_>) -> &mut Self {
-        let (number, title) = (
-            self.next_number(),
-            message.lines().next().unwrap().to_owned(),
-        );
+        let number = self.next_number();
+        let title = message.lines().next().unwrap().to_owned();
         self.history().pulls.push(Pull {
             number,
             title,
@@ -159,7 +190,8 @@ impl Project {
 
     /// Changes the pull request that was opened last.
     pub fn edit(&mut self, change: impl FnOnce(&mut Pull)) -> &mut Self {
-        let (now, mut history) = (self.now(), self.history());
+        let now = self.now();
+        let mut history = self.history();
         let pull = history.pulls.last_mut().unwrap();
         change(pull);
         pull.updated_at = now;
@@ -177,18 +209,23 @@ impl Project {
     }
 
     pub fn push(&mut self, files: Files<'_>) -> &mut Self {
-        self.revise(&self.head(), None, "Continue the work", tree(files), false)
+        self.push_saying("Continue the work", files)
+    }
+
+    pub fn push_saying(&mut self, message: &str, files: Files<'_>) -> &mut Self {
+        self.revise(&self.head(), None, message, tree(files), false)
     }
 
     /// Replaces the branch with one commit that holds all its files, and `files` over them.
     pub fn force_push(&mut self, files: Files<'_>) -> &mut Self {
-        let (message, all) = (self.branch.commits[0].0.clone(), self.files_with(files));
+        let message = self.branch.commits[0].message.clone();
+        let all = self.files_with(files);
         self.branch.commits.clear();
         self.revise(&self.branch.base.clone(), None, &message, all, true)
     }
 
     pub fn reword(&mut self, message: &str) -> &mut Self {
-        self.branch.commits[0].0 = message.to_owned();
+        self.branch.commits[0].message = message.to_owned();
         self.force_push(&[])
     }
 
@@ -228,6 +265,10 @@ impl Project {
         })
     }
 
+    pub fn request_review(&mut self, from: &'static str) -> &mut Self {
+        self.event(Event::ReviewRequest(from))
+    }
+
     pub fn request_changes(&mut self) -> &mut Self {
         self.review(BOB, Verdict::RequestChanges, None)
     }
@@ -248,10 +289,22 @@ impl Project {
             closes,
             ..
         } = self.history().pulls.last().unwrap().clone();
-        let (main, all) = (self.main.clone(), self.files_with(&[]));
+        let main = self.main.clone();
+        let all = self.files_with(&[]);
         self.main = match style {
             Style::Squash => {
                 self.commit("main", &main, None, &format!("{title} (#{number})"), &all)
+            }
+            Style::SquashAndMerge => {
+                let squash = self.commit("squash", &self.branch.base.clone(), None, &title, &all);
+                self.edit(|pull| pull.squash = Some(squash.clone()));
+                self.commit(
+                    "main",
+                    &main,
+                    Some(squash),
+                    &format!("Merge !{number}"),
+                    &all,
+                )
             }
             Style::Merge => self.commit(
                 "main",
@@ -262,8 +315,9 @@ impl Project {
             ),
             Style::Rebase => {
                 let commits = std::mem::take(&mut self.branch.commits);
-                commits.iter().fold(main, |tip, (message, files)| {
-                    self.commit("main", &tip, None, message, files)
+                commits.iter().fold(main, |tip, original| {
+                    self.author_date = Some(original.written_at);
+                    self.commit("main", &tip, None, &original.message, &original.files)
                 })
             }
             Style::FastForward => {
@@ -290,12 +344,10 @@ impl Project {
 
     pub fn issue(&mut self, title: &str, label: &str) -> usize {
         self.seconds += self.step_seconds;
-        let (number, now, title, label) = (
-            self.next_number(),
-            self.now(),
-            title.to_owned(),
-            label.to_owned(),
-        );
+        let number = self.next_number();
+        let now = self.now();
+        let title = title.to_owned();
+        let label = label.to_owned();
         self.history().issues.push(Issue {
             number,
             title,
@@ -313,7 +365,8 @@ impl Project {
         } else {
             self.step_seconds
         };
-        let (now, mut history) = (self.now(), self.history());
+        let now = self.now();
+        let mut history = self.history();
         let issue = history
             .issues
             .iter_mut()
@@ -340,7 +393,7 @@ impl Project {
         self.branch
             .commits
             .iter()
-            .flat_map(|(_, files)| files.clone())
+            .flat_map(|commit| commit.files.clone())
             .chain(tree(files))
             .collect()
     }
@@ -364,8 +417,13 @@ impl Project {
             self.history().pulls.last().unwrap().number
         );
         let head = self.commit(&reference, parent, merged, message, &files);
-        let (replaced, target) = (is_forced.then(|| self.head()), self.main.clone());
-        self.branch.commits.push((message.to_owned(), files));
+        let replaced = is_forced.then(|| self.head());
+        let target = self.main.clone();
+        self.branch.commits.push(BranchCommit {
+            message: message.to_owned(),
+            files,
+            written_at: self.seconds,
+        });
         self.heads.push(head.clone());
         let commits = self.branch.commits.len();
         self.event(Event::Push {
@@ -386,26 +444,31 @@ impl Project {
     ) -> String {
         self.seconds += self.step_seconds;
         self.repo.branch(branch, parent);
-        merged
-            .as_ref()
-            .inspect(|merged| self.repo.branch("merged", merged));
-        let commit = self
+        if let Some(merged) = &merged {
+            self.repo.branch("merged", merged);
+        }
+        let written_at = self.author_date.take().unwrap_or(self.seconds);
+        let mut commit = self
             .repo
-            .commit(self.seconds as f64 / 86400.0, message)
+            .commit(days(self.seconds), message)
+            .written(days(written_at))
             .on(branch);
-        let commit = if merged.is_some() {
-            commit.merging("merged")
-        } else {
-            commit
-        };
-        let with_file = files
-            .iter()
-            .fold(commit, |commit, (path, lines)| match &lines[..] {
-                [] => commit.delete(path),
-                lines => commit.file(path, lines),
-            });
-        with_file.done()
+        if merged.is_some() {
+            commit = commit.merging("merged");
+        }
+        for (path, lines) in files {
+            commit = if lines.is_empty() {
+                commit.delete(path)
+            } else {
+                commit.file(path, lines)
+            };
+        }
+        commit.done()
     }
+}
+
+fn days(seconds: i64) -> f64 {
+    seconds as f64 / 86400.0
 }
 
 fn tree(files: Files<'_>) -> Tree {

@@ -2,12 +2,13 @@
 
 use std::collections::BTreeMap;
 use std::io::{BufRead, BufReader, Read, Write};
-use std::net::{TcpListener, TcpStream};
+use std::net::{SocketAddr, TcpListener, TcpStream};
 use std::path::Path;
 use std::process::Stdio;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
 use std::sync::{Arc, Mutex};
 
+use rustls::{ServerConfig, ServerConnection, StreamOwned};
 use serde_json::Value;
 
 #[derive(Clone, Debug)]
@@ -81,7 +82,8 @@ impl Response {
         self
     }
 
-    /// Lets git itself answer for the repository at `git_dir`. `route` is what follows the repository's name.
+    /// Lets git itself answer for the repository at `git_dir`. `route` is what follows the
+    /// repository's name.
     pub fn from_git(request: &Request, git_dir: &Path, route: &str) -> Self {
         let variables = [
             ("GIT_HTTP_EXPORT_ALL", "1"),
@@ -105,7 +107,8 @@ impl Response {
             .stderr(Stdio::null())
             .spawn()
             .unwrap();
-        let (mut stdin, body) = (child.stdin.take().unwrap(), request.body.clone());
+        let mut stdin = child.stdin.take().unwrap();
+        let body = request.body.clone();
         std::thread::spawn(move || stdin.write_all(&body));
         let printed = child.wait_with_output().unwrap().stdout;
         let mut rest = &printed[..];
@@ -125,33 +128,58 @@ type Interceptor = Arc<dyn Fn(&Request) -> Option<Response> + Send + Sync>;
 struct Shared {
     interceptors: Mutex<Vec<Interceptor>>,
     log: Mutex<Vec<(Request, Response)>>,
+    connections: AtomicUsize,
     is_stopped: AtomicBool,
 }
 
 pub struct Server {
     pub url: String,
+    address: SocketAddr,
     shared: Arc<Shared>,
 }
 
 impl Server {
     pub fn start(answer: impl Fn(&Request) -> Response + Send + Sync + 'static) -> Self {
+        Self::start_with(None, answer)
+    }
+
+    pub fn start_with(
+        tls: Option<Arc<ServerConfig>>,
+        answer: impl Fn(&Request) -> Response + Send + Sync + 'static,
+    ) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let scheme = if tls.is_some() { "https" } else { "http" };
+        let address = listener.local_addr().unwrap();
         let server = Self {
-            url: format!("http://{}", listener.local_addr().unwrap()),
+            url: format!("{scheme}://{address}"),
+            address,
             shared: Arc::default(),
         };
-        let (shared, answer) = (server.shared.clone(), Arc::new(answer));
+        let shared = server.shared.clone();
+        let answer = Arc::new(answer);
         std::thread::spawn(move || {
-            for stream in listener
-                .incoming()
-                .flatten()
-                .take_while(|_| !shared.is_stopped.load(SeqCst))
-            {
-                let (shared, answer) = (shared.clone(), answer.clone());
-                std::thread::spawn(move || serve(stream, &shared, &*answer));
+            for stream in listener.incoming().flatten() {
+                if shared.is_stopped.load(SeqCst) {
+                    break;
+                }
+                shared.connections.fetch_add(1, SeqCst);
+                let shared = shared.clone();
+                let answer = answer.clone();
+                let session = tls
+                    .clone()
+                    .map(|config| ServerConnection::new(config).unwrap());
+                std::thread::spawn(move || match session {
+                    Some(session) => serve(StreamOwned::new(session, stream), &shared, &*answer),
+                    None => serve(stream, &shared, &*answer),
+                });
             }
         });
         server
+    }
+
+    /// How many connections were made, also those that never came to a request.
+    pub fn connections(&self) -> usize {
+        self.shared.connections.load(SeqCst)
     }
 
     /// Lets `interceptor` answer in the server's place whenever it wants to.
@@ -168,7 +196,8 @@ impl Server {
 
     /// Gives `responses`, in order, to the next requests that [`Request::is`] finds by `words`.
     pub fn next(&self, words: &'static str, responses: impl Into<Vec<Response>>) {
-        let (responses, given) = (responses.into(), AtomicUsize::new(0));
+        let responses = responses.into();
+        let given = AtomicUsize::new(0);
         self.intercept(move |request| {
             request
                 .is(words)
@@ -203,16 +232,17 @@ impl Drop for Server {
     fn drop(&mut self) {
         self.shared.is_stopped.store(true, SeqCst);
         // Wakes the thread that waits for a connection.
-        let _ = TcpStream::connect(self.url.trim_start_matches("http://"));
+        let _ = TcpStream::connect(self.address);
     }
 }
 
 fn serve(
-    mut stream: TcpStream,
+    mut stream: impl Read + Write,
     shared: &Shared,
     answer: &dyn Fn(&Request) -> Response,
 ) -> Option<()> {
-    let (mut reader, mut line) = (BufReader::new(&stream), String::new());
+    let mut reader = BufReader::new(&mut stream);
+    let mut line = String::new();
     reader.read_line(&mut line).ok()?;
     let [method, target, _] = line.split(' ').collect::<Vec<_>>()[..] else {
         return None;
@@ -250,7 +280,8 @@ fn serve(
     );
     let bytes = [head.as_bytes(), b"\r\n", &response.body].concat();
     shared.log.lock().unwrap().push((request, response));
-    stream.write_all(&bytes).ok()
+    stream.write_all(&bytes).ok()?;
+    stream.flush().ok()
 }
 
 fn read_headers(reader: &mut impl BufRead) -> BTreeMap<String, String> {

@@ -54,6 +54,18 @@ impl User {
         user
     }
 
+    /// Runs git in the clone.
+    pub fn git(&self, arguments: &[&str]) {
+        let mut git = testkit::isolated("git", self.home());
+        assert!(
+            git.current_dir(self.path(""))
+                .args(arguments)
+                .status()
+                .unwrap()
+                .success()
+        );
+    }
+
     pub fn home(&self) -> &Path {
         self.home.path()
     }
@@ -79,11 +91,21 @@ impl User {
         format!("sync --forge {}", self.forge)
     }
 
-    /// The command as a shell would split `line`, in which only single quotes group words. It gets no `--store`.
+    /// The command as a shell would split `line`, in which only single quotes group words. It gets
+    /// no `--store`.
     pub fn bare_command(&self, line: &str) -> Command {
         let mut command = testkit::isolated(env!("CARGO_BIN_EXE_git-rework"), self.home());
         for (name, _) in std::env::vars_os() {
-            let prefixes = ["GH_", "GITHUB_", "GITLAB_", "GITEA_", "JIRA_", "CI_SERVER_"];
+            let prefixes = [
+                "GH_",
+                "GITHUB_",
+                "GITLAB_",
+                "GITEA_",
+                "JIRA_",
+                "CI_SERVER_",
+                "SSL_CERT_",
+                "GIT_SSL_",
+            ];
             if prefixes
                 .iter()
                 .any(|prefix| name.to_string_lossy().starts_with(prefix))
@@ -100,7 +122,7 @@ impl User {
         }
         command
             .envs(self.variables.clone())
-            .env("GIT_ALLOW_PROTOCOL", "file:http")
+            .env("GIT_ALLOW_PROTOCOL", "file:http:https")
             .current_dir(self.path(""));
         command
             .env("APPDATA", self.home())
