@@ -10,7 +10,8 @@ use etcetera::BaseStrategy;
 use git_rework_audit::StoreAnnotator;
 use git_rework_core::model::{Finding, Options, Preset, Role, Time, limits};
 use git_rework_core::pipeline::labels::Labels;
-use git_rework_core::pipeline::{Dataset, Request, Sample, Selection};
+use git_rework_core::pipeline::{Dataset, Request, Sample, Selection, Sources};
+use git_rework_transcripts::{AgentFolders, TranscriptAnnotator};
 use regex::{Regex, RegexBuilder};
 
 use crate::failure::{Failure, Outcome};
@@ -39,6 +40,8 @@ const NOT_WITH_SAVED_ROWS: &[&str] = &[
     "per_class",
     "store",
     "pulls",
+    "transcripts",
+    "transcripts_from",
 ];
 
 /// The options of every analysing command.
@@ -69,6 +72,12 @@ pub struct Shared {
     /// Read the pull-request refs that the clone has: a squash gets its commits' markers
     #[arg(long)]
     pub pulls: bool,
+    /// Match your agents' transcripts to commits, as `git rework transcripts` does
+    #[arg(long)]
+    transcripts: bool,
+    /// Use the matches that others wrote with `git rework transcripts --export`
+    #[arg(long, value_name = "FILE", num_args = 1..)]
+    transcripts_from: Vec<PathBuf>,
     /// Threads to use [default: one per core]
     #[arg(short, long, value_name = "N")]
     jobs: Option<NonZeroUsize>,
@@ -104,6 +113,30 @@ impl Shared {
             cache_dir: cache_dir().ok().filter(|_| !self.no_cache),
             reads_pulls: self.pulls,
         })
+    }
+
+    /// The annotators that these options ask for. Call it after [`Self::enter`].
+    pub fn sources(&self) -> Outcome<Sources> {
+        let mut sources = Sources::default();
+        if self.uses_transcripts() {
+            sources.annotators.push(Box::new(self.transcript_annotator(self.transcripts)?));
+        }
+        Ok(sources)
+    }
+
+    pub fn uses_transcripts(&self) -> bool {
+        self.transcripts || !self.transcripts_from.is_empty()
+    }
+
+    /// Unless it `reads_own`, no folder of an agent is opened.
+    pub fn transcript_annotator(&self, reads_own: bool) -> Outcome<TranscriptAnnotator> {
+        let mut annotator = TranscriptAnnotator::default();
+        annotator.import(&self.transcripts_from)?;
+        if reads_own {
+            let folders = AgentFolders::new(user_folders()?.home_dir(), |name| std::env::var_os(name));
+            annotator.read_own(&journal_dir()?, &folders)?;
+        }
+        Ok(annotator)
     }
 
     /// The one that is `named`, else that of `-C`, else that of `git --git-dir`, else the current
@@ -162,6 +195,15 @@ pub fn cache_dir() -> Outcome<PathBuf> {
     Ok(folders.cache_dir().join("git-rework"))
 }
 
+/// Where the journal of transcripts is kept.
+pub fn journal_dir() -> Outcome<PathBuf> {
+    Ok(user_folders()?.data_dir().join("git-rework").join("transcripts"))
+}
+
+fn user_folders() -> Outcome<impl BaseStrategy> {
+    etcetera::choose_base_strategy().map_err(|_| Failure::new("there is no home folder", "Set HOME."))
+}
+
 /// An empty variable counts as unset.
 fn path_variable(name: &str) -> Option<PathBuf> {
     let value = std::env::var_os(name)?;
@@ -197,6 +239,12 @@ pub struct Repositories {
 
 impl Repositories {
     pub fn fleet(&self) -> Outcome<Fleet> {
+        let mut fleet = self.fleet_without_sources()?;
+        fleet.sources = self.shared.sources()?;
+        Ok(fleet)
+    }
+
+    pub fn fleet_without_sources(&self) -> Outcome<Fleet> {
         let options = self.shared.enter()?;
         let mut targets = self.repos.clone();
         if let Some(list) = &self.repos_from {

@@ -63,7 +63,7 @@ impl ShowArgs {
         let labels = self.labels.as_deref().map(Labels::read).transpose()?;
         let sources = Sources {
             labels,
-            ..Sources::default()
+            ..self.shared.sources()?
         };
         let progress = Progress::default();
         let shown = output::with_progress("Diffing files", &progress, || {

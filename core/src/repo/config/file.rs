@@ -8,6 +8,7 @@ use toml::Spanned;
 
 use super::audit::AuditTable;
 use super::list::{List, globs};
+use super::prices::Price;
 use super::rules::RuleEntry;
 use super::source::{ConfigText, suggest};
 use crate::model::{Error, PathClass, Result};
@@ -32,6 +33,7 @@ pub(super) struct ConfigFile {
     pub areas: BTreeMap<String, Spanned<List>>,
     pub rules: Vec<Spanned<RuleEntry>>,
     pub audit: AuditTable,
+    pub prices: BTreeMap<Spanned<String>, Price>,
 }
 
 #[derive(Deserialize)]

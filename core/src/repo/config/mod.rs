@@ -4,9 +4,11 @@ pub mod audit;
 mod file;
 mod fix_words;
 mod list;
+pub mod prices;
 pub mod rules;
 mod source;
 
+use std::collections::BTreeMap;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
@@ -15,9 +17,10 @@ use toml::Spanned;
 use self::audit::AuditRules;
 use self::file::ConfigFile;
 pub use self::fix_words::FixWords;
+use self::prices::Price;
 use self::rules::Rules;
 use self::source::ConfigText;
-use crate::model::{Error, ObjectId, Result, limits};
+use crate::model::{Error, Name, ObjectId, Result, limits};
 use crate::repo::git::Repository;
 use crate::repo::paths::PathRules;
 use crate::repo::typed_file;
@@ -35,6 +38,8 @@ pub struct Config {
     pub fix_words: FixWords,
     pub rules: Rules,
     pub audit: AuditRules,
+    /// By model.
+    pub prices: BTreeMap<Name, Price>,
 }
 
 impl Config {
@@ -81,6 +86,7 @@ impl Config {
             window: days("window", file.window, &source)?,
             lookback: days("lookback", file.lookback, &source)?,
             fix_words: FixWords::new(file.fix_words.map(|list| list.0), file.extra_fix_words.0),
+            prices: prices::checked(&file.prices, &source)?,
             audit: AuditRules::new(&file.audit, &source)?,
         })
     }

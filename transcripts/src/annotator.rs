@@ -1,0 +1,243 @@
+//! What transcripts add to the rows of any command.
+
+use std::collections::btree_map::{BTreeMap, Entry};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use git_rework_core::engine::evidence;
+use git_rework_core::engine::history::NodeIndex;
+use git_rework_core::model::words::count;
+use git_rework_core::model::{Error, Finding, FindingKind, Name, Preset, Result};
+use git_rework_core::pipeline::{
+    Annotated, Annotations, Annotator, CommitAnnotation, TranscribedLine,
+};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::archive::{Archive, Omissions};
+use crate::folders::AgentFolders;
+use crate::recording::Recording;
+use crate::transcript::Transcript;
+use crate::{conversation, export, local};
+
+/// A commit is an agent's when transcripts wrote one in so many of its counted lines.
+const SUBSTANTIAL_ONE_IN: usize = 3;
+
+/// Annotates commits from this user's transcripts, from others' exports, or from both.
+///
+/// Its clones share what they have found.
+#[derive(Clone, Default)]
+pub struct TranscriptAnnotator {
+    own: Option<Arc<OwnTranscripts>>,
+    imported: Arc<[Transcript]>,
+    found: Arc<Mutex<Vec<Transcript>>>,
+}
+
+struct OwnTranscripts {
+    journal_folder: PathBuf,
+    recordings: Vec<Recording>,
+    omissions: Omissions,
+}
+
+impl TranscriptAnnotator {
+    /// Brings the journal up to date with the agents' folders, and uses it.
+    pub fn read_own(&mut self, journal_folder: &Path, folders: &AgentFolders) -> Result<()> {
+        let mut archive = Archive::open(journal_folder)?;
+        let omissions = archive.read_folders(folders)?;
+        self.own = Some(Arc::new(OwnTranscripts {
+            journal_folder: journal_folder.to_owned(),
+            recordings: archive.own_recordings()?,
+            omissions,
+        }));
+        Ok(())
+    }
+
+    /// Uses the files that [`crate::write_export`] wrote.
+    pub fn import(&mut self, files: &[PathBuf]) -> Result<()> {
+        let exports: Vec<_> = files
+            .iter()
+            .map(|file| export::read(file))
+            .collect::<Result<_>>()?;
+        let mut imported = exports.concat();
+        // Of two exports of one conversation, the later has more tokens.
+        imported.sort_by_key(|one| std::cmp::Reverse(one.tokens().output));
+        self.imported = imported.into();
+        Ok(())
+    }
+
+    /// The transcripts of the repositories that have been annotated, newest first.
+    pub fn transcripts(&self) -> Vec<Transcript> {
+        let mut found = self.found().clone();
+        // Repositories are annotated side by side, in no fixed order.
+        found.sort_by_key(|one| one.matches.first().map(|first| first.commit));
+        let mut transcripts = merged(found);
+        transcripts.sort_by_key(|one| std::cmp::Reverse(one.started_at));
+        transcripts
+    }
+
+    fn found(&self) -> MutexGuard<'_, Vec<Transcript>> {
+        self.found.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Annotator for TranscriptAnnotator {
+    fn flag(&self) -> &'static str {
+        match (&self.own, self.imported.is_empty()) {
+            (Some(_), true) => "--transcripts",
+            (Some(_), false) => "--transcripts --transcripts-from FILE",
+            (None, _) => "--transcripts-from FILE",
+        }
+    }
+
+    fn annotate(&self, subject: &Annotated<'_>, annotations: &mut Annotations) -> Result<()> {
+        if subject.project.preset != Preset::Standard {
+            return Err(Error::input(
+                "transcripts cannot be used under the published preset, which has its own rule for agents",
+                "Leave out --preset.",
+            ));
+        }
+        // The first call must not come from the parallel loops below.
+        subject.replayed();
+        let mut transcripts = Vec::new();
+        if let Some(own) = &self.own {
+            transcripts = own.transcripts(subject, &mut annotations.findings)?;
+        }
+        for imported in self.imported.iter() {
+            let mut transcript = imported.clone();
+            transcript
+                .matches
+                .retain(|found| subject.history.find(found.commit).is_some());
+            transcripts.extend((!transcript.matches.is_empty()).then_some(transcript));
+        }
+        let mut transcripts = merged(transcripts);
+        transcripts.retain(|one| subject.project.config.rules.allows(&one.agent));
+        annotate_commits(subject, &transcripts, annotations);
+        self.found().append(&mut transcripts);
+        Ok(())
+    }
+}
+
+impl OwnTranscripts {
+    fn transcripts(
+        &self,
+        subject: &Annotated<'_>,
+        findings: &mut Vec<Finding>,
+    ) -> Result<Vec<Transcript>> {
+        let mut archive = Archive::open(&self.journal_folder)?;
+        let (checkpoints, unreadable) = archive.read_checkpoints(subject)?;
+        findings.extend(skipped(&subject.project.name, &self.omissions, unreadable));
+        let conversations = conversation::join(&self.recordings, &checkpoints);
+        Ok(local::transcripts(subject, conversations, &archive.key()))
+    }
+}
+
+/// A finding can be forwarded, so it names no file of the user's.
+fn skipped(repository: &Name, omissions: &Omissions, checkpoints: usize) -> Option<Finding> {
+    let counts = [
+        (omissions.files.len(), "transcript file"),
+        (omissions.records, "transcript record"),
+        (checkpoints, "checkpointed conversation"),
+    ];
+    let present = counts.into_iter().filter(|&(number, _)| number > 0);
+    let parts: Vec<_> = present.map(|(number, noun)| count(number, noun)).collect();
+    (!parts.is_empty()).then(|| {
+        let message = format!("skipped {} that could not be read", parts.join(" and "));
+        let remedy = "They are cut, missing, too large or in an unknown form, so their lines stay \
+                      unmatched. `-v` names the files.";
+        Finding::new(repository, FindingKind::SkippedTranscripts, message, remedy)
+    })
+}
+
+/// Keeps the first transcript of each id, and gives it the commits that only the others have.
+fn merged(transcripts: Vec<Transcript>) -> Vec<Transcript> {
+    let mut by_id: BTreeMap<Name, Transcript> = BTreeMap::new();
+    for transcript in transcripts {
+        match by_id.entry(transcript.id.clone()) {
+            Entry::Vacant(entry) => drop(entry.insert(transcript)),
+            Entry::Occupied(mut entry) => {
+                let first = entry.get_mut();
+                let commits: FxHashSet<_> =
+                    first.matches.iter().map(|found| found.commit).collect();
+                let others = transcript.matches.into_iter();
+                first
+                    .matches
+                    .extend(others.filter(|found| !commits.contains(&found.commit)));
+            }
+        }
+    }
+    by_id.into_values().collect()
+}
+
+fn annotate_commits(
+    subject: &Annotated<'_>,
+    transcripts: &[Transcript],
+    annotations: &mut Annotations,
+) {
+    let mut claims: FxHashMap<NodeIndex, Claims<'_>> = FxHashMap::default();
+    for transcript in transcripts {
+        for found in &transcript.matches {
+            let Some(node) = subject.history.find(found.commit) else {
+                continue;
+            };
+            let in_file = claims
+                .entry(node)
+                .or_default()
+                .entry(found.path.as_bytes())
+                .or_default();
+            for &line in &found.lines {
+                in_file.entry(line).or_insert((transcript, &found.model));
+            }
+        }
+    }
+    annotations.has_transcripts = true;
+    for (node, claims) in claims {
+        annotate_commit(
+            subject,
+            node,
+            &claims,
+            annotations.commits.entry(node).or_default(),
+        );
+    }
+}
+
+/// By path and by line from 1: the transcript and the model that are said to have written it.
+type Claims<'a> = FxHashMap<&'a [u8], FxHashMap<u32, (&'a Transcript, &'a Option<Name>)>>;
+
+/// Only counted lines are taken, as an export may have been made under other settings.
+fn annotate_commit(
+    subject: &Annotated<'_>,
+    node: NodeIndex,
+    claims: &Claims<'_>,
+    annotation: &mut CommitAnnotation,
+) {
+    let evidence = evidence::from_ledger(&subject.history, subject.replayed(), node);
+    let mut agents = FxHashSet::default();
+    let mut models = FxHashSet::default();
+    let mut counted = 0;
+    let mut matched = 0;
+    for file in &evidence.files {
+        counted += file.numbers.len();
+        let Some(claims) = claims.get(file.path.as_slice()) else {
+            continue;
+        };
+        let lines = annotation.transcribed.entry(file.path.clone()).or_default();
+        for &number in &file.numbers {
+            let Some(&(transcript, model)) = claims.get(&(number + 1)) else {
+                continue;
+            };
+            lines.insert(
+                number,
+                TranscribedLine {
+                    transcript: transcript.id.clone(),
+                    model: model.clone(),
+                },
+            );
+            agents.insert(&transcript.agent);
+            models.extend(model);
+            matched += 1;
+        }
+    }
+    if SUBSTANTIAL_ONE_IN * matched >= counted {
+        annotation.agents.extend(agents.into_iter().cloned());
+        annotation.models.extend(models.into_iter().cloned());
+    }
+}

@@ -1,0 +1,142 @@
+//! What is kept of one transcript file. None of these types can hold a prompt, a reply or code.
+//!
+//! The journal stores them field by field, so a change to one is a new version of the journal.
+
+use std::hash::BuildHasher;
+
+use git_rework_core::model::Name;
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use serde::{Deserialize, Serialize};
+
+/// A conversation, or the part of one that a subagent had. Times are seconds since 1970.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Recording {
+    pub agent: String,
+    pub id: String,
+    /// The conversation that started this one as a subagent.
+    pub parent: Option<String>,
+    /// Whether it says that it repeats another's records.
+    pub is_fork: bool,
+    /// Where the agent ran.
+    pub folders: Vec<String>,
+    pub started_at: i64,
+    pub ended_at: i64,
+    pub replies: Vec<Reply>,
+    pub edits: Vec<Edit>,
+}
+
+/// What one answer of a model used.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Reply {
+    /// The same wherever the reply is repeated.
+    pub key: u64,
+    pub at: i64,
+    pub model: Option<Name>,
+    pub usage: Usage,
+}
+
+/// Tokens, each counted under one heading.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Usage {
+    pub input: u64,
+    /// Reasoning included.
+    pub output: u64,
+    pub cache_read: u64,
+    pub cache_write: u64,
+    /// Written to a cache that lasts an hour, which costs more.
+    pub cache_write_hour: u64,
+    pub billing: Billing,
+}
+
+/// What a [`Usage`] is the usage of.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Billing {
+    #[default]
+    Request,
+    /// A request in a mode that is faster and dearer.
+    FastRequest,
+    /// A request whose input is recorded apart, if at all.
+    OutputOnly,
+    /// The input of many requests, so that the size of each is unknown.
+    InputTotal,
+}
+
+/// The lines that one call of a tool added to one file.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Edit {
+    /// A hash of the call's id.
+    pub call: u64,
+    pub at: i64,
+    pub model: Option<Name>,
+    /// With forward slashes. Absolute, unless the agent's folder is unknown.
+    pub path: String,
+    /// Whether it replaced a whole file without saying what stood there.
+    pub is_blind: bool,
+    pub lines: Vec<u64>,
+    /// How many of `lines` are telling.
+    pub telling: u32,
+}
+
+impl Usage {
+    /// All that the model was given to read.
+    pub fn prompt(&self) -> u64 {
+        self.input + self.cache_read + self.cache_write + self.cache_write_hour
+    }
+
+    /// Counts grow while a reply is streamed, so the largest is the last.
+    pub fn keep_larger(&mut self, other: Self) {
+        if (other.output, other.prompt()) > (self.output, self.prompt()) {
+            *self = other;
+        }
+    }
+}
+
+impl Edit {
+    /// The same wherever the edit is repeated.
+    pub fn key(&self) -> u64 {
+        let start = self.call ^ FxBuildHasher.hash_one(self.file_name());
+        self.lines
+            .iter()
+            .fold(start, |key, &line| key.wrapping_add(line))
+    }
+
+    pub fn file_name(&self) -> &str {
+        self.path.rsplit('/').next().unwrap_or_default()
+    }
+}
+
+impl Recording {
+    pub fn is_empty(&self) -> bool {
+        self.replies.is_empty() && self.edits.is_empty()
+    }
+
+    /// Takes over what an earlier reading of the file had, in case the agent has cut it since.
+    pub fn keep_from(&mut self, earlier: Self) {
+        let mut replies: FxHashMap<u64, usize> = self
+            .replies
+            .iter()
+            .enumerate()
+            .map(|(index, reply)| (reply.key, index))
+            .collect();
+        for reply in earlier.replies {
+            match replies.remove(&reply.key) {
+                Some(index) => self.replies[index].usage.keep_larger(reply.usage),
+                None => self.replies.push(reply),
+            }
+        }
+        let calls: FxHashSet<u64> = self.edits.iter().map(|edit| edit.call).collect();
+        self.edits.extend(
+            earlier
+                .edits
+                .into_iter()
+                .filter(|edit| !calls.contains(&edit.call)),
+        );
+        for folder in earlier.folders {
+            if !self.folders.contains(&folder) {
+                self.folders.push(folder);
+            }
+        }
+        self.started_at = self.started_at.min(earlier.started_at);
+        self.ended_at = self.ended_at.max(earlier.ended_at);
+    }
+}
