@@ -4,6 +4,7 @@ A case writes its input into an empty folder and returns git-rework's arguments.
 """
 
 import argparse
+import hashlib
 import os
 import random
 import subprocess
@@ -72,6 +73,35 @@ def labels_file(folder: Path, rows: int) -> list[str]:
     return ["compare", "--labels", str(labels), path]
 
 
+def open_branches(folder: Path, branches: int) -> list[str]:
+    """All branches fork on the first day. Each merges the mainline in, and then lands."""
+
+    def path(branch: int) -> str:
+        return f"src/{branch % 50}/part{branch}.py"
+
+    def text(branch: int) -> str:
+        return "".join(f"part_{branch}_{line} = {branch * line}\n" for line in range(5))
+
+    def history() -> Iterator[bytes]:
+        landed_files: dict[str, str] = {}
+        yield commit(1, 0, {"README.md": "Start\n"})
+        for branch in range(branches):
+            own, caught_up, landed = (3 * branch + step for step in (2, 3, 4))
+            mainline = own - 1
+            files = {path(branch): text(branch)}
+            seconds = DAY + 100 * DAY * branch // branches
+            yield commit(own, 60, files, "topic", [1])
+            # The branch is the first parent, and `fast-import` starts from that one's files.
+            yield commit(caught_up, seconds, {}, "topic", [own, mainline])
+            yield "".join(f"M 100644 {blob} {name}\n" for name, blob in landed_files.items()).encode()
+            yield commit(landed, seconds, files, "main", [mainline, caught_up])
+            blob = f"blob {len(text(branch))}\0{text(branch)}".encode()
+            landed_files[path(branch)] = hashlib.sha1(blob, usedforsecurity=False).hexdigest()
+        yield commit(3 * branches + 2, 150 * DAY, {"README.md": "End\n"})
+
+    return ["report", repository(folder, history())]
+
+
 @dataclass(frozen=True)
 class Case:
     name: str
@@ -82,6 +112,7 @@ class Case:
 CASES = [
     Case("regenerated-csv", regenerated_csv, 10_000),
     Case("labels-file", labels_file, 70_000),
+    Case("open-branches", open_branches, 300),
 ]
 
 

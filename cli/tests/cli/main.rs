@@ -19,6 +19,7 @@ mod selection;
 mod setup;
 mod show;
 mod survey;
+mod workflows;
 
 use std::path::Path;
 use std::process::{Command, Output};

@@ -4,7 +4,8 @@ use std::fmt;
 
 use serde::Serialize;
 
-use crate::model::words::count;
+use crate::model::run::Workflow;
+use crate::model::words::{count, shell_word};
 use crate::model::{Error, Name, Row, Run, Status, limits};
 
 /// What a finding is about. Its name in JSON is fixed, for scripts.
@@ -18,6 +19,12 @@ pub enum FindingKind {
     UnreadableSettings,
     DateReversals,
     Mailmap,
+    BrokenHistory,
+    ReplayedHistory,
+    ReleaseBranch,
+    FeatureBranch,
+    IgnoreRevs,
+    FutureAsOf,
 
     // What is counted.
     Formatter,
@@ -65,6 +72,8 @@ impl FindingKind {
         match self {
             Self::Shallow
             | Self::Partial
+            | Self::BrokenHistory
+            | Self::ReplayedHistory
             | Self::Oversized
             | Self::UnreadableSettings
             | Self::SkippedNotes
@@ -80,9 +89,13 @@ impl FindingKind {
             | Self::SkippedTranscripts
             | Self::Duplicate
             | Self::NotSelected
+            | Self::ReleaseBranch
+            | Self::FeatureBranch
+            | Self::FutureAsOf
             | Self::OverruledConfig => Gravity::Notice,
             Self::DateReversals
             | Self::Mailmap
+            | Self::IgnoreRevs
             | Self::Formatter
             | Self::Generated
             | Self::StrandedNotes
@@ -170,6 +183,7 @@ pub fn duplicate(copy: &Name, original: &Name) -> Finding {
 /// What one run's own counts say.
 pub fn of_run<'a>(name: &Name, run: &Run, rows: impl IntoIterator<Item = &'a Row>) -> Vec<Finding> {
     let mut findings = Vec::from_iter(run.is_cut_short.then(|| cut_short(name)));
+    findings.extend(of_workflow(name, run));
     if run.incomplete_commits > 0 {
         let unmeasurable = rows
             .into_iter()
@@ -274,4 +288,91 @@ pub fn of_run<'a>(name: &Name, run: &Run, rows: impl IntoIterator<Item = &'a Row
         ));
     }
     findings
+}
+
+/// What a run noticed about its history's workflow.
+fn of_workflow(name: &Name, run: &Run) -> Vec<Finding> {
+    let workflow = &run.workflow;
+    let mut findings = Vec::new();
+    if let Some(why) = &workflow.unreadable_commit {
+        let message = format!("the commits before one that cannot be read are left out: {why}");
+        let remedy = "If it is missing or damaged, clone the repository again. Or give a \
+                      --lookback that starts after it.";
+        findings.push(Finding::new(
+            name,
+            FindingKind::BrokenHistory,
+            message,
+            remedy,
+        ));
+    }
+    if workflow.replayed_commits > 0 {
+        let message = format!(
+            "{} got new committer dates in one go, so when they landed is unknown",
+            count(workflow.replayed_commits, "commit")
+        );
+        let remedy = "Measure the original history, or run \
+                      `git rebase --root -r --committer-date-is-author-date` in a spare clone.";
+        findings.push(Finding::new(
+            name,
+            FindingKind::ReplayedHistory,
+            message,
+            remedy,
+        ));
+    }
+    if let Some(branch) = &workflow.integration_branch {
+        let message = format!(
+            "most commits come in batches from {}, so what is rewritten between releases is not \
+             counted",
+            if &**branch == Workflow::UNNAMED {
+                "one long-lived branch"
+            } else {
+                branch
+            }
+        );
+        let remedy = format!("Measure that branch: {}.", command_at(branch));
+        findings.push(Finding::new(
+            name,
+            FindingKind::ReleaseBranch,
+            message,
+            remedy,
+        ));
+    }
+    if let Some(branch) = &workflow.default_branch {
+        let message = format!(
+            "HEAD is not on the default branch, {branch}, so its own commits count as landed"
+        );
+        let remedy = format!("Measure the default branch: {}.", command_at(branch));
+        findings.push(Finding::new(
+            name,
+            FindingKind::FeatureBranch,
+            message,
+            remedy,
+        ));
+    }
+    if let Some(last) = workflow.stale_ignore_revs.first() {
+        let entries: Vec<_> = workflow.stale_ignore_revs.iter().map(|id| &**id).collect();
+        let message = format!(
+            ".git-blame-ignore-revs lists what is no commit of this history: {}",
+            entries.join(", ")
+        );
+        let remedy = format!(
+            "List the id that it landed under. After a squash, `git log --first-parent -S{} -- \
+             .git-blame-ignore-revs` shows it.",
+            shell_word(last)
+        );
+        findings.push(Finding::new(name, FindingKind::IgnoreRevs, message, remedy));
+    }
+    if workflow.is_as_of_ahead {
+        let message = format!(
+            "--as-of lies in the future, so the run stands at {}",
+            run.as_of.date()
+        );
+        let remedy = "For an earlier answer, give a shorter --window.";
+        findings.push(Finding::new(name, FindingKind::FutureAsOf, message, remedy));
+    }
+    findings
+}
+
+fn command_at(branch: &str) -> String {
+    format!("`git rework --rev {}`", shell_word(branch))
 }

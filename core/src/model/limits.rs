@@ -14,6 +14,8 @@ pub const TREE_DEPTH: usize = 256;
 pub const LINES_PER_COMMIT: usize = 10_000_000;
 /// Of a longer commit message, only this much is read.
 pub const MESSAGE_BYTES: usize = 1 << 20;
+/// A larger commit cannot be read, and history ends after it.
+pub const COMMIT_BYTES: usize = 4 * FILE_BYTES;
 /// A larger git-ai note is skipped and counted.
 pub const NOTE_BYTES: usize = 32 << 20;
 /// A larger labels or judgments file is refused.

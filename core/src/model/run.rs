@@ -42,6 +42,8 @@ pub struct Run {
     /// Commits whose only marker is one that an editor may have added unasked.
     #[serde(default)]
     pub editor_credits: u32,
+    #[serde(default)]
+    pub workflow: Workflow,
 }
 
 impl Run {
@@ -79,4 +81,27 @@ impl Run {
         };
         is_web.then(|| format!("{url}/{page}/{commit}"))
     }
+}
+
+/// Ways of working, and states of a clone, under which a mainline shows less than happened.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Workflow {
+    /// The branch on which work lands, if the mainline only takes releases from it.
+    pub integration_branch: Option<Name>,
+    /// The default branch, if another was measured because it was checked out.
+    pub default_branch: Option<Name>,
+    /// Commits that were replayed under one committer date.
+    pub replayed_commits: u32,
+    /// The last few entries of `.git-blame-ignore-revs` that name no commit of the history.
+    pub stale_ignore_revs: Vec<Name>,
+    /// What is wrong with a commit that hides those before it.
+    pub unreadable_commit: Option<Name>,
+    /// Whether as-of was asked to lie in the future, and was set to the present.
+    pub is_as_of_ahead: bool,
+}
+
+impl Workflow {
+    /// Stands for a branch whose name nothing gives away.
+    pub const UNNAMED: &str = "BRANCH";
 }

@@ -14,7 +14,7 @@ use super::sample::Sample;
 use super::select::{Selection, Selector};
 use crate::engine::attribution::doubts;
 use crate::engine::changes::Content;
-use crate::engine::history::NodeIndex;
+use crate::engine::history::{NodeIndex, workflow};
 use crate::model::run::FORMAT;
 use crate::model::{Finding, FixLink, Name, Result, Revert, Row, Run};
 
@@ -130,6 +130,7 @@ fn describe(annotated: &Annotated<'_>, request: &Request) -> Run {
         incomplete_commits: incomplete_commits(annotated) as u32,
         unreadable_settings: unreadable_settings as u32,
         oversized_files: oversized_files(annotated) as u32,
+        workflow: workflow::examine(project, history),
         repaired_dates: history.repaired_dates as u32,
         skipped_notes: annotated.notes.skipped as u32,
         unknown_markers: unknown_markers(annotated) as u32,

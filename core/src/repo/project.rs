@@ -25,6 +25,8 @@ pub struct Project {
     /// Its page on its forge.
     pub url: Option<Name>,
     pub tip: Commit,
+    /// False if the tip is HEAD for want of a choice.
+    pub is_rev_given: bool,
     pub config: Config,
     pub preset: Preset,
     /// Only lines under these paths or patterns count. Empty means all.
@@ -37,9 +39,18 @@ pub struct Project {
     pub mailmap: Mailmap,
     /// The commits of [`IGNORE_REVS`].
     pub ignored: FxHashSet<ObjectId>,
+    /// What that file lists, as it stands there.
+    pub ignore_entries: Vec<IgnoreEntry>,
     pub cache: Cache,
     /// Files at the tip that would change the result but cannot be read.
     pub unreadable_settings: usize,
+}
+
+/// A line of [`IGNORE_REVS`], without its comment.
+pub struct IgnoreEntry {
+    pub word: String,
+    /// The id that it stands for, which may be that of no object.
+    pub commit: Option<ObjectId>,
 }
 
 impl Project {
@@ -63,13 +74,19 @@ impl Project {
             .origin()
             .and_then(Address::parse)
             .filter(Address::is_on_a_host);
+        let ignore_entries = ignore_entries(&repo, &ignore_revs.unwrap_or_default());
         Ok(Self {
             name: origin
                 .as_ref()
                 .map_or_else(|| folder_name(&repo), Address::name),
             url: origin.as_ref().and_then(Address::web_page),
             mailmap: Mailmap::parse(mailmap.unwrap_or_default().as_bytes()),
-            ignored: ignored_commits(&repo, &ignore_revs.unwrap_or_default()),
+            ignored: ignore_entries
+                .iter()
+                .filter_map(|entry| entry.commit)
+                .collect(),
+            ignore_entries,
+            is_rev_given: options.rev.is_some(),
             cache: Cache::open(options.cache_dir.as_deref(), repo.common_dir()),
             as_of: options.as_of,
             reads_pulls: options.reads_pulls,
@@ -148,10 +165,13 @@ fn folder_name(repo: &Repository) -> Name {
     }
 }
 
-fn ignored_commits(repo: &Repository, list: &str) -> FxHashSet<ObjectId> {
+fn ignore_entries(repo: &Repository, list: &str) -> Vec<IgnoreEntry> {
     list.lines()
         .filter_map(|line| line.split('#').next()?.split_whitespace().next())
-        .filter_map(|word| listed_commit(repo, word))
+        .map(|word| IgnoreEntry {
+            word: word.to_owned(),
+            commit: listed_commit(repo, word),
+        })
         .collect()
 }
 

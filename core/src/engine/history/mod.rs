@@ -3,7 +3,7 @@
 //! The *mainline* is the tip's first-parent chain, which at a `git pull` of the branch's own
 //! upstream goes on through the second parent. A commit's *landing* is the mainline commit that
 //! brought it in: itself, a merge, or the last commit of its *series*. [`Ancestry`] answers
-//! questions about any other commits.
+//! questions about any other commits, and [`workflow`] finds ways of working that hide rework.
 
 mod ancestry;
 mod branches;
@@ -14,6 +14,7 @@ mod mainline;
 mod pull;
 mod request;
 mod series;
+pub mod workflow;
 
 pub use self::ancestry::{Ancestry, Divergence};
 pub use self::landed::{History, Node, NodeIndex, Undated};

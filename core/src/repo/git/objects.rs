@@ -21,6 +21,7 @@ pub enum Unreadable {
     Missing(ObjectId),
     Damaged(ObjectId),
     TooLarge(ObjectId),
+    CommitTooLarge(ObjectId),
     TooManyFiles,
     TooManyLines,
     TooDeep,
@@ -39,6 +40,9 @@ impl fmt::Display for Unreadable {
             Self::Missing(id) => write!(f, "object {id} is missing"),
             Self::Damaged(id) => write!(f, "object {id} is damaged"),
             Self::TooLarge(id) => write!(f, "object {id} is over {}", limits::largest_file()),
+            Self::CommitTooLarge(id) => {
+                write!(f, "commit {id} is over {} MiB", limits::COMMIT_BYTES >> 20)
+            }
             Self::TooManyFiles => write!(f, "it changes over {} files", limits::ENTRIES_PER_COMMIT),
             Self::TooManyLines => write!(f, "it changes over {} lines", limits::LINES_PER_COMMIT),
             Self::TooDeep => write!(f, "its folders nest over {} deep", limits::TREE_DEPTH),
@@ -88,7 +92,11 @@ impl Reader {
             });
         }
         let header = found(id, self.objects.try_header(to_gix(&id)))?;
-        if header.size > limits::FILE_BYTES as u64 {
+        // A commit that is refused hides all before it, so its limit is higher.
+        if header.kind == Kind::Commit && header.size > limits::COMMIT_BYTES as u64 {
+            return Err(Unreadable::CommitTooLarge(id));
+        }
+        if header.kind != Kind::Commit && header.size > limits::FILE_BYTES as u64 {
             return Err(Unreadable::TooLarge(id));
         }
         let mut buffer = Vec::new();

@@ -44,6 +44,19 @@ impl Repository {
         ObjectId::from_hex(git.arg(revision).output().ok()?.trim())
     }
 
+    /// The short name of the branch that a symbolic ref, such as `HEAD`, points to.
+    pub fn branch_behind(&self, symbolic: &str) -> Option<String> {
+        if self.common_dir().join("reftable").is_dir() {
+            let git = self
+                .git()
+                .args(["symbolic-ref", "--quiet", "--short", symbolic]);
+            return Some(git.output().ok()?.trim().to_str_lossy().into_owned());
+        }
+        let repo = self.inner.to_thread_local();
+        let reference = repo.find_reference(symbolic).ok()?;
+        Some(reference.target().try_name()?.shorten().to_string())
+    }
+
     /// The commit that a revision names, or an error that says why there is none.
     pub fn resolve(&self, revision: &str) -> Result<ObjectId> {
         self.find_commit(revision)
