@@ -11,7 +11,9 @@ use crate::repo::paths::language;
 
 /// Only the largest few are named.
 const NAMED: usize = 5;
-const GENERATED_WORDS: [&str; 5] = ["generated", "gen", "bundle", "dist", "fixtures"];
+/// In a file's own name, these are more often a generator's.
+const OUTPUT_FOLDERS: [&str; 3] = ["gen", "dist", "fixtures"];
+const OUTPUT_WORDS: [&str; 2] = ["generated", "bundled"];
 const TEST_WORDS: [&str; 3] = ["test", "tests", "spec"];
 const DATA_LANGUAGES: [&str; 5] = ["JSON", "CSV", "XML", "Text", "YAML"];
 /// Lines that one commit writes to one file: suspicious for data, and for any file but a test.
@@ -84,8 +86,8 @@ fn came_in_bulk(file: &FileCount) -> bool {
     let path = file.path.to_lowercase();
     // People and agents do write tests by the thousand lines.
     let is_test = file.class == PathClass::Tests || has_word(&path, &TEST_WORDS);
-    has_word(&path, &GENERATED_WORDS) && !path[folder_of(&path).len()..].contains("test")
-        || (file.added >= LARGE_FILE && !is_test)
+    let looks_like_output = has_word(folder_of(&path), &OUTPUT_FOLDERS) || has_word(&path, &OUTPUT_WORDS);
+!is_test && (looks_like_output || file.added >= LARGE_FILE)
 }
 
 /// Who wrote the lines of the files directly in one folder.

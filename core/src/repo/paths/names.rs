@@ -160,7 +160,7 @@ static SNAPSHOT_INFIXES: WordSet =
     WordSet::new("verified received approved golden snap snapshot baseline");
 /// Among tests these hold saved results. Elsewhere they may be a feature's name.
 static RESULT_FOLDERS: WordSet = WordSet::new(
-    "snapshot snapshots _snaps baseline baselines golden goldens expected expectations
+    "snapshots _snaps baselines golden goldens expected expectations
     recordings sessionrecords session-records cassette cassettes tapes",
 );
 /// These hold saved results wherever they are, if the file has one of the extensions below.
