@@ -208,3 +208,124 @@ fn an_ignored_formatter_on_a_branch_may_join_and_split_lines() {
         .has(&written, json!({"reworked_by": [trim]}))
         .has(&formatter, json!({"status": "no-lines"}));
 }
+
+const CALL: [&str; 1] = ["total = add_up(first, second, third)"];
+const WRAPPED: [&str; 5] = ["total = add_up(", "  first,", "  second,", "  third,", ")"];
+
+/// `middle` between two lines that never change.
+fn framed(middle: &[&'static str]) -> Vec<&'static str> {
+    [&["begin()"], middle, &["finish()"]].concat()
+}
+
+#[test]
+fn a_line_wrapped_into_five_is_lost_once_with_its_first_piece() {
+    let mut repo = Repo::default();
+    let written = repo.commit(0, "Add").file("a.py", &framed(&CALL)).done();
+    let formatter = repo
+        .commit(1, "Format")
+        .file("a.py", &framed(&WRAPPED))
+        .done();
+    let mut edited = WRAPPED;
+    edited[2] = "  other,";
+    let edit = repo.commit(2, "Edit").file("a.py", &framed(&edited)).done();
+    repo.commit(3, "Drop").file("a.py", &framed(&[])).done();
+    repo.idle(40);
+    Rows::of(&mut repo)
+        .counts(&written, 3, 1)
+        .has(&written, json!({"lost_exact": 1, "reworked_by": [edit]}))
+        .has(&formatter, json!({"status": "no-lines"}))
+        .counts(&edit, 1, 1);
+}
+
+#[test]
+fn lines_joined_into_one_keep_their_writers_and_are_lost_together() {
+    let mut repo = Repo::default();
+    let shorter = [&WRAPPED[..3], &WRAPPED[4..]].concat();
+    let written = repo.commit(0, "Add").file("a.py", &framed(&shorter)).done();
+    let extended = repo
+        .commit(1, "Extend")
+        .file("a.py", &framed(&WRAPPED))
+        .done();
+    repo.commit(2, "Format").file("a.py", &framed(&CALL)).done();
+    let dropped = repo.commit(3, "Drop").file("a.py", &framed(&[])).done();
+    repo.idle(40);
+    Rows::of(&mut repo)
+        .counts(&written, 6, 4)
+        .counts(&extended, 1, 1)
+        .has(&extended, json!({"reworked_by": [dropped]}));
+}
+
+#[test]
+fn lines_wrapped_on_their_own_branch_land_and_are_followed() {
+    for (before, after) in [(&CALL[..], &WRAPPED[..]), (&WRAPPED, &CALL)] {
+        let mut repo = Repo::default();
+        repo.commit(0, "Start").file("a.py", &framed(&[])).done();
+        repo.branch("topic", "main");
+        let written = repo
+            .commit(1, "Add")
+            .on("topic")
+            .file("a.py", &framed(before))
+            .done();
+        repo.commit(2, "Format")
+            .on("topic")
+            .file("a.py", &framed(after))
+            .done();
+        repo.commit(3, "Merge")
+            .merging("topic")
+            .file("a.py", &framed(after))
+            .done();
+        let trimmed = framed(&after[..after.len() - 1]);
+        let trim = repo.commit(4, "Trim").file("a.py", &trimmed).done();
+        repo.idle(40);
+        let count = before.len() as u32;
+        Rows::of(&mut repo).counts(&written, count, count).has(
+            &written,
+            json!({"lost_before_landing": 0, "reworked_by": [trim]}),
+        );
+    }
+}
+
+/// Blocks of one shape, which only their names tell apart.
+fn flags(names: &str, indent: &str) -> Vec<String> {
+    let shape = [
+        "type: boolean",
+        "default: false",
+        "scope: user",
+        "hidden: no",
+        "end",
+    ];
+    let mut lines = Vec::new();
+    for name in names.split(' ') {
+        lines.push(format!("flag {name}"));
+        lines.extend(shape.map(|line| format!("{indent}{line}")));
+    }
+    lines
+}
+
+#[test]
+fn among_blocks_of_one_shape_each_keeps_its_writer() {
+    for indent in ["  ", "    "] {
+        let mut repo = Repo::default();
+        let older = repo
+            .commit(0, "Add")
+            .file("a.txt", &flags("a b", "  "))
+            .done();
+        let newer = repo
+            .commit(1, "Add more")
+            .file("a.txt", &flags("a b c", "  "))
+            .done();
+        let swap = repo
+            .commit(2, "Swap")
+            .file("a.txt", &flags("c d e", indent))
+            .done();
+        let dropped = repo
+            .commit(3, "Drop")
+            .file("a.txt", &flags("c", indent))
+            .done();
+        repo.idle(40);
+        Rows::of(&mut repo)
+            .counts(&newer, 6, 0)
+            .counts(&older, 12, 12)
+            .has(&older, json!({"reworked_by": [swap, dropped]}));
+    }
+}

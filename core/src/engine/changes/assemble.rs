@@ -14,7 +14,7 @@ const THRESHOLDS: Thresholds = Thresholds {
     alike: LIGHT_EDIT,
     renames: 3,
     repeats: 3,
-    lone_move: moves::ACROSS_FILES,
+    lone_move: None,
     allows_additions: false,
 };
 

@@ -9,7 +9,7 @@ use super::change::Content;
 use super::load::SideLoader;
 use super::renames::Pair;
 use crate::engine::diff::{Differ, Hunk, Text};
-use crate::engine::rewrite::Rewrap;
+use crate::engine::rewrite::{self, Rewrap};
 use crate::model::limits;
 use crate::repo::git::Reader;
 
@@ -99,6 +99,7 @@ impl FileDiff {
             let loose = differ.anchored_ignoring_space(old, new, &span);
             self.set_hunks(differ, loose, old, new);
         }
+        self.rewrapped = rewrite::rewraps(old, new, &self.hunks);
         self.old.leave_out(&self.rewrapped, |rewrap| rewrap.from);
         self.new.leave_out(&self.rewrapped, |rewrap| rewrap.to);
     }

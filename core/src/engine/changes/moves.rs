@@ -8,7 +8,7 @@ use super::file::Line;
 
 /// A moved block has more letters and digits than this.
 const WITHIN_FILE: u32 = 20;
-pub(super) const ACROSS_FILES: u32 = 40;
+const ACROSS_FILES: u32 = 40;
 /// Of a line that was added many times, this many free copies are tried as the place of a block.
 const TRIES: usize = 32;
 

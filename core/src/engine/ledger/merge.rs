@@ -88,6 +88,8 @@ impl Merge<'_> {
 
     fn number_written(&mut self, file: &FileChange, ours: &mut [LineId], theirs: &[LineId]) {
         let mut places: Option<FxHashMap<LineId, usize>> = None;
+        // The pieces of a line that was wrapped follow each other, and share its number.
+        let mut accepted = None;
         for place in file.written.iter().map(|written| written.line as usize) {
             if ours[place] != UNOWNED {
                 continue;
@@ -102,7 +104,8 @@ impl Merge<'_> {
                 let places = places.get_or_insert_with(|| ours.iter().copied().zip(0..).collect());
                 line = places.get(&line).map_or(UNOWNED, |&other| theirs[other]);
             }
-            if self.accept(line) {
+            if accepted == Some(line) || self.accept(line) {
+                accepted = Some(line);
                 ours[place] = line;
             }
         }

@@ -57,6 +57,15 @@ impl<'a> State<'a> {
             let source = self.old_lines(&change.files[moved.file as usize]);
             copy(source, moved.from, &mut lines, moved.to, moved.length);
         }
+        // Of lines that were joined, the first with a number gives it.
+        for rewrap in file.rewrapped.iter().rev() {
+            if old
+                .get(rewrap.from as usize)
+                .is_some_and(|&line| line != UNOWNED)
+            {
+                copy(old, rewrap.from, &mut lines, rewrap.to, 1);
+            }
+        }
         lines
     }
 

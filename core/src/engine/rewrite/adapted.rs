@@ -38,19 +38,21 @@ pub(super) struct Link {
     pub target: usize,
 }
 
-/// Finds the sources that moved. One that kept its tokens may move alone, if it weighs more than
-/// `lone_weight`.
-pub(super) fn moved(places: &Places<'_>, lines: &Unexplained<'_>, lone_weight: u32) -> Vec<Link> {
-    let sources: Vec<_> = chosen(&lines.is_source).collect();
-    let weight: u64 = sources
-        .iter()
-        .map(|&line| u64::from(places.old[line].weight))
-        .sum();
-    let has_moves = places.old.iter().any(|line| line.partner.is_some());
-    if (weight <= lone_weight.into() && !has_moves) || sources.len() > MOST_SOURCES {
+/// Finds the sources that moved. With `lone_weight`, one that weighs more and kept its tokens may
+/// move alone.
+pub(super) fn moved(
+    places: &Places<'_>,
+    lines: &Unexplained<'_>,
+    lone_weight: Option<u32>,
+) -> Vec<Link> {
+    let sources = match lone_weight {
+        Some(_) => chosen(&lines.is_source).collect(),
+        None => sources_in_blocks(places, lines),
+    };
+    if sources.is_empty() || sources.len() > MOST_SOURCES || !lines.is_free.contains(&true) {
         return Vec::new();
     }
-    let mut search = Search::new(places, lines);
+    let mut search = Search::new(places, lines, &sources);
     for &line in &sources {
         search.targets[line] = search
             .follow(line, Side::Before)
@@ -68,12 +70,28 @@ pub(super) fn moved(places: &Places<'_>, lines: &Unexplained<'_>, lone_weight: u
     for run in links.chunk_by(|&a, &b| continues(places, a, b)) {
         let is_block = is_block(places, run);
         for &link in run.iter().filter(|link| lines.is_source[link.line]) {
-            if is_block || (places.old[link.line].weight > lone_weight && search.is_copy(link)) {
+            let is_heavy = lone_weight.is_some_and(|least| places.old[link.line].weight > least);
+            if is_block || (is_heavy && search.is_copy(link)) {
                 moved.push(link);
             }
         }
     }
     moved
+}
+
+/// The sources with enough others or moved lines beside them. Most changes have none, and their
+/// added lines need not be read.
+fn sources_in_blocks(places: &Places<'_>, lines: &Unexplained<'_>) -> Vec<usize> {
+    let old = &places.old;
+    let gone: Vec<_> = (0..old.len())
+        .filter(|&line| lines.is_source[line] || old[line].partner.is_some())
+        .collect();
+    gone.chunk_by(|&a, &b| are_close(old, a, b))
+        .filter(|run| run.len() >= RUN_LINES)
+        .flatten()
+        .copied()
+        .filter(|&line| lines.is_source[line])
+        .collect()
 }
 
 fn continues(places: &Places<'_>, first: Link, second: Link) -> bool {
@@ -129,10 +147,10 @@ struct Search<'s, 'a> {
 }
 
 impl<'s, 'a> Search<'s, 'a> {
-    fn new(places: &'s Places<'a>, lines: &'s Unexplained<'s>) -> Self {
+    fn new(places: &'s Places<'a>, lines: &'s Unexplained<'s>, sources: &[usize]) -> Self {
         let mut sightings: FxHashMap<u32, Sightings> = FxHashMap::default();
         let mut pairs = Vec::new();
-        for line in chosen(&lines.is_source) {
+        for &line in sources {
             word_pairs(places.old[line].text, &mut pairs);
             sightings.extend(pairs.iter().map(|&pair| (pair, Sightings::default())));
         }

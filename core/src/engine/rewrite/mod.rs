@@ -24,7 +24,7 @@ pub(crate) use self::bag::Bag;
 pub use self::judge::{Judgement, Refactoring, Successor};
 pub use self::places::{ChangedLine, Places};
 pub use self::rewrap::Rewrap;
-pub use self::rewrap::rewraps;
+pub(crate) use self::rewrap::rewraps;
 pub use self::successors::LIGHT_EDIT;
 pub(crate) use self::successors::successors;
 pub use self::syntax::LineSort;

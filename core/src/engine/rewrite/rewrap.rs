@@ -25,7 +25,7 @@ pub struct Rewrap {
 }
 
 /// The lines of `hunks` that were wrapped anew, in the order of both texts.
-pub fn rewraps(old: &Text, new: &Text, hunks: &[Hunk]) -> Vec<Rewrap> {
+pub(crate) fn rewraps(old: &Text, new: &Text, hunks: &[Hunk]) -> Vec<Rewrap> {
     let mut found = Vec::new();
     for near in hunks.chunk_by(|before, after| after.old.start - before.old.end <= GAP) {
         if near.iter().any(|hunk| !hunk.old.is_empty())

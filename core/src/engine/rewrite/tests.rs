@@ -7,7 +7,7 @@ const STRICT: Thresholds = Thresholds {
     alike: LIGHT_EDIT,
     renames: 3,
     repeats: 3,
-    lone_move: 40,
+    lone_move: None,
     allows_additions: false,
 };
 

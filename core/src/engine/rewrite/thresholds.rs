@@ -9,8 +9,8 @@ pub struct Thresholds {
     pub renames: usize,
     /// Any other edit is a substitution if it is made on this many lines.
     pub repeats: usize,
-    /// A line that moved alone has more letters and digits than this.
-    pub lone_move: u32,
+    /// If a line can move alone, it has more letters and digits than this.
+    pub lone_move: Option<u32>,
     /// Whether a line that was wrapped anew may have gained tokens beside its own.
     pub allows_additions: bool,
 }

@@ -108,10 +108,10 @@ pub(super) fn word_pairs(line: &[u8], pairs: &mut Vec<u32>) {
     let mut count = 0u8;
     let mut hash = 0u32;
     for &byte in line[..line.len().min(BYTES)].iter().chain(b" ") {
-        let is_inside = is_word_byte(byte);
+        let inside = WORD_MASKS[usize::from(byte)];
         words[usize::from(count)] = hash;
-        count += u8::from(!is_inside & (hash != 0));
-        hash = (hash.wrapping_mul(33) ^ u32::from(byte)) * u32::from(is_inside);
+        count += u8::from(hash & !inside != 0);
+        hash = (hash.wrapping_mul(33) ^ u32::from(byte)) & inside;
     }
     let neighbours = words[..usize::from(count)].windows(2);
     pairs.clear();
@@ -144,6 +144,19 @@ const CLASSES: [Class; 256] = {
         byte += 1;
     }
     classes
+};
+
+/// By byte: all ones for that of a word, and else zero.
+const WORD_MASKS: [u32; 256] = {
+    let mut masks = [0; 256];
+    let mut byte = 0;
+    while byte < 256 {
+        if matches!(CLASSES[byte], Class::Word) {
+            masks[byte] = u32::MAX;
+        }
+        byte += 1;
+    }
+    masks
 };
 
 fn class(byte: u8) -> Class {
