@@ -119,7 +119,9 @@ impl Shared {
     pub fn sources(&self) -> Outcome<Sources> {
         let mut sources = Sources::default();
         if self.uses_transcripts() {
-            sources.annotators.push(Box::new(self.transcript_annotator(self.transcripts)?));
+            sources
+                .annotators
+                .push(Box::new(self.transcript_annotator(self.transcripts)?));
         }
         Ok(sources)
     }
@@ -133,7 +135,8 @@ impl Shared {
         let mut annotator = TranscriptAnnotator::default();
         annotator.import(&self.transcripts_from)?;
         if reads_own {
-            let folders = AgentFolders::new(user_folders()?.home_dir(), |name| std::env::var_os(name));
+            let folders =
+                AgentFolders::new(user_folders()?.home_dir(), |name| std::env::var_os(name));
             annotator.read_own(&journal_dir()?, &folders)?;
         }
         Ok(annotator)
@@ -197,11 +200,15 @@ pub fn cache_dir() -> Outcome<PathBuf> {
 
 /// Where the journal of transcripts is kept.
 pub fn journal_dir() -> Outcome<PathBuf> {
-    Ok(user_folders()?.data_dir().join("git-rework").join("transcripts"))
+    Ok(user_folders()?
+        .data_dir()
+        .join("git-rework")
+        .join("transcripts"))
 }
 
 fn user_folders() -> Outcome<impl BaseStrategy> {
-    etcetera::choose_base_strategy().map_err(|_| Failure::new("there is no home folder", "Set HOME."))
+    etcetera::choose_base_strategy()
+        .map_err(|_| Failure::new("there is no home folder", "Set HOME."))
 }
 
 /// An empty variable counts as unset.

@@ -32,8 +32,19 @@ fn main() -> ExitCode {
     ExitCode::from(code)
 }
 
-#[path = "commands/transcripts.rs"] mod transcripts;
+#[path = "commands/transcripts.rs"]
+mod transcripts;
 fn trial() -> failure::Outcome {
-    #[derive(clap::Parser)] struct T { #[command(flatten)] a: transcripts::TranscriptsArgs }
-    if std::env::args().nth(1).as_deref() == Some("transcripts") { <T as clap::Parser>::parse_from(std::env::args().skip(1)).a.run() } else { commands::run() }
+    #[derive(clap::Parser)]
+    struct T {
+        #[command(flatten)]
+        a: transcripts::TranscriptsArgs,
+    }
+    if std::env::args().nth(1).as_deref() == Some("transcripts") {
+        <T as clap::Parser>::parse_from(std::env::args().skip(1))
+            .a
+            .run()
+    } else {
+        commands::run()
+    }
 }

@@ -228,6 +228,7 @@ fn announced(reverting: &MergedChange, original: &MergedChange) -> Option<Revert
         subject: reverting.request.title.clone(),
         reverted_subject: original.request.title.clone(),
         reverted_role: None,
+        said: true,
         undone: original.extraction.landed.clone(),
     })
 }

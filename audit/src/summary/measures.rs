@@ -7,7 +7,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use git_rework_core::figures::reverts::RevertCounts;
-use git_rework_core::figures::stats::gap::THIN_CELL;
+use git_rework_core::figures::stats::THIN_CELL;
 use git_rework_core::model::{RevertReason, Status, Time, share};
 use serde::Serialize;
 

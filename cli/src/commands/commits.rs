@@ -7,7 +7,7 @@ use git_rework_core::model::words::{age, count, number, percent};
 use git_rework_core::model::{LineCount, Row, Run};
 use git_rework_core::pipeline::Dataset;
 
-use super::report::parts::stopped_clock;
+use super::report::scope::stopped_clock;
 use crate::args::Commits;
 use crate::failure::{Failure, Outcome};
 use crate::output::Output;

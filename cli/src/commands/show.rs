@@ -11,7 +11,7 @@ use git_rework_core::pipeline::Sources;
 use git_rework_core::pipeline::labels::Labels;
 
 use super::TextOrJson;
-use super::report::parts::stopped_clock;
+use super::report::scope::stopped_clock;
 use crate::args::Shared;
 use crate::failure::Outcome;
 use crate::output::{self, Output};

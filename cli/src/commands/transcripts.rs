@@ -4,8 +4,8 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
-use git_rework_core::model::words::{UNKNOWN, count, number, percent};
 use git_rework_core::model::Error;
+use git_rework_core::model::words::{UNKNOWN, count, number, percent};
 use git_rework_core::pipeline::Request;
 use git_rework_core::repo::typed_file::inert_cell;
 use git_rework_core::whole_file;
@@ -65,7 +65,11 @@ impl TranscriptsArgs {
         let format = self.output.format(self.format)?;
         if self.journal || !self.forget.is_empty() {
             self.repositories.shared.enter()?;
-            return if self.journal { self.list_journal(format) } else { self.forget() };
+            return if self.journal {
+                self.list_journal(format)
+            } else {
+                self.forget()
+            };
         }
         let mut fleet = self.repositories.fleet_without_sources()?;
         let annotator = self.repositories.shared.transcript_annotator(true)?;
@@ -114,10 +118,16 @@ impl TranscriptsArgs {
         let folder = journal_dir()?;
         if self.forget == ["all"] {
             Archive::erase(&folder)?;
-            output::tell("note", "deleted the journal. What agents still keep can be read again.");
+            output::tell(
+                "note",
+                "deleted the journal. What agents still keep can be read again.",
+            );
         } else {
             Archive::open(&folder)?.forget(&self.forget)?;
-            output::tell("note", &format!("forgot {}.", count(self.forget.len(), "conversation")));
+            output::tell(
+                "note",
+                &format!("forgot {}.", count(self.forget.len(), "conversation")),
+            );
         }
         Ok(())
     }
@@ -181,7 +191,10 @@ fn cost_sentence(summary: &Summary) -> String {
         sentences.push(format!("They cost {}.", cost(all)));
     }
     if let Some(rate) = all.cost_per_hundred_lasted() {
-        sentences.push(format!("Each 100 lines that lasted cost {}.", dollars(Some(rate))));
+        sentences.push(format!(
+            "Each 100 lines that lasted cost {}.",
+            dollars(Some(rate))
+        ));
     }
     let idle = &summary.landed_nothing;
     if idle.conversations > 0 {
@@ -202,11 +215,23 @@ fn cost_sentence(summary: &Summary) -> String {
 }
 
 fn totals_table(summary: &Summary) -> Table {
-    let agents = summary.by_agent.iter().map(|(agent, totals)| totals_line("agent", agent, totals));
+    let agents = summary
+        .by_agent
+        .iter()
+        .map(|(agent, totals)| totals_line("agent", agent, totals));
     let models = summary.by_model.iter().map(|(model, totals)| {
         totals_line("model", model.as_deref().unwrap_or("not named"), totals)
     });
-    let titles = ["", "~", ">?conversations", ">written", ">landed", ">lasted", ">cost", ">per 100 lasted"];
+    let titles = [
+        "",
+        "~",
+        ">?conversations",
+        ">written",
+        ">landed",
+        ">lasted",
+        ">cost",
+        ">per 100 lasted",
+    ];
     Table::new(&titles, agents.chain(models))
 }
 
@@ -224,12 +249,26 @@ fn totals_line(kind: &str, name: &str, totals: &Totals) -> Vec<Text> {
 }
 
 fn conversations_table<'a>(records: impl Iterator<Item = &'a TranscriptRecord>) -> Table {
-    let titles = ["conversation", "?agent", "started", ">written", ">landed", ">lost", ">?cost", "~commits"];
+    let titles = [
+        "conversation",
+        "?agent",
+        "started",
+        ">written",
+        ">landed",
+        ">lost",
+        ">?cost",
+        "~commits",
+    ];
     Table::new(&titles, records.map(conversation_line))
 }
 
 fn conversation_line(record: &TranscriptRecord) -> Vec<Text> {
-    let mut commits: Vec<_> = record.commits.iter().take(COMMITS_LISTED).map(|id| id.short()).collect();
+    let mut commits: Vec<_> = record
+        .commits
+        .iter()
+        .take(COMMITS_LISTED)
+        .map(|id| id.short())
+        .collect();
     if record.commits.len() > COMMITS_LISTED {
         commits.push("…".to_owned());
     }
@@ -258,7 +297,11 @@ fn kept_line(kept: &KeptConversation) -> Vec<Text> {
 /// A sum that lacks some of its parts is a lower bound.
 fn cost(totals: &Totals) -> String {
     let is_partial = totals.unpriced > 0 && totals.cost_usd.is_some();
-    format!("{}{}", if is_partial { "over " } else { "" }, dollars(totals.cost_usd))
+    format!(
+        "{}{}",
+        if is_partial { "over " } else { "" },
+        dollars(totals.cost_usd)
+    )
 }
 
 fn dollars(amount: Option<f64>) -> String {
@@ -276,7 +319,12 @@ fn write_csv(records: &[TranscriptRecord], out: &mut dyn Write) -> io::Result<()
             &record.agent,
             inert_cell(&record.models.join(" ")),
             record.started_at,
-            [tokens.input, tokens.output, tokens.cache_read, tokens.cache_write],
+            [
+                tokens.input,
+                tokens.output,
+                tokens.cache_read,
+                tokens.cache_write,
+            ],
             record.cost_usd,
             [record.written, record.landed, record.measured],
             record.lost,

@@ -57,5 +57,7 @@ fn sessions_corroborate_without_their_text() {
             .contains("private")
     );
 }
-#[path = "markers.rs"] mod markers;
-#[path = "transcripts/mod.rs"] mod transcripts;
+#[path = "markers.rs"]
+mod markers;
+#[path = "transcripts/mod.rs"]
+mod transcripts;

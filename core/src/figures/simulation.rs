@@ -66,7 +66,7 @@ impl Rewrite {
 }
 
 fn id(number: usize) -> ObjectId {
-    ObjectId::from_hex(&format!("{number:040x}")).unwrap()
+    ObjectId::from_hex(format!("{number:040x}").as_bytes()).unwrap()
 }
 
 fn moment(day: f64) -> Time {

@@ -11,8 +11,8 @@ use strum::{Display, VariantArray};
 use super::printed::declare_printed;
 use super::time::DAY;
 use super::{
-    AuthorKey, Cause, Cohort, CommitKind, Correction, Credit, Loss, Name, ObjectId, PathClass, Pointer, RevertReason, Role,
-    Rule, Run, Time, TranscriptShare, hours,
+    AuthorKey, Cause, Cohort, CommitKind, Correction, Credit, Loss, Name, ObjectId, PathClass,
+    Pointer, RevertReason, Role, Rule, Run, Time, TranscriptShare, hours,
 };
 
 /// Whether a commit's counts are known.
@@ -132,6 +132,9 @@ declare_printed! {
             /// format 1.
             #[serde(default)]
             pub corrections: Option<Box<[Correction]>>,
+            /// The files of agents' instructions that it changes, such as `AGENTS.md`.
+            #[serde(default)]
+            pub instruction_files: Box<[Name]>,
             pub run: Arc<Run>,
         }
         unsaved {

@@ -126,7 +126,7 @@ impl<'a> Annotated<'a> {
             flags: Vec::from_iter(project.reads_pulls.then_some("--pulls")),
             progress,
             replayed: OnceLock::new(),
-fixes: OnceLock::new(),
+            fixes: OnceLock::new(),
         })
     }
 

@@ -9,6 +9,7 @@
 mod annotate;
 mod corrections;
 mod dataset;
+mod instructions;
 pub mod labels;
 mod measure;
 mod pool;

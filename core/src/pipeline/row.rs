@@ -8,7 +8,7 @@ use bstr::ByteSlice;
 
 use super::annotate::Annotated;
 use super::select::Selector;
-use super::transcribed;
+use super::{instructions, transcribed};
 use crate::engine::attribution::notes::{Note, Writer};
 use crate::engine::evidence::{Evidence, FileEvidence, LostLine};
 use crate::engine::explain::causes::Explainer;
@@ -117,6 +117,9 @@ impl RowMaker<'_> {
             reverts: Box::default(),
             kind: None,
             corrections: None,
+            instruction_files: instructions::changed_by(
+                &self.annotated.replayed().changes[node].net,
+            ),
             run: self.run.clone(),
             pointers: self.pointers(node, &in_window),
         }

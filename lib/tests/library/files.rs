@@ -236,8 +236,11 @@ fn lfs_pointers_have_no_lines_and_hide_those_behind_them() {
         .commit(1, "Add a table")
         .file("a.csv", &lines("a", 9))
         .done();
-    let moved = repo.commit(2, "Move it to LFS").file("a.csv", &pointer).done();
-let reason = format!("at {}, a.csv moved into Git LFS", &moved[..8]);
+    let moved = repo
+        .commit(2, "Move it to LFS")
+        .file("a.csv", &pointer)
+        .done();
+    let reason = format!("at {}, a.csv moved into Git LFS", &moved[..8]);
     repo.idle(40);
     Rows::of(&mut repo)
         .has(&model, json!({"status": "no-lines"}))
@@ -274,10 +277,18 @@ fn counted_lines_are_followed_after_their_file_stops_counting() {
         let version = |kept: usize| [&[first_line.to_owned()], &code[..kept]].concat();
         let mut repo = Repo::default();
         let written = repo.commit(0, "Add").file("a.py", &code).done();
-        let exit = repo.commit(1, "Stop counting").delete("a.py").file(path, &version(20)).done();
+        let exit = repo
+            .commit(1, "Stop counting")
+            .delete("a.py")
+            .file(path, &version(20))
+            .done();
         let trim = repo.commit(2, "Trim").file(path, &version(17)).done();
         let moved = format!("third_party/{path}");
-        let rename = repo.commit(3, "Rename and trim").delete(path).file(&moved, &version(15)).done();
+        let rename = repo
+            .commit(3, "Rename and trim")
+            .delete(path)
+            .file(&moved, &version(15))
+            .done();
         repo.commit(35, "Drop").delete(&moved).done();
         repo.idle(50);
 
@@ -298,10 +309,23 @@ fn counted_lines_are_followed_after_their_file_stops_counting() {
 #[test]
 fn the_cache_sees_that_a_header_is_overruled() {
     let mut repo = Repo::default();
-    let written = repo.commit(0, "Add").file("a.tmpl", &["# @generated", "a"]).file("b.py", &["b"]).done();
+    let written = repo
+        .commit(0, "Add")
+        .file("a.tmpl", &["# @generated", "a"])
+        .file("b.py", &["b"])
+        .done();
     let cache = repo.home().join("cache");
-    for (day, attribute, added) in [(40, "text", 1), (41, "-linguist-generated", 3), (42, "text", 1)] {
-        repo.commit(day, "Mark").file(".gitattributes", &[format!("*.tmpl {attribute}")]).done();
-        Rows::at(&repo.path(), |options| options.cache_dir = Some(cache.clone())).counts(&written, added, 0);
+    for (day, attribute, added) in [
+        (40, "text", 1),
+        (41, "-linguist-generated", 3),
+        (42, "text", 1),
+    ] {
+        repo.commit(day, "Mark")
+            .file(".gitattributes", &[format!("*.tmpl {attribute}")])
+            .done();
+        Rows::at(&repo.path(), |options| {
+            options.cache_dir = Some(cache.clone())
+        })
+        .counts(&written, added, 0);
     }
 }

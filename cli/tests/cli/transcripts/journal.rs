@@ -47,7 +47,10 @@ fn no_prompt_reply_or_code_is_printed_kept_or_exported() {
     let (mut repo, _) = project();
     let unlanded = vec![format!("password = '{SECRET}'")];
     let script = json!({"command": format!("cat > b.py <<END\n{SECRET}\nEND")});
-    conversation().write(0.1, "b.py", &unlanded).call(0.2, "Bash", script, false).save(&repo);
+    conversation()
+        .write(0.1, "b.py", &unlanded)
+        .call(0.2, "Bash", script, false)
+        .save(&repo);
     let mut printed = String::new();
     for command in [
         "transcripts -v --all --export ../export.json",
@@ -60,7 +63,11 @@ fn no_prompt_reply_or_code_is_printed_kept_or_exported() {
         let (stdout, stderr) = rework(&mut repo, command).exits(0);
         printed += &(stdout + &stderr);
     }
-    let (_, refusal) = rework(&mut repo, "commits --transcripts-from ../.claude/projects/cut-name/one.jsonl").exits(1);
+    let (_, refusal) = rework(
+        &mut repo,
+        "commits --transcripts-from ../.claude/projects/cut-name/one.jsonl",
+    )
+    .exits(1);
     says(&refusal, "is no export of transcripts");
     fs::remove_dir_all(repo.home().join(".claude")).unwrap();
     fs::remove_dir_all(repo.path()).unwrap();
@@ -68,8 +75,16 @@ fn no_prompt_reply_or_code_is_printed_kept_or_exported() {
         printed += &String::from_utf8_lossy(&fs::read(entry.unwrap().path()).unwrap_or_default());
     }
     assert!(!refusal.contains(SECRET) && !printed.contains(SECRET));
-    assert!(lines("a", 9).iter().all(|line| !printed.contains(&line[6..20])));
-    assert!(!fs::read_to_string(repo.home().join("export.json")).unwrap().contains("/gone"));
+    assert!(
+        lines("a", 9)
+            .iter()
+            .all(|line| !printed.contains(&line[6..20]))
+    );
+    assert!(
+        !fs::read_to_string(repo.home().join("export.json"))
+            .unwrap()
+            .contains("/gone")
+    );
 }
 
 #[test]
@@ -77,12 +92,19 @@ fn a_conversation_can_be_listed_and_forgotten_for_good() {
     let (mut repo, _) = project();
     conversation().save(&repo);
     listed(&mut repo);
-    says(&rework(&mut repo, "transcripts --journal").text(), "one claude 2025-01-01 9 /gone");
+    says(
+        &rework(&mut repo, "transcripts --journal").text(),
+        "one claude 2025-01-01 9 /gone",
+    );
     rework(&mut repo, "transcripts --forget one on").fails(1, "no conversation \"on\"");
     rework(&mut repo, "transcripts --forget one").text();
-    conversation().write(0.1, "b.py", &lines("b", 2)).save(&repo);
+    conversation()
+        .write(0.1, "b.py", &lines("b", 2))
+        .save(&repo);
     assert!(listed(&mut repo).is_empty());
-    assert!(!String::from_utf8_lossy(&fs::read(repo.home().join(JOURNAL)).unwrap()).contains("/gone"));
+    assert!(
+        !String::from_utf8_lossy(&fs::read(repo.home().join(JOURNAL)).unwrap()).contains("/gone")
+    );
     rework(&mut repo, "transcripts --forget all").text();
     assert_eq!(listed(&mut repo).len(), 1);
 }
@@ -93,7 +115,9 @@ fn killed_and_simultaneous_runs_leave_it_sound() {
     let top = top(&mut repo);
     for number in 0..300 {
         let id = format!("c{number}").leak();
-        Claude::new(id, &top).write(0.0, "b.py", &lines(id, 2)).save(&repo);
+        Claude::new(id, &top)
+            .write(0.0, "b.py", &lines(id, 2))
+            .save(&repo);
     }
     let mut command = rework(&mut repo, "transcripts --format jsonl");
     command.stdout(Stdio::piped());
@@ -106,7 +130,13 @@ fn killed_and_simultaneous_runs_leave_it_sound() {
     killed.wait().unwrap();
     for run in others {
         let printed = run.wait_with_output().unwrap().stdout;
-        assert_eq!(String::from_utf8(printed).unwrap().matches("\"output\":100,").count(), 300);
+        assert_eq!(
+            String::from_utf8(printed)
+                .unwrap()
+                .matches("\"output\":100,")
+                .count(),
+            300
+        );
     }
 }
 
@@ -114,7 +144,10 @@ fn killed_and_simultaneous_runs_leave_it_sound() {
 fn a_newer_or_damaged_journal_is_refused_and_left_alone() {
     let (mut repo, _) = project();
     let file = save(&repo, JOURNAL, "");
-    rusqlite::Connection::open(&file).unwrap().pragma_update(None, "user_version", 99).unwrap();
+    rusqlite::Connection::open(&file)
+        .unwrap()
+        .pragma_update(None, "user_version", 99)
+        .unwrap();
     rework(&mut repo, "transcripts").fails(1, "from a newer git-rework");
     fs::write(&file, "damaged".repeat(100)).unwrap();
     rework(&mut repo, "transcripts").fails(1, "--forget all");
@@ -127,10 +160,24 @@ fn an_export_gives_a_colleague_the_same_rows_and_counts_once() {
     conversation().save(&repo);
     rework(&mut repo, "transcripts --export ../mine.json").text();
     let own = listed(&mut repo);
-    assert_eq!(rework(&mut repo, "transcripts --format jsonl --transcripts-from ../mine.json").rows(), own);
+    assert_eq!(
+        rework(
+            &mut repo,
+            "transcripts --format jsonl --transcripts-from ../mine.json"
+        )
+        .rows(),
+        own
+    );
     rework(&mut repo, "transcripts --forget all").text();
-    let row = row(&mut repo, "--transcripts-from ../mine.json ../mine.json", &commit);
-    assert_eq!(row["transcripts"], json!([{"id": "one", "added": 9, "lost": 0}]));
+    let row = row(
+        &mut repo,
+        "--transcripts-from ../mine.json ../mine.json",
+        &commit,
+    );
+    assert_eq!(
+        row["transcripts"],
+        json!([{"id": "one", "added": 9, "lost": 0}])
+    );
     assert!(!repo.home().join(JOURNAL).exists());
 }
 
@@ -138,9 +185,16 @@ fn an_export_gives_a_colleague_the_same_rows_and_counts_once() {
 fn the_first_formats_still_open() {
     let (mut repo, commit) = project();
     let fixtures = project_file("transcripts/tests/fixtures");
-    fs::copy(fixtures.join("export-v1.json"), repo.home().join("export.json")).unwrap();
+    fs::copy(
+        fixtures.join("export-v1.json"),
+        repo.home().join("export.json"),
+    )
+    .unwrap();
     let imported = row(&mut repo, "--transcripts-from ../export.json", &commit);
-    assert_eq!(imported["transcripts"], json!([{"id": "one", "added": 9, "lost": 0}]));
+    assert_eq!(
+        imported["transcripts"],
+        json!([{"id": "one", "added": 9, "lost": 0}])
+    );
     fs::copy(fixtures.join("journal-v1.sqlite"), save(&repo, JOURNAL, "")).unwrap();
     let record = &listed(&mut repo)[0];
     assert_eq!([&record["landed"], &record["tokens"]["input"]], [9, 1000]);

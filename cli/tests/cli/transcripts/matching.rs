@@ -15,20 +15,39 @@ fn a_squash_by_hand_keeps_its_link_to_a_deleted_work_tree() {
     let mut repo = Repo::default();
     let first = lines("first", 12);
     let second = lines("second", 4);
-    Claude::new("one", "/gone").write(0.0, "src/a.py", &first).save(&repo);
-    Claude::new("two", "/gone").edit(1.0, "src/a.py", &first[11..], &[&first[11..], &second].concat()).save(&repo);
-    let formatted: Vec<_> = [first, second].concat().iter().map(|line| format!("  {line};")).collect();
+    Claude::new("one", "/gone")
+        .write(0.0, "src/a.py", &first)
+        .save(&repo);
+    Claude::new("two", "/gone")
+        .edit(
+            1.0,
+            "src/a.py",
+            &first[11..],
+            &[&first[11..], &second].concat(),
+        )
+        .save(&repo);
+    let formatted: Vec<_> = [first, second]
+        .concat()
+        .iter()
+        .map(|line| format!("  {line};"))
+        .collect();
     let commit = repo.commit(12, "Add").file("src/a.py", &formatted).done();
-    repo.commit(13, "Redo").file("src/a.py", &overwrite(&formatted, 0, &lines("redone", 3))).done();
+    repo.commit(13, "Redo")
+        .file("src/a.py", &overwrite(&formatted, 0, &lines("redone", 3)))
+        .done();
     repo.idle(60);
 
     let plain = row(&mut repo, "", &commit);
-    assert_eq!((&plain["role"], &plain["transcripts"]), (&json!("human"), &Value::Null));
+    assert_eq!(
+        (&plain["role"], &plain["transcripts"]),
+        (&json!("human"), &Value::Null)
+    );
     assert!(!repo.home().join(".local").exists());
     let matched = row(&mut repo, "--transcripts", &commit);
     assert_eq!(matched["role"], "agent-assisted");
     assert_eq!(matched["models"], json!(["claude-opus-4-6"]));
-    let expected = json!([{"id": "one", "added": 12, "lost": 3}, {"id": "two", "added": 4, "lost": 0}]);
+    let expected =
+        json!([{"id": "one", "added": 12, "lost": 3}, {"id": "two", "added": 4, "lost": 0}]);
     assert_eq!(matched["transcripts"], expected);
 }
 
@@ -39,14 +58,27 @@ fn the_same_lines_in_another_file_repository_or_time_are_no_match() {
     other.commit(0, "Start elsewhere").done();
     let top = top(&mut repo);
     let code = lines("a", 9);
-    Claude::new("elsewhere", &super::top(&mut other)).write(49.0, "a.py", &code).save(&repo);
-    Claude::new("namesake", &top).write(49.0, "old/a.py", &code).save(&repo);
-    Claude::new("early", &top).write(2.0, "a.py", &code).save(&repo);
-    Claude::new("late", &top).write(51.0, "a.py", &code).save(&repo);
-    repo.commit(0, "Start").file("old/a.py", &lines("old", 3)).done();
+    Claude::new("elsewhere", &super::top(&mut other))
+        .write(49.0, "a.py", &code)
+        .save(&repo);
+    Claude::new("namesake", &top)
+        .write(49.0, "old/a.py", &code)
+        .save(&repo);
+    Claude::new("early", &top)
+        .write(2.0, "a.py", &code)
+        .save(&repo);
+    Claude::new("late", &top)
+        .write(51.0, "a.py", &code)
+        .save(&repo);
+    repo.commit(0, "Start")
+        .file("old/a.py", &lines("old", 3))
+        .done();
     let commit = repo.commit(50, "Add").file("a.py", &code).done();
     assert_eq!(shares(&mut repo, &commit), json!([]));
-    let ids: Vec<_> = listed(&mut repo).iter().map(|record| record["id"].clone()).collect();
+    let ids: Vec<_> = listed(&mut repo)
+        .iter()
+        .map(|record| record["id"].clone())
+        .collect();
     assert_eq!(ids, ["late", "namesake", "early"]);
 }
 
@@ -55,10 +87,16 @@ fn a_brace_goes_with_its_neighbours_and_proves_nothing_alone() {
     let mut repo = Repo::default();
     let braces = vec!["}".to_owned(); 2];
     let code = [lines("a", 2), braces.clone()].concat();
-    Claude::new("one", "/gone").write(0.0, "a.rs", &code).write(0.0, "b.rs", &code).save(&repo);
+    Claude::new("one", "/gone")
+        .write(0.0, "a.rs", &code)
+        .write(0.0, "b.rs", &code)
+        .save(&repo);
     let whole = repo.commit(1, "Add a").file("a.rs", &code).done();
     let bare = repo.commit(2, "Add b").file("b.rs", &braces).done();
-    assert_eq!(shares(&mut repo, &whole), json!([{"id": "one", "added": 4, "lost": null}]));
+    assert_eq!(
+        shares(&mut repo, &whole),
+        json!([{"id": "one", "added": 4, "lost": null}])
+    );
     assert_eq!(shares(&mut repo, &bare), json!([]));
 }
 
@@ -67,10 +105,15 @@ fn a_line_lands_once_and_a_whole_file_write_owns_only_what_is_new() {
     let mut repo = Repo::default();
     let old = lines("old", 20);
     let new = [old.clone(), lines("new", 5)].concat();
-    Claude::new("one", "/gone").write(1.0, "a.py", &new).save(&repo);
+    Claude::new("one", "/gone")
+        .write(1.0, "a.py", &new)
+        .save(&repo);
     repo.commit(0, "Start").file("a.py", &old).done();
     repo.commit(2, "Add").file("a.py", &new).done();
-    let copy = repo.commit(3, "Copy by hand").file("a.py", &[&new[..], &new[15..]].concat()).done();
+    let copy = repo
+        .commit(3, "Copy by hand")
+        .file("a.py", &[&new[..], &new[15..]].concat())
+        .done();
     assert_eq!(shares(&mut repo, &copy), json!([]));
     let record = &listed(&mut repo)[0];
     assert_eq!([&record["written"], &record["landed"]], [5, 5]);
@@ -80,10 +123,15 @@ fn a_line_lands_once_and_a_whole_file_write_owns_only_what_is_new() {
 fn a_small_share_leaves_the_role_alone() {
     let mut repo = Repo::default();
     let code = lines("a", 40);
-    Claude::new("one", "/gone").write(0.0, "a.py", &code[..4]).save(&repo);
+    Claude::new("one", "/gone")
+        .write(0.0, "a.py", &code[..4])
+        .save(&repo);
     let commit = repo.commit(1, "Add").file("a.py", &code).done();
     let row = row(&mut repo, "--transcripts", &commit);
-    assert_eq!((&row["role"], &row["transcripts"][0]["added"]), (&json!("human"), &json!(4)));
+    assert_eq!(
+        (&row["role"], &row["transcripts"][0]["added"]),
+        (&json!("human"), &json!(4))
+    );
 }
 
 #[test]
@@ -91,11 +139,24 @@ fn a_resumed_conversation_counts_only_what_is_its_own() {
     let mut repo = Repo::default();
     let first = Claude::new("z-first", &top(&mut repo)).write(0.0, "a.py", &lines("a", 9));
     first.save(&repo);
-    Claude { id: "resumed", ..first }.write(1.0, "b.py", &lines("b", 3)).save(&repo);
-    repo.commit(2, "Add").file("a.py", &lines("a", 9)).file("b.py", &lines("b", 3)).done();
+    Claude {
+        id: "resumed",
+        ..first
+    }
+    .write(1.0, "b.py", &lines("b", 3))
+    .save(&repo);
+    repo.commit(2, "Add")
+        .file("a.py", &lines("a", 9))
+        .file("b.py", &lines("b", 3))
+        .done();
     let records = listed(&mut repo).into_iter();
-    let found: Vec<_> = records.map(|one| json!([one["id"], one["landed"], one["tokens"]["output"]])).collect();
-    assert_eq!(found, [json!(["resumed", 3, 100]), json!(["z-first", 9, 100])]);
+    let found: Vec<_> = records
+        .map(|one| json!([one["id"], one["landed"], one["tokens"]["output"]]))
+        .collect();
+    assert_eq!(
+        found,
+        [json!(["resumed", 3, 100]), json!(["z-first", 9, 100])]
+    );
 }
 
 #[test]
@@ -103,17 +164,40 @@ fn one_screen_says_what_lasted_and_what_it_cost() {
     let mut repo = Repo::default();
     let top = top(&mut repo);
     let wasted = Claude::new("wasted", &top).write(0.0, "a.py", &lines("a", 30));
-    wasted.write(0.1, "/tmp/scratch.py", &lines("scratch", 70)).save(&repo);
-    Claude::new("kept", &top).write(1.0, "b.py", &lines("b", 10)).write(1.0, "c.py", &lines("c", 30)).save(&repo);
-    Claude::new("research", &top).call(3.0, "Read", json!({}), false).save(&repo);
-    repo.commit(2, "Add a and b").file("a.py", &lines("a", 30)).file("b.py", &lines("b", 10)).done();
-    repo.commit(3, "Add c, drop a").file("c.py", &lines("c", 30)).delete("a.py").done();
+    wasted
+        .write(0.1, "/tmp/scratch.py", &lines("scratch", 70))
+        .save(&repo);
+    Claude::new("kept", &top)
+        .write(1.0, "b.py", &lines("b", 10))
+        .write(1.0, "c.py", &lines("c", 30))
+        .save(&repo);
+    Claude::new("research", &top)
+        .call(3.0, "Read", json!({}), false)
+        .save(&repo);
+    repo.commit(2, "Add a and b")
+        .file("a.py", &lines("a", 30))
+        .file("b.py", &lines("b", 10))
+        .done();
+    repo.commit(3, "Add c, drop a")
+        .file("c.py", &lines("c", 30))
+        .delete("a.py")
+        .done();
     repo.idle(60);
     let config = "[prices.\"Claude Opus 4.6\"]\ninput = 1000\noutput = 10000\n";
     save(&repo, "prices.toml", config);
     insta::assert_snapshot!(rework(&mut repo, "transcripts --config ../prices.toml").text());
 
-    let kept = &rework(&mut repo, "transcripts --config ../prices.toml --format jsonl").rows()[1];
-    assert_eq!([&kept["cost_usd"], &kept["by_commit"][0]["cost_usd"]], [4.0, 1.0]);
-    says(&rework(&mut repo, "transcripts --format csv").text(), ",2000,200,0,0,0.015,40,40,40,0,");
+    let kept = &rework(
+        &mut repo,
+        "transcripts --config ../prices.toml --format jsonl",
+    )
+    .rows()[1];
+    assert_eq!(
+        [&kept["cost_usd"], &kept["by_commit"][0]["cost_usd"]],
+        [4.0, 1.0]
+    );
+    says(
+        &rework(&mut repo, "transcripts --format csv").text(),
+        ",2000,200,0,0,0.015,40,40,40,0,",
+    );
 }

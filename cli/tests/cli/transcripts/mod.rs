@@ -45,7 +45,9 @@ fn listed(repo: &mut Repo) -> Vec<Value> {
 
 fn row(repo: &mut Repo, options: &str, commit: &str) -> Value {
     let rows = rework(repo, &format!("commits --format jsonl {options}")).rows();
-    rows.into_iter().find(|row| row["commit"] == commit).unwrap()
+    rows.into_iter()
+        .find(|row| row["commit"] == commit)
+        .unwrap()
 }
 
 /// A conversation of Claude Code. Each reply has 1,000 input and 100 output tokens.
@@ -58,15 +60,25 @@ struct Claude {
 
 impl Claude {
     fn new(id: &'static str, folder: &str) -> Self {
-        Self { id, folder: folder.to_owned(), records: Vec::new() }
+        Self {
+            id,
+            folder: folder.to_owned(),
+            records: Vec::new(),
+        }
     }
 
     fn write(self, day: f64, path: &str, code: &[String]) -> Self {
-        self.call(day, "Write", json!({"file_path": path, "content": code.join("\n")}), false)
+        self.call(
+            day,
+            "Write",
+            json!({"file_path": path, "content": code.join("\n")}),
+            false,
+        )
     }
 
     fn edit(self, day: f64, path: &str, old: &[String], new: &[String]) -> Self {
-        let input = json!({"file_path": path, "old_string": old.join("\n"), "new_string": new.join("\n")});
+        let input =
+            json!({"file_path": path, "old_string": old.join("\n"), "new_string": new.join("\n")});
         self.call(day, "Edit", input, false)
     }
 
@@ -78,7 +90,11 @@ impl Claude {
         for (block, output) in [(text, 1), (call, 100)] {
             let usage = json!({"input_tokens": 1000, "output_tokens": output});
             let model = "claude-opus-4-6";
-            self.push(day, "assistant", json!({"id": id, "model": model, "usage": usage, "content": [block]}));
+            self.push(
+                day,
+                "assistant",
+                json!({"id": id, "model": model, "usage": usage, "content": [block]}),
+            );
         }
         let result = json!({"tool_use_id": id, "is_error": fails, "content": SECRET});
         self.push(day, "user", json!({"content": [result]}));
@@ -93,6 +109,10 @@ impl Claude {
     }
 
     fn save(&self, repo: &Repo) -> PathBuf {
-        save(repo, &format!(".claude/projects/cut-name/{}.jsonl", self.id), &jsonl(&self.records))
+        save(
+            repo,
+            &format!(".claude/projects/cut-name/{}.jsonl", self.id),
+            &jsonl(&self.records),
+        )
     }
 }

@@ -7,7 +7,13 @@ use regex::Regex;
 use crate::engine::messages::{Claim, after, commit_ids, pattern, request_numbers};
 
 /// Trailers whose value is the commit at fault.
-const TRAILERS: [&str; 5] = ["fixes:", "regressed-by:", "introduced-by:", "caused-by:", "broken-by:"];
+const TRAILERS: [&str; 5] = [
+    "fixes:",
+    "regressed-by:",
+    "introduced-by:",
+    "caused-by:",
+    "broken-by:",
+];
 /// How far back the words may stand that say that a defect was introduced.
 const CLAUSE_BYTES: usize = 80;
 
@@ -34,7 +40,9 @@ static DEFECT: LazyLock<Regex> = LazyLock::new(|| {
 /// The commits that trailers such as `Fixes: ID` name.
 pub(super) fn in_trailers(message: &str) -> impl Iterator<Item = Claim<'_>> {
     let values = message.lines().filter_map(|line| {
-        TRAILERS.iter().find_map(|trailer| after(line.trim_start(), trailer))
+        TRAILERS
+            .iter()
+            .find_map(|trailer| after(line.trim_start(), trailer))
     });
     // A quoted subject follows the id, and a number after `Fixes:` is an issue's.
     let before_subject = values.filter_map(|value| value.split(['(', '"']).next());
@@ -45,9 +53,14 @@ pub(super) fn in_trailers(message: &str) -> impl Iterator<Item = Claim<'_>> {
 pub fn declared_origins(message: &str) -> Vec<Claim<'_>> {
     let mut claims: Vec<_> = in_trailers(message).collect();
     for found in BLAME.captures_iter(message) {
-        let (Some(phrase), Some(name)) = (found.get(0), found.name("name")) else { continue };
-        if found.name("plain").is_some() || DEFECT.is_match(clause_before(message, phrase.start())) {
-            let number = request_numbers(name.as_str()).next().map(Claim::PullRequest);
+        let (Some(phrase), Some(name)) = (found.get(0), found.name("name")) else {
+            continue;
+        };
+        if found.name("plain").is_some() || DEFECT.is_match(clause_before(message, phrase.start()))
+        {
+            let number = request_numbers(name.as_str())
+                .next()
+                .map(Claim::PullRequest);
             claims.extend(number.or_else(|| commit_ids(name.as_str()).next().map(Claim::Id)));
         }
     }
@@ -57,8 +70,13 @@ pub fn declared_origins(message: &str) -> Vec<Claim<'_>> {
 /// The last words of the sentence that runs up to `end`.
 fn clause_before(message: &str, end: usize) -> &str {
     let earliest = end.saturating_sub(CLAUSE_BYTES);
-    let start = (earliest..end).find(|&at| message.is_char_boundary(at)).unwrap_or(end);
-    let paragraph = message[start..end].rsplit("\n\n").next().unwrap_or_default();
+    let start = (earliest..end)
+        .find(|&at| message.is_char_boundary(at))
+        .unwrap_or(end);
+    let paragraph = message[start..end]
+        .rsplit("\n\n")
+        .next()
+        .unwrap_or_default();
     paragraph.rsplit(". ").next().unwrap_or_default()
 }
 
@@ -72,16 +90,30 @@ mod tests {
         for (body, origin) in [
             ("Fixes: abcdef12 (\"Use 1234567a\")", Id("abcdef12")),
             ("This is a regression from #418.", PullRequest(418)),
-            ("The leak was introduced\nin commit abcdef12.", Id("abcdef12")),
-            ("Broken by https://forge.test/shop/api/pull/418", PullRequest(418)),
+            (
+                "The leak was introduced\nin commit abcdef12.",
+                Id("abcdef12"),
+            ),
+            (
+                "Broken by https://forge.test/shop/api/pull/418",
+                PullRequest(418),
+            ),
         ] {
-            assert_eq!(declared_origins(&format!("Fix it\n\n{body}")), [origin], "{body}");
+            assert_eq!(
+                declared_origins(&format!("Fix it\n\n{body}")),
+                [origin],
+                "{body}"
+            );
         }
     }
 
     #[test]
     fn issues_and_features_are_no_origins() {
-        for body in ["Fixes: #418", "Fixes #418", "A bug. Use the helper introduced in #418."] {
+        for body in [
+            "Fixes: #418",
+            "Fixes #418",
+            "A bug. Use the helper introduced in #418.",
+        ] {
             assert_eq!(declared_origins(&format!("Fix it\n\n{body}")), [], "{body}");
         }
     }

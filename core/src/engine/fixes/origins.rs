@@ -51,7 +51,15 @@ impl Fixes {
             .map(|node| closes_defect(node) || is_fix(history, node, &changes[node].net, fix_words))
             .collect();
         let lookup = &Lookup::new(&project.repo, history);
-        let links = Linker { project, history, changes, ledger, lookup, is_fix: &is_fix }.links();
+        let links = Linker {
+            project,
+            history,
+            changes,
+            ledger,
+            lookup,
+            is_fix: &is_fix,
+        }
+        .links();
         Self { is_fix, links }
     }
 }
@@ -84,7 +92,10 @@ struct Hints<'a> {
 
 impl Linker<'_> {
     fn links(&self) -> Vec<FixLink> {
-        let fixes = (0..self.is_fix.len()).into_par_iter().rev().filter(|&node| self.is_fix[node]);
+        let fixes = (0..self.is_fix.len())
+            .into_par_iter()
+            .rev()
+            .filter(|&node| self.is_fix[node]);
         fixes.flat_map_iter(|fix| self.links_of(fix)).collect()
     }
 
@@ -94,7 +105,10 @@ impl Linker<'_> {
         let claims = declared_origins(&nodes[fix].commit.message);
         let mut links = Vec::new();
         let mut seen = FxHashSet::default();
-        for named in claims.iter().filter_map(|claim| self.lookup.resolve(fix, claim)) {
+        for named in claims
+            .iter()
+            .filter_map(|claim| self.lookup.resolve(fix, claim))
+        {
             let origin = self.commit_at_fault(&named, &candidates).unwrap_or(&named);
             if seen.insert(origin.id) {
                 links.push(self.link(fix, origin, CorrectionEvidence::Declared, 1.0));
@@ -114,11 +128,18 @@ impl Linker<'_> {
         let nodes = &self.history.nodes;
         let merge = self.history.find(named.id).filter(|_| named.is_merge)?;
         let brought_in = self.history.brought_in_by(merge);
-        let mut ordinary = brought_in.clone().filter(|&node| !nodes[node].commit.is_merge);
+        let mut ordinary = brought_in
+            .clone()
+            .filter(|&node| !nodes[node].commit.is_merge);
         let only = ordinary.next().filter(|_| ordinary.next().is_none());
-        let likeliest = candidates.iter().map(|found| found.node).find(|node| brought_in.contains(node));
+        let likeliest = candidates
+            .iter()
+            .map(|found| found.node)
+            .find(|node| brought_in.contains(node));
         // A trailer that names the merge itself is taken at its word.
-        only.or(likeliest).filter(|_| landed_request(named).is_some()).map(|node| &nodes[node].commit)
+        only.or(likeliest)
+            .filter(|_| landed_request(named).is_some())
+            .map(|node| &nodes[node].commit)
     }
 
     /// The writers of the lines at the fix's hunks, the likeliest first.
@@ -128,15 +149,25 @@ impl Linker<'_> {
             ledger: self.ledger,
             has_older_commits: !self.history.older.is_empty() || self.history.nodes[0].is_cut,
         };
-        let Ballot { writers, unknown } = teller.count(&self.changes[fix].net, self.ledger.surroundings(fix));
-        let Some(&youngest) = writers.keys().next_back() else { return Vec::new() };
+        let Ballot { writers, unknown } =
+            teller.count(&self.changes[fix].net, self.ledger.surroundings(fix));
+        let Some(&youngest) = writers.keys().next_back() else {
+            return Vec::new();
+        };
         let hints = Hints::of(&self.history.nodes[fix].commit.message);
         let mut candidates = Vec::new();
         for (node, votes) in writers {
-            let evidence =
-                if votes.lines > 0.0 { CorrectionEvidence::Lines } else { CorrectionEvidence::Context };
+            let evidence = if votes.lines > 0.0 {
+                CorrectionEvidence::Lines
+            } else {
+                CorrectionEvidence::Context
+            };
             let factor = self.recency(fix, node) * self.affinity(&hints, node);
-            candidates.push(Candidate { node, evidence, share: (votes.lines + votes.context) * factor });
+            candidates.push(Candidate {
+                node,
+                evidence,
+                share: (votes.lines + votes.context) * factor,
+            });
         }
         // The unknown is not discounted for its age, or its blame would pass to any young bystander.
         let unknown = unknown * self.recency(fix, youngest);
@@ -169,9 +200,18 @@ impl Linker<'_> {
         factor
     }
 
-    fn link(&self, fix: NodeIndex, origin: &Commit, evidence: CorrectionEvidence, share: f64) -> FixLink {
+    fn link(
+        &self,
+        fix: NodeIndex,
+        origin: &Commit,
+        evidence: CorrectionEvidence,
+        share: f64,
+    ) -> FixLink {
         let fix = &self.history.nodes[fix];
-        let known = self.history.find(origin.id).map(|node| &self.history.nodes[node]);
+        let known = self
+            .history
+            .find(origin.id)
+            .map(|node| &self.history.nodes[node]);
         let since = known.map_or(origin.date, |origin| origin.landed_at);
         FixLink {
             repository: self.project.name.clone(),

@@ -29,7 +29,9 @@ pub enum Sense {
 
 /// A type, an area, a tag or a ticket before the title proper.
 static PREFIX: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"^(?:\[[^\]]*\]\s*:?|:[a-z_]+:|[^\s:(]+(?: fix)?\s?(?:\([^)]*\))?!?\s?:|[a-z]+-[0-9]+\s|[^\x00-\x7f]+\s)\s*")
+    pattern(
+        r"^(?:\[[^\]]*\]\s*:?|:[a-z_]+:|[^\s:(]+(?: fix)?\s?(?:\([^)]*\))?!?\s?:|[a-z]+-[0-9]+\s|[^\x00-\x7f]+\s)\s*",
+    )
 });
 
 /// A prefix that marks a fix.
@@ -71,7 +73,12 @@ static MENTION: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 /// Whether the commit at `node` is a fix by its own account.
-pub(super) fn is_fix(history: &History, node: NodeIndex, change: &Change, fix_words: &FixWords) -> bool {
+pub(super) fn is_fix(
+    history: &History,
+    node: NodeIndex,
+    change: &Change,
+    fix_words: &FixWords,
+) -> bool {
     let entry = &history.nodes[node];
     let message = &entry.commit.message;
     if entry.commit.is_merge {
@@ -89,7 +96,10 @@ pub(super) fn is_fix(history: &History, node: NodeIndex, change: &Change, fix_wo
         Sense::Mixed => is_small && is_first,
         Sense::Tidying => false,
         Sense::None => {
-            let has_trailer = message.lines().skip(1).any(|line| after(line, "fixes:").is_some());
+            let has_trailer = message
+                .lines()
+                .skip(1)
+                .any(|line| after(line, "fixes:").is_some());
             let is_feature = OTHER_TYPE.is_match(title(message));
             (has_trailer && !is_feature) || fix_words.is_configured_in(title(message))
         }
@@ -160,38 +170,53 @@ mod tests {
 
     #[test]
     fn a_type_or_an_opening_verb_makes_a_repair() {
-        assert_sense(Sense::Repair, &[
-            "fix(ui)!: keep the cursor in view (#12)",
-            "[release/1.2] Fixed the rounding of tax",
-            "SHOP-7 Correct the rounding of tax",
-            "northd: Prevent a crash on an empty table.",
-            "Bug fix: chain the cause of a timeout",
-            "[BugFix] Count empty carts",
-            "🐛 Count empty carts",
-            "docs: fix the path of the config",
-            "fix(lint): report unused labels",
-        ]);
+        assert_sense(
+            Sense::Repair,
+            &[
+                "fix(ui)!: keep the cursor in view (#12)",
+                "[release/1.2] Fixed the rounding of tax",
+                "SHOP-7 Correct the rounding of tax",
+                "northd: Prevent a crash on an empty table.",
+                "Bug fix: chain the cause of a timeout",
+                "[BugFix] Count empty carts",
+                "🐛 Count empty carts",
+                "docs: fix the path of the config",
+                "fix(lint): report unused labels",
+            ],
+        );
     }
 
     #[test]
     fn a_fix_word_alone_is_not_enough() {
-        assert_sense(Sense::None, &[
-            "feat: friendlier error messages",
-            "Add a crash reporter",
-            "Add regression tests for paging",
-            "Add the fix-flaky-test script",
-            "Update bug reporting instructions",
-            "Resolve friendly names",
-            "Fixtures for paging",
-            "fixup! Add paging",
-            "Revert \"fix: count empty carts\"",
-        ]);
+        assert_sense(
+            Sense::None,
+            &[
+                "feat: friendlier error messages",
+                "Add a crash reporter",
+                "Add regression tests for paging",
+                "Add the fix-flaky-test script",
+                "Update bug reporting instructions",
+                "Resolve friendly names",
+                "Fixtures for paging",
+                "fixup! Add paging",
+                "Revert \"fix: count empty carts\"",
+            ],
+        );
     }
 
     #[test]
     fn lesser_senses_are_told_apart() {
-        assert_sense(Sense::Tidying, &["Fix lint errors", "fix: formatting", "fix merge conflicts"]);
-        assert_sense(Sense::Vague, &["fix tests", "Fix the build", "fix: address review feedback"]);
-        assert_sense(Sense::Mixed, &["Add paging and fix the count", "Paging fixes"]);
+        assert_sense(
+            Sense::Tidying,
+            &["Fix lint errors", "fix: formatting", "fix merge conflicts"],
+        );
+        assert_sense(
+            Sense::Vague,
+            &["fix tests", "Fix the build", "fix: address review feedback"],
+        );
+        assert_sense(
+            Sense::Mixed,
+            &["Add paging and fix the count", "Paging fixes"],
+        );
     }
 }

@@ -44,7 +44,11 @@ impl Teller<'_> {
     pub fn count(&self, change: &Change, surroundings: &Surroundings) -> Ballot {
         let mut ballot = Ballot::default();
         for place in surroundings.places(change) {
-            let class = self.project.config.paths.class(&place.file.old_path().to_str_lossy());
+            let class = self
+                .project
+                .config
+                .paths
+                .class(&place.file.old_path().to_str_lossy());
             if place.removed.is_empty() {
                 self.count_insertion(&mut ballot, class, &place);
             } else {
@@ -74,7 +78,12 @@ impl Teller<'_> {
         }
         let written = place.file.written_in(place.hunk);
         let adds_code = written.iter().any(|line| line.sort == LineSort::Code);
-        let weight = class_weight(class) * if adds_code { 1.0 } else { sort_weight(LineSort::Import) };
+        let weight = class_weight(class)
+            * if adds_code {
+                1.0
+            } else {
+                sort_weight(LineSort::Import)
+            };
         for side in [place.above, place.below] {
             let mut vote = weight * NEIGHBOUR_VOTE;
             for &id in side {

@@ -39,7 +39,11 @@ struct Index<'a> {
 
 impl<'a> Lookup<'a> {
     pub fn new(repo: &'a Repository, history: &'a History) -> Self {
-        Self { repo, history, index: OnceLock::new() }
+        Self {
+            repo,
+            history,
+            index: OnceLock::new(),
+        }
     }
 
     /// The latest commit before `speaker` that `claim` fits.
@@ -54,7 +58,10 @@ impl<'a> Lookup<'a> {
     }
 
     fn with_id(&self, speaker: NodeIndex, digits: &str) -> Option<Commit> {
-        let [id] = self.repo.commits_starting_with(&digits.to_ascii_lowercase())[..] else {
+        let [id] = self
+            .repo
+            .commits_starting_with(&digits.to_ascii_lowercase())[..]
+        else {
             return None;
         };
         if let Some(node) = self.history.find(id) {
@@ -71,7 +78,10 @@ impl<'a> Lookup<'a> {
                 index.add(Indexed { node: None, commit });
             }
             for (position, node) in self.history.nodes.iter().enumerate() {
-                index.add(Indexed { node: Some(position), commit: &node.commit });
+                index.add(Indexed {
+                    node: Some(position),
+                    commit: &node.commit,
+                });
             }
             index
         })

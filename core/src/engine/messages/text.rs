@@ -15,11 +15,18 @@ const MOST_DIGITS: usize = 64;
 pub fn title(message: &str) -> &str {
     let mut lines = message.lines().map(str::trim);
     let subject = lines.next().unwrap_or_default();
-    if FIXED_SUBJECTS.iter().any(|start| subject.starts_with(start)) {
+    if FIXED_SUBJECTS
+        .iter()
+        .any(|start| subject.starts_with(start))
+    {
         let below = lines.find(|line| !line.is_empty());
-        return below.filter(|line| !line.starts_with('#')).unwrap_or(subject);
+        return below
+            .filter(|line| !line.starts_with('#'))
+            .unwrap_or(subject);
     }
-    let numbered = NUMBERED_PREFIXES.iter().find_map(|prefix| subject.strip_prefix(prefix));
+    let numbered = NUMBERED_PREFIXES
+        .iter()
+        .find_map(|prefix| subject.strip_prefix(prefix));
     match numbered.and_then(|rest| rest.split_once(": ")) {
         Some((number, title)) if number.parse::<u32>().is_ok() => title,
         _ => subject,
@@ -39,10 +46,11 @@ pub fn after<'a>(text: &'a str, start: &str) -> Option<&'a str> {
 
 /// The words that could be a commit's id, whole or shortened.
 pub fn commit_ids(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| {
-        (ObjectId::LEAST_DIGITS..=MOST_DIGITS).contains(&word.len())
-            && word.bytes().all(|byte| byte.is_ascii_hexdigit())
-    })
+    text.split(|c: char| !c.is_ascii_alphanumeric())
+        .filter(|word| {
+            (ObjectId::LEAST_DIGITS..=MOST_DIGITS).contains(&word.len())
+                && word.bytes().all(|byte| byte.is_ascii_hexdigit())
+        })
 }
 
 /// The numbers written as `#12`, as `!12`, or in the address of a pull or merge request.
@@ -51,15 +59,25 @@ pub fn request_numbers(text: &str) -> impl Iterator<Item = u32> {
     let pulls = text.split("/pull/").skip(1);
     let merges = text.split("/merge_requests/").skip(1);
     let numbers = signed.chain(pulls).chain(merges);
-    numbers.filter_map(|rest| rest.split(|c: char| !c.is_ascii_alphanumeric()).next()?.parse().ok())
+    numbers.filter_map(|rest| {
+        rest.split(|c: char| !c.is_ascii_alphanumeric())
+            .next()?
+            .parse()
+            .ok()
+    })
 }
 
 /// A subject without the `(#12)` that a squash added to it.
 pub fn without_own_number(subject: &str) -> &str {
     let subject = subject.trim_end();
-    let Some(open) = subject.strip_suffix(')') else { return subject };
+    let Some(open) = subject.strip_suffix(')') else {
+        return subject;
+    };
     let splits = [" (#", " (!", " (pull request #"].map(|start| open.rsplit_once(start));
-    let numbered = splits.into_iter().flatten().find(|(_, digits)| digits.parse::<u32>().is_ok());
+    let numbered = splits
+        .into_iter()
+        .flatten()
+        .find(|(_, digits)| digits.parse::<u32>().is_ok());
     numbered.map_or(subject, |(rest, _)| rest)
 }
 
@@ -79,12 +97,16 @@ mod tests {
         ] {
             assert_eq!(title(message), "Add a cache", "{message}");
         }
-        assert_eq!(title("Merge branch 'main'\n\n# Conflicts:"), "Merge branch 'main'");
+        assert_eq!(
+            title("Merge branch 'main'\n\n# Conflicts:"),
+            "Merge branch 'main'"
+        );
     }
 
     #[test]
     fn numbers_are_read_from_signs_and_addresses() {
-        let text = "#1, !2, https://x.test/a/pull/3 and https://x.test/a/-/merge_requests/4, not #5a";
+        let text =
+            "#1, !2, https://x.test/a/pull/3 and https://x.test/a/-/merge_requests/4, not #5a";
         assert_eq!(request_numbers(text).collect::<Vec<_>>(), [1, 2, 3, 4]);
     }
 }

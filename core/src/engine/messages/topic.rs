@@ -6,7 +6,8 @@ const LEAST_LETTERS: usize = 3;
 
 /// The words of a text, in order. Apostrophes and all other signs part words.
 pub fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty())
+    text.split(|c: char| !c.is_alphanumeric())
+        .filter(|word| !word.is_empty())
 }
 
 /// The telling words of a text, in lower case.
@@ -15,7 +16,13 @@ pub struct Topic(FxHashSet<String>);
 impl Topic {
     pub fn of(text: &str) -> Self {
         let text = text.to_lowercase();
-        Self(words(&text).filter(|word| is_telling(word)).map(singular).map(String::from).collect())
+        Self(
+            words(&text)
+                .filter(|word| is_telling(word))
+                .map(singular)
+                .map(String::from)
+                .collect(),
+        )
     }
 
     /// The share of these words that `other` has too. Without words it is 0.

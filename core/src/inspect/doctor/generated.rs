@@ -86,8 +86,9 @@ fn came_in_bulk(file: &FileCount) -> bool {
     let path = file.path.to_lowercase();
     // People and agents do write tests by the thousand lines.
     let is_test = file.class == PathClass::Tests || has_word(&path, &TEST_WORDS);
-    let looks_like_output = has_word(folder_of(&path), &OUTPUT_FOLDERS) || has_word(&path, &OUTPUT_WORDS);
-!is_test && (looks_like_output || file.added >= LARGE_FILE)
+    let looks_like_output =
+        has_word(folder_of(&path), &OUTPUT_FOLDERS) || has_word(&path, &OUTPUT_WORDS);
+    !is_test && (looks_like_output || file.added >= LARGE_FILE)
 }
 
 /// Who wrote the lines of the files directly in one folder.
