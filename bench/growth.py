@@ -102,6 +102,20 @@ def open_branches(folder: Path, branches: int) -> list[str]:
     return ["report", repository(folder, history())]
 
 
+def published_preset(folder: Path, commits: int) -> list[str]:
+    """Commits come evenly over 180 days, and each replaces 3 lines in one of 200 files."""
+    numbers = random.Random(1)
+    files = [[f"start_{file}_{line} = {line}\n" for line in range(100)] for file in range(200)]
+
+    def history() -> Iterator[bytes]:
+        for mark in range(1, commits + 1):
+            file, first = numbers.randrange(200), numbers.randrange(97)
+            files[file][first : first + 3] = [f"value_{mark}_{line} = compute({mark})\n" for line in range(3)]
+            yield commit(mark, 180 * DAY * mark // commits, {f"src/{file % 20}/part{file}.py": "".join(files[file])})
+
+    return ["report", "--preset", "published", repository(folder, history())]
+
+
 @dataclass(frozen=True)
 class Case:
     name: str
@@ -113,6 +127,7 @@ CASES = [
     Case("regenerated-csv", regenerated_csv, 10_000),
     Case("labels-file", labels_file, 70_000),
     Case("open-branches", open_branches, 300),
+    Case("published-preset", published_preset, 4_000),
 ]
 
 

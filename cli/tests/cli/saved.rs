@@ -41,7 +41,7 @@ fn rows_of_other_settings_or_a_newer_format_are_refused() {
     let rows = fs::read_to_string(repo.home().join("a.jsonl")).unwrap();
     for (text, complaint) in [
         (
-            rows.replace("\"format\":1", "\"format\":2"),
+            rows.replace("\"format\":2", "\"format\":3"),
             "newer git-rework",
         ),
         (rows[..200].to_owned(), "line 1: not a saved row"),

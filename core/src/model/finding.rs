@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::Serialize;
 
-use crate::model::run::Workflow;
+use crate::model::run::{RULES, Workflow};
 use crate::model::words::{count, shell_word};
 use crate::model::{Error, Name, Row, Run, Status, limits};
 
@@ -47,6 +47,7 @@ pub enum FindingKind {
     NotSelected,
     OverruledConfig,
     MixedFilters,
+    EarlierRules,
     EmptyFile,
 
     // The audit.
@@ -92,6 +93,7 @@ impl FindingKind {
             | Self::ReleaseBranch
             | Self::FeatureBranch
             | Self::FutureAsOf
+            | Self::EarlierRules
             | Self::OverruledConfig => Gravity::Notice,
             Self::DateReversals
             | Self::Mailmap
@@ -184,6 +186,15 @@ pub fn duplicate(copy: &Name, original: &Name) -> Finding {
 pub fn of_run<'a>(name: &Name, run: &Run, rows: impl IntoIterator<Item = &'a Row>) -> Vec<Finding> {
     let mut findings = Vec::from_iter(run.is_cut_short.then(|| cut_short(name)));
     findings.extend(of_workflow(name, run));
+    if run.rules < RULES {
+        findings.push(Finding::new(
+            name,
+            FindingKind::EarlierRules,
+            "these rows were measured by an earlier release, whose rules call more lines lost and \
+             more commits reverts",
+            "Save them again with `git rework commits -o FILE`.",
+        ));
+    }
     if run.incomplete_commits > 0 {
         let unmeasurable = rows
             .into_iter()

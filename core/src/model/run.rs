@@ -6,12 +6,17 @@ use crate::model::words::shell_word;
 use crate::model::{Name, ObjectId, Preset, Time};
 
 /// The version of the saved form of rows.
-pub const FORMAT: u32 = 1;
+pub const FORMAT: u32 = 2;
+/// The version of the rules by which rows are measured. It rises whenever a release counts lines,
+/// or names roles or causes, differently.
+pub const RULES: u32 = 2;
 
 /// The settings of one run over one repository, and what limited its data.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Run {
     pub format: u32,
+    #[serde(default = "rules_of_format_1")]
+    pub rules: u32,
     pub tip: ObjectId,
     pub as_of: Time,
     /// The repository's page on its forge, without credentials.
@@ -44,6 +49,10 @@ pub struct Run {
     pub editor_credits: u32,
     #[serde(default)]
     pub workflow: Workflow,
+}
+
+fn rules_of_format_1() -> u32 {
+    1
 }
 
 impl Run {

@@ -15,7 +15,7 @@ use super::select::{Selection, Selector};
 use crate::engine::attribution::doubts;
 use crate::engine::changes::Content;
 use crate::engine::history::{NodeIndex, workflow};
-use crate::model::run::FORMAT;
+use crate::model::run::{FORMAT, RULES};
 use crate::model::{Finding, FixLink, Name, Result, Revert, Row, Run};
 
 /// What to measure.
@@ -111,6 +111,7 @@ fn describe(annotated: &Annotated<'_>, request: &Request) -> Run {
     filters.extend(annotated.flags.iter().map(|&flag| Name::from(flag)));
     Run {
         format: FORMAT,
+        rules: RULES,
         tip: project.tip.id,
         as_of: history.as_of,
         url: project.url.clone(),
