@@ -14,7 +14,7 @@ use git_rework_lib::{
 };
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde_json::json;
+use serde_json::{Value, json};
 use strum::{ParseError, VariantArray};
 use testkit::{AGENT, BOB, DAY_ZERO, Repo, lines, overwrite};
 
@@ -194,5 +194,16 @@ fn a_conclusion_keeps_its_fields_and_its_json() {
             "agent_matched": null, "human_matched": null, "clustered_by": null,
         },
     });
-    assert_eq!(json!(conclusion), released);
+    assert_keeps(&json!(conclusion), &released);
+}
+
+/// Fields may have been added, at any depth.
+#[track_caller]
+fn assert_keeps(today: &Value, released: &Value) {
+    let Some(fields) = released.as_object() else {
+        return assert_eq!(today, released);
+    };
+    for (name, value) in fields {
+        assert_keeps(today.get(name).expect(name), value);
+    }
 }

@@ -14,6 +14,8 @@ use crate::model::Hunk;
 
 /// Between two anchors, other lines are unique. They are followed this many levels down.
 const LEVELS: usize = 3;
+/// The block of the last anchor may go on for this many lines after the last difference.
+pub(super) const BLOCK_LINES: u32 = 64;
 
 /// Two sequences of tokens to be aligned.
 pub(super) struct Aligner<'a, F> {
@@ -43,19 +45,21 @@ struct Occurrences {
 impl<F: Fn(u32) -> bool> Aligner<'_, F> {
     pub fn hunks(mut self) -> Vec<Hunk> {
         let shortest = hunks(self.diff, self.old, self.new, self.indents);
-        self.anchored(shortest, LEVELS)
+        self.anchored(shortest, self.old.len() as u32, LEVELS)
     }
 
-    fn anchored(&mut self, shortest: Vec<Hunk>, levels: usize) -> Vec<Hunk> {
+    /// Betters the `shortest` diff of a stretch whose old lines end at `old_end`.
+    fn anchored(&mut self, shortest: Vec<Hunk>, old_end: u32, levels: usize) -> Vec<Hunk> {
         let [first, .., last] = &shortest[..] else {
             return shortest;
         };
         if levels == 0 || !self.displaces_a_line(&shortest) {
             return shortest;
         }
+        let tail = BLOCK_LINES.min(old_end - last.old.end);
         let span = Hunk {
-            old: first.old.start..last.old.end,
-            new: first.new.start..last.new.end,
+            old: first.old.start..last.old.end + tail,
+            new: first.new.start..last.new.end + tail,
         };
         let anchors = self.anchors(&span);
         let kept = anchors
@@ -74,8 +78,9 @@ impl<F: Fn(u32) -> bool> Aligner<'_, F> {
         for anchor in in_order.into_iter().chain([end]) {
             gap.old.end = anchor.old;
             gap.new.end = anchor.new;
+            self.skip_rest_of_block(&mut gap);
             let within = self.shortest_within(&gap);
-            found.extend(self.anchored(within, levels - 1));
+            found.extend(self.anchored(within, anchor.old, levels - 1));
             gap.old.start = anchor.old + 1;
             gap.new.start = anchor.new + 1;
         }
@@ -113,6 +118,14 @@ impl<F: Fn(u32) -> bool> Aligner<'_, F> {
             }
         }
         anchors
+    }
+
+    /// The equal lines that follow an anchor belong to it, wherever else they would fit.
+    fn skip_rest_of_block(&self, gap: &mut Hunk) {
+        let pairs = part(self.old, &gap.old).iter().zip(part(self.new, &gap.new));
+        let equal = pairs.take_while(|(old, new)| old == new).count() as u32;
+        gap.old.start += equal;
+        gap.new.start += equal;
     }
 
     fn shortest_within(&mut self, gap: &Hunk) -> Vec<Hunk> {

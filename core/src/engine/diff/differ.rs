@@ -6,7 +6,7 @@ use std::sync::Arc;
 use gix_imara_diff::{Diff, Token};
 use rustc_hash::FxHashMap;
 
-use super::anchors::Aligner;
+use super::anchors::{Aligner, BLOCK_LINES};
 use super::essence::Essence;
 use super::hunk::{hunks, placed_in};
 use super::interner::Interner;
@@ -68,7 +68,7 @@ impl Differ {
 
     /// Like [`Self::exact`], but aligned on the lines that are unique.
     pub fn anchored(&mut self, old: &Text, new: &Text) -> Vec<Hunk> {
-        let span = before_common_tail(old, new);
+        let span = with_block_after(before_common_tail(old, new), old);
         let aligner = Aligner {
             old: &old.tokens[..span.old.len()],
             new: &new.tokens[..span.new.len()],
@@ -81,6 +81,7 @@ impl Differ {
 
     /// The same for one stretch of each text, with white space ignored.
     pub fn anchored_ignoring_space(&mut self, old: &Text, new: &Text, span: &Hunk) -> Vec<Hunk> {
+        let span = &with_block_after(span.clone(), old);
         let before = self.loosen(old, span.old.clone());
         let after = self.loosen(new, span.new.clone());
         let aligner = Aligner {
@@ -119,6 +120,14 @@ impl Differ {
 fn has_word(line: &[u8]) -> bool {
     line.iter()
         .any(|byte| byte.is_ascii_alphanumeric() || !byte.is_ascii())
+}
+
+/// Takes in some of the equal lines that follow `span`.
+fn with_block_after(mut span: Hunk, old: &Text) -> Hunk {
+    let tail = BLOCK_LINES.min(old.len() - span.old.end);
+    span.old.end += tail;
+    span.new.end += tail;
+    span
 }
 
 /// The lines of each text that git looks at.

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
+use super::joins::Joins;
 use super::site::Site;
 use super::state::{LineId, UNOWNED};
 use super::surroundings::Surroundings;
@@ -57,6 +58,9 @@ pub struct Ledger {
     first_lines: Vec<LineId>,
     /// By line.
     pub fates: Vec<Fate>,
+    /// By line: whether it has left the mainline. A wrapped line has several pieces that could.
+    is_gone: Vec<bool>,
+    pub(super) joins: Joins,
     /// In the order of their lines.
     pub(super) losses: Vec<Loss>,
     /// In the order of their lines.
@@ -82,6 +86,8 @@ impl Ledger {
         Self {
             first_lines,
             fates: vec![Fate::NotLanded; total],
+            is_gone: vec![false; total],
+            joins: Joins::default(),
             losses: Vec::new(),
             surroundings: changes.iter().map(|_| Surroundings::default()).collect(),
             discards: Vec::new(),
@@ -121,31 +127,37 @@ impl Ledger {
 
     /// Notes that a line was removed on its branch, unless it landed all the same.
     pub(super) fn discard(&mut self, discard: Discard) {
-        if self.advance(discard.line, Fate::NotLanded, Fate::LostBeforeLanding) {
-            self.discards.push(discard);
-        }
+        self.joins.spread(discard.line, |line| {
+            let is_new = advance(&mut self.fates, line, Fate::NotLanded, Fate::LostBeforeLanding);
+            self.discards.extend(is_new.then_some(Discard { line, ..discard }));
+            is_new
+        });
     }
 
     /// Lets a waiting line onto the mainline. False if it is not waiting.
     pub(super) fn admit(&mut self, line: LineId) -> bool {
-        self.advance(line, Fate::NotLanded, Fate::Untouched)
+        self.joins.spread(line, |line| {
+            advance(&mut self.fates, line, Fate::NotLanded, Fate::Untouched)
+        })
     }
 
     /// Notes that a landing changes a line, unless an earlier one did.
     pub(super) fn touch(&mut self, line: LineId, landing: NodeIndex, was_moved: bool) {
         let landing = landing as u32;
-        self.advance(line, Fate::Untouched, Fate::Touched { landing, was_moved });
+        let touched = Fate::Touched { landing, was_moved };
+        self.joins.spread(line, |line| {
+            advance(&mut self.fates, line, Fate::Untouched, touched)
+        });
     }
 
-    /// Gives a line the fate `to`, if it has the fate `from`.
-    fn advance(&mut self, line: LineId, from: Fate, to: Fate) -> bool {
-        match self.fates.get_mut(line as usize) {
-            Some(fate) if *fate == from => {
-                *fate = to;
-                true
-            }
-            _ => false,
-        }
+    /// Notes that a line left the mainline. One that was wrapped goes with its first piece.
+    pub(super) fn lose(&mut self, loss: Loss) {
+        self.joins.spread(loss.line, |line| {
+            let is_new = self.fates[line as usize].has_landed()
+                && !std::mem::replace(&mut self.is_gone[line as usize], true);
+            self.losses.extend(is_new.then_some(Loss { line, ..loss }));
+            is_new
+        });
     }
 
     /// Notes that those of `lines` numbered from `first` on cannot be followed through `node`.
@@ -155,6 +167,17 @@ impl Ledger {
                 self.lost_track.entry(self.writer_of(line)).or_insert(node);
             }
         }
+    }
+}
+
+/// Gives a line the fate `to`, if it has the fate `from`.
+fn advance(fates: &mut [Fate], line: LineId, from: Fate, to: Fate) -> bool {
+    match fates.get_mut(line as usize) {
+        Some(fate) if *fate == from => {
+            *fate = to;
+            true
+        }
+        _ => false,
     }
 }
 

@@ -7,6 +7,7 @@
 
 mod branch;
 mod entries;
+mod joins;
 mod merge;
 mod replay;
 mod site;

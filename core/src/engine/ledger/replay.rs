@@ -108,6 +108,7 @@ impl<'a> Replay<'a> {
         if is_mainline {
             self.note_touches(node, change, &state);
         }
+        self.ledger.joins.note(change, &state);
         let mut removals = Removal::all(node, change, &state);
         let mut files = state.carry(change);
         if !self.history.nodes[node].commit.is_merge {
@@ -145,6 +146,7 @@ impl<'a> Replay<'a> {
     ) -> State<'a> {
         self.note_gaps(last, net, &state, true);
         self.note_touches(last, net, &state);
+        self.ledger.joins.note(net, &state);
         let mut removals = Removal::all(last, net, &state);
         let mut files = state.carry(net);
         let mut merge = self.begin_merge(last, net, &removals);
@@ -236,7 +238,9 @@ impl<'a> Replay<'a> {
             let writer = self.ledger.writer_of(removal.line);
             if let Some(loss) = removers.loss(removal, writer) {
                 let (_, removed) = loss.site.resolve(self.changes);
-                self.ledger.losses.extend(removed.kind.map(|_| loss));
+                if removed.kind.is_some() {
+                    self.ledger.lose(loss);
+                }
             } else if let Some(unread) = removers.commit_with_gap() {
                 self.ledger.lose_track(unread, &[removal.line], 0);
             }
