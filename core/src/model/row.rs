@@ -135,6 +135,9 @@ declare_printed! {
             /// The files of agents' instructions that it changes, such as `AGENTS.md`.
             #[serde(default)]
             pub instruction_files: Box<[Name]>,
+            /// As `lost_before_landing`, but also for a young commit and one of which nothing landed.
+            #[serde(default)]
+            pub thrown_away: Option<u32>,
             pub run: Arc<Run>,
         }
         unsaved {

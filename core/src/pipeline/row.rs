@@ -120,6 +120,7 @@ impl RowMaker<'_> {
             instruction_files: instructions::changed_by(
                 &self.annotated.replayed().changes[node].net,
             ),
+            thrown_away: (status != Status::Unmeasurable).then_some(lost_before_landing),
             run: self.run.clone(),
             pointers: self.pointers(node, &in_window),
         }

@@ -122,7 +122,9 @@ impl<F: Fn(u32) -> bool> Aligner<'_, F> {
 
     /// The equal lines that follow an anchor belong to it, wherever else they would fit.
     fn skip_rest_of_block(&self, gap: &mut Hunk) {
-        let pairs = part(self.old, &gap.old).iter().zip(part(self.new, &gap.new));
+        let pairs = part(self.old, &gap.old)
+            .iter()
+            .zip(part(self.new, &gap.new));
         let equal = pairs.take_while(|(old, new)| old == new).count() as u32;
         gap.old.start += equal;
         gap.new.start += equal;

@@ -128,8 +128,14 @@ impl Ledger {
     /// Notes that a line was removed on its branch, unless it landed all the same.
     pub(super) fn discard(&mut self, discard: Discard) {
         self.joins.spread(discard.line, |line| {
-            let is_new = advance(&mut self.fates, line, Fate::NotLanded, Fate::LostBeforeLanding);
-            self.discards.extend(is_new.then_some(Discard { line, ..discard }));
+            let is_new = advance(
+                &mut self.fates,
+                line,
+                Fate::NotLanded,
+                Fate::LostBeforeLanding,
+            );
+            self.discards
+                .extend(is_new.then_some(Discard { line, ..discard }));
             is_new
         });
     }

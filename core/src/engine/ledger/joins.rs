@@ -18,7 +18,9 @@ impl Joins {
         for file in &change.files {
             let old = before.old_lines(file);
             for group in file.rewrapped.chunk_by(|a, b| a.to == b.to) {
-                let numbers = group.iter().filter_map(|rewrap| old.get(rewrap.from as usize));
+                let numbers = group
+                    .iter()
+                    .filter_map(|rewrap| old.get(rewrap.from as usize));
                 let mut owned = numbers.copied().filter(|&line| line != UNOWNED);
                 let Some(host) = owned.next() else { continue };
                 for line in owned.filter(|&line| line != host) {
