@@ -10,7 +10,7 @@ use etcetera::BaseStrategy;
 use git_rework_audit::StoreAnnotator;
 use git_rework_core::model::{Finding, Options, Preset, Role, Time, limits};
 use git_rework_core::pipeline::labels::Labels;
-use git_rework_core::pipeline::{Dataset, Request, Sample, Selection, Sources};
+use git_rework_core::pipeline::{Dataset, Pool, Request, Sample, Selection, Sources};
 use git_rework_transcripts::{AgentFolders, TranscriptAnnotator};
 use regex::{Regex, RegexBuilder};
 
@@ -414,17 +414,22 @@ pub struct Rows {
 }
 
 impl Rows {
-    pub fn load(&self, point_to_lines: bool) -> Outcome<Dataset> {
+    pub fn load(&self, point_to_lines: bool) -> Outcome<Box<dyn Pool>> {
         if self.from.is_empty() {
-            return self.commits.measure(point_to_lines);
+            return Ok(Box::new(self.commits.measure(point_to_lines)?));
         }
         self.commits.repositories.shared.enter()?;
-        let mut dataset = saved::read(&self.from)?;
-        if let Some(path) = &self.commits.labels {
-            let unused = Labels::read(path)?.apply_to_saved(&mut dataset.rows)?;
-            dataset.findings.extend(unused);
-        }
-        output::warn(&dataset.findings);
-        Ok(dataset)
+        let labels = self.commits.labels.as_deref().map(Labels::read);
+        let shelf = saved::pool(&self.from, labels.transpose()?.as_ref())?;
+        output::warn(shelf.findings());
+        Ok(Box::new(shelf))
+    }
+
+    /// Ends a command whose output has been written.
+    pub fn conclude(&self, pool: Box<dyn Pool>) -> Outcome {
+        let outcome = self.commits.repositories.shared.conclude(pool.findings());
+        // The process is about to end, and freeing many rows one by one takes a while.
+        std::mem::forget(pool);
+        outcome
     }
 }

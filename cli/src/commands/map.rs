@@ -1,7 +1,6 @@
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use git_rework_core::figures::map::{CohortCell, Dimension, Map, MapCell};
-use git_rework_core::figures::period::Period;
 use git_rework_core::model::Cohort;
 use git_rework_core::model::words::{count, number, percent, ratio};
 
@@ -48,14 +47,13 @@ fn dimension() -> impl TypedValueParser<Value = Dimension> {
 impl MapArgs {
     pub fn run(&self) -> Outcome {
         let format = self.output.format(self.format)?;
-        let dataset = self.rows.load(false)?;
-        let map = Map::of(dataset.rows.iter(), self.by, self.depth.into());
-        let period = Period::of(dataset.rows.iter());
-        format.write(&self.output, &map, || self.document(&map, period))?;
-        self.rows.commits.conclude(dataset)
+        let pool = self.rows.load(false)?;
+        let map = Map::of(&*pool, self.by, self.depth.into())?;
+        format.write(&self.output, &map, || self.document(&map))?;
+        self.rows.conclude(pool)
     }
 
-    fn document(&self, map: &Map, period: Option<Period>) -> Document {
+    fn document(&self, map: &Map) -> Document {
         let mut document = Document::default();
         let mut cells: Vec<_> = map
             .cells
@@ -63,7 +61,7 @@ impl MapArgs {
             .filter(|cell| cell.commits() > 0)
             .cloned()
             .collect();
-        let Some(period) = period.filter(|_| !cells.is_empty()) else {
+        let Some(period) = map.period.filter(|_| !cells.is_empty()) else {
             document.paragraph(
                 "No agent or unmarked commit is measured, so there is nothing to map. \
                  Try a shorter --window.",
@@ -87,9 +85,10 @@ fn advice(map: &Map) -> &'static str {
     match map.by {
         Dimension::Area if map.cells.len() == 1 => " Name areas under [areas] in .git-rework.toml.",
         Dimension::Agent | Dimension::Model => {
-            " Months are not matched here; git rework compare tests each pair in the months that they share."
+            " Here the month is the same too. A commit that names two counts for both. git rework \
+             compare tests each pair."
         }
-        Dimension::File => " A file has the name under which its lines were written.",
+        Dimension::File => " A renamed file stands under its last name.",
         _ => "",
     }
 }

@@ -41,8 +41,8 @@ enum Format {
 impl SurvivalArgs {
     pub fn run(&self) -> Outcome {
         let format = self.output.format(self.format)?;
-        let dataset = self.rows.load(false)?;
-        let survival = Survival::of(&dataset.rows, format != Format::Svg || self.agents);
+        let pool = self.rows.load(false)?;
+        let survival = Survival::of(&*pool, format != Format::Svg || self.agents)?;
         match format {
             Format::Text if survival.curves.is_empty() => self.output.text(
                 Document::default().paragraph("No commit inside the lookback has counted lines."),
@@ -59,7 +59,7 @@ impl SurvivalArgs {
                 .output
                 .template(&SurvivalChart::of(&survival.curves, true)),
         }?;
-        self.rows.commits.conclude(dataset)
+        self.rows.conclude(pool)
     }
 }
 

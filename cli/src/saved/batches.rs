@@ -1,29 +1,28 @@
-//! Reads many rows on all cores without holding them twice.
+//! Reads many rows on all cores, and holds only a few at a time.
 
-use git_rework_core::model::Row;
+use git_rework_core::model::{Result, Row};
 use rayon::prelude::*;
 
-const PARTS_PER_THREAD: usize = 8;
 /// A damaged file may claim any number of rows, so no more room than this is taken in advance.
 const MOST_RESERVED: usize = 1 << 16;
 
-/// Appends each part's rows in order, reading only a few parts at a time.
-pub(super) fn in_waves<T: Sync, E: Send>(
+/// What takes rows as they are read.
+pub(super) type Sink<'a> = dyn FnMut(Vec<Row>) -> Result<()> + 'a;
+
+/// Reads `per_thread` parts on each thread at a time, and hands their rows over in order.
+pub(super) fn in_waves<T: Sync>(
     parts: &[T],
-    rows: &mut Vec<Row>,
-    read: impl Fn(&T) -> Result<Vec<Row>, E> + Sync + Send,
-) -> Result<(), E> {
-    for wave in parts.chunks(PARTS_PER_THREAD * rayon::current_num_threads()) {
+    per_thread: usize,
+    sink: &mut Sink<'_>,
+    read: impl Fn(&T) -> Result<Vec<Row>> + Sync + Send,
+) -> Result<()> {
+    for wave in parts.chunks(per_thread * rayon::current_num_threads()) {
         let batches: Vec<_> = wave.par_iter().with_max_len(1).map(&read).collect();
+        let mut rows = Vec::new();
         for batch in batches {
-            let mut batch = batch?;
-            if rows.is_empty() {
-                // The rows of one huge file stay where they are.
-                *rows = batch;
-            } else {
-                rows.append(&mut batch);
-            }
+            rows.append(&mut batch?);
         }
+        sink(rows)?;
     }
     Ok(())
 }

@@ -9,7 +9,7 @@ use git_rework_core::repo::typed_file::error_at;
 use rayon::prelude::*;
 use serde::Deserialize;
 
-use super::batches::{collect_rows, in_waves};
+use super::batches::{Sink, collect_rows, in_waves};
 use super::refusal::{REMEDY, check_format};
 
 const BYTES_PER_BATCH: usize = 8 << 20;
@@ -35,19 +35,18 @@ fn render(rows: &[Row]) -> io::Result<Vec<u8>> {
     Ok(text)
 }
 
-pub(super) fn read(path: &Path, mut input: impl BufRead) -> Result<Vec<Row>> {
-    let mut rows = Vec::new();
+pub(super) fn read(path: &Path, mut input: impl BufRead, sink: &mut Sink<'_>) -> Result<()> {
     let mut batch = LineBatch::default();
     while batch.refill(path, &mut input)? {
         let tasks: Vec<_> = batch.lines.chunks(ROWS_PER_TASK).collect();
-        in_waves(&tasks, &mut rows, |lines| {
+        in_waves(&tasks, TASKS_PER_BATCH, sink, |lines| {
             let parse = |line: &NumberedLine| {
                 parse_line(path, line.number, &batch.text[line.bytes.clone()])
             };
             collect_rows(lines.iter().map(parse))
         })?;
     }
-    Ok(rows)
+    Ok(())
 }
 
 /// Some lines of a file, to be parsed side by side.

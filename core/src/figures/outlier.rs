@@ -31,42 +31,50 @@ pub struct Outlier {
     pub share: f64,
 }
 
-impl Outlier {
-    /// The commit that holds most of these losses, if that is at least `least_share` of them.
-    pub(crate) fn among<'a>(
-        losses: impl Iterator<Item = (&'a Row, &'a Loss)>,
-        least_share: f64,
-    ) -> Option<Self> {
+/// Looks for the commit that holds most of some losses.
+#[derive(Default)]
+pub(crate) struct OutlierSearch {
+    lines: u64,
+    top: Option<Outlier>,
+}
+
+impl OutlierSearch {
+    /// Takes the losses of one repository. No commit wrote or removed lines in two.
+    pub fn add<'a>(&mut self, losses: impl Iterator<Item = (&'a Row, &'a Loss)>) {
         let mut removers = Ranking::default();
         let mut writers = Ranking::default();
-        let mut total = 0;
         for (row, loss) in losses {
             removers.add(&loss.by, row, loss);
             writers.add(&row.commit, row, loss);
-            total += u64::from(loss.lines);
+            self.lines += u64::from(loss.lines);
         }
-        let remover = removers.top()?;
-        let writer = writers.top()?;
-        let (deed, top, commit, subject) = if remover.lines >= writer.lines {
-            (
-                Deed::Removed,
-                remover,
-                remover.loss.by,
-                &*remover.loss.subject,
-            )
-        } else {
-            (Deed::Wrote, writer, writer.row.commit, &*writer.row.subject)
-        };
-        let share = top.lines as f64 / total as f64;
-        (share >= least_share).then(|| Self {
-            repository: top.row.repository.clone(),
-            commit,
-            subject: subject.into(),
-            url: top.row.run.link(commit),
-            deed,
-            lines: top.lines,
-            share,
-        })
+        if let Some(Holding { lines, row, loss }) = removers.top() {
+            self.consider(row, loss.by, &loss.subject, Deed::Removed, lines);
+        }
+        if let Some(Holding { lines, row, .. }) = writers.top() {
+            self.consider(row, row.commit, &row.subject, Deed::Wrote, lines);
+        }
+    }
+
+    fn consider(&mut self, row: &Row, commit: ObjectId, subject: &str, deed: Deed, lines: u64) {
+        if lines > self.top.as_ref().map_or(0, |top| top.lines) {
+            self.top = Some(Outlier {
+                repository: row.repository.clone(),
+                commit,
+                subject: subject.into(),
+                url: row.run.link(commit),
+                deed,
+                lines,
+                share: 0.0,
+            });
+        }
+    }
+
+    /// That commit, if it holds at least `least_share` of the lost lines.
+    pub fn finish(self, least_share: f64) -> Option<Outlier> {
+        let top = self.top?;
+        let share = top.lines as f64 / self.lines as f64;
+        (share >= least_share).then_some(Outlier { share, ..top })
     }
 }
 

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use crate::model::words::spoken_date;
 use crate::model::{Name, Row, Run, Time};
-use crate::pipeline::Dataset;
+use crate::pipeline::Origin;
 
 /// A repository is stale when its history ends this long before the newest as-of.
 const STALE_DAYS: i64 = 14;
@@ -30,6 +30,15 @@ impl Period {
         Some(Self {
             from: landings.clone().min()?,
             to: landings.max()?,
+        })
+    }
+
+    /// A period that takes in these commits too.
+    pub(crate) fn widened(period: Option<Self>, rows: &[&Row]) -> Option<Self> {
+        let both = period.into_iter().chain(Self::of(rows.iter().copied()));
+        both.reduce(|a, b| Self {
+            from: a.from.min(b.from),
+            to: a.to.max(b.to),
         })
     }
 }
@@ -57,18 +66,13 @@ pub struct StaleCopy {
 }
 
 impl StaleCopy {
-    /// The stalest first.
-    pub(crate) fn all(dataset: &Dataset) -> Vec<Self> {
-        let Some(newest) = dataset.origins.iter().map(|origin| origin.run.as_of).max() else {
+    /// The stalest first. `last_rows` says when each repository's newest row landed.
+    pub(crate) fn all(origins: &[Origin], last_rows: &FxHashMap<Name, Time>) -> Vec<Self> {
+        let Some(newest) = origins.iter().map(|origin| origin.run.as_of).max() else {
             return Vec::new();
         };
-        let mut last_rows: FxHashMap<&Name, Time> = FxHashMap::default();
-        for row in &dataset.rows {
-            let last = last_rows.entry(&row.repository).or_default();
-            *last = row.landed_at.max(*last);
-        }
         let mut stale = Vec::new();
-        for origin in &dataset.origins {
+        for origin in origins {
             // Rows that were chosen say nothing of when the last commit landed.
             let last_landing = if is_narrowed(&origin.run) {
                 Some(origin.run.as_of)

@@ -8,7 +8,7 @@ use fastrand::Rng;
 use serde_json::json;
 
 use super::compare::{Comparison, Direction, Fragility, Verdict};
-use super::map::{Dimension, Map};
+use super::map::{Dimension, Map, MapCell};
 use super::report::Report;
 use crate::model::time::DAY;
 use crate::model::{AuthorKey, Cause, LossKind, Name, ObjectId, Role, Row, Time};
@@ -160,7 +160,12 @@ fn history(seed: u64, risk: impl Fn(&Work) -> f64) -> Vec<Row> {
 }
 
 fn report(rows: Vec<Row>) -> Report {
-    Report::of(&Dataset::of_rows(rows, Vec::new()).unwrap(), None)
+    Report::of(&Dataset::of_rows(rows, Vec::new()).unwrap(), None).unwrap()
+}
+
+fn folders(rows: &[Row]) -> Vec<MapCell> {
+    let pool = Dataset::of_rows(rows.to_vec(), Vec::new()).unwrap();
+    Map::of(&pool, Dimension::Dir, 2).unwrap().cells
 }
 
 fn is_clear(direction: Direction) -> bool {
@@ -268,7 +273,7 @@ fn a_planted_folder_stands_out() {
     assert_mostly_found(
         |work| if work.folder == 1 { 8.0 } else { 0.3 },
         |rows| {
-            let top = Map::of(rows.iter(), Dimension::Dir, 2).cells.remove(0);
+            let top = folders(&rows).remove(0);
             let spots = report(rows).hot_spots;
             top.stands_out
                 && top.name == "src/part1/"
@@ -319,7 +324,7 @@ fn one_commit_never_tops_the_map_and_is_named() {
     for number in 9002..9010 {
         rows.push(row(&template(), number, &Work { added: 20, ..bulk }, 0, 0));
     }
-    let cells = Map::of(rows.iter(), Dimension::Dir, 2).cells;
+    let cells = folders(&rows);
     let position = cells
         .iter()
         .position(|cell| cell.name == "src/part99/")

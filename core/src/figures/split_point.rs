@@ -1,25 +1,23 @@
 //! Finds the moment that `--split-at` names.
 
-use crate::model::{Error, Result, Time};
-use crate::pipeline::{Dataset, Origin};
+use crate::model::{Error, Result, Row, Time};
+use crate::pipeline::{Origin, Pool};
 
 /// Fewer digits may be a year, or match by chance.
 const SHORTEST_ID: usize = 6;
 
 /// A date, or else when a commit landed. Saved rows know commits by their id alone.
-pub fn find(dataset: &Dataset, name: &str) -> Result<Time> {
+pub fn find(pool: &dyn Pool, name: &str) -> Result<Time> {
     let name = name.trim();
     // An id of eight digits can read as a date too.
-    let mut landings = landings_by_id(dataset, name);
+    let mut landings = landings_by_id(pool, name)?;
     if landings.is_empty() {
         if let Ok(date) = name.parse() {
             return Ok(date);
         }
-        landings = dataset
-            .origins
-            .iter()
-            .filter_map(|origin| landing_by_revision(dataset, origin, name))
-            .collect();
+        for origin in pool.origins() {
+            landings.extend(landing_by_revision(pool, origin, name)?);
+        }
     }
     landings.dedup();
     match landings[..] {
@@ -42,27 +40,31 @@ pub fn is_written_as_date(name: &str) -> bool {
     matches!(parts[..], [_, _, last] if is_numeric && (last.len() == 4 || !name.contains('.')))
 }
 
-fn landings_by_id(dataset: &Dataset, digits: &str) -> Vec<Time> {
+fn landings_by_id(pool: &dyn Pool, digits: &str) -> Result<Vec<Time>> {
     if digits.len() < SHORTEST_ID || !digits.bytes().all(|byte| byte.is_ascii_hexdigit()) {
-        return Vec::new();
+        return Ok(Vec::new());
     }
     let digits = digits.to_ascii_lowercase();
-    let rows = dataset
-        .rows
-        .iter()
-        .filter(|row| row.commit.to_string().starts_with(&digits));
-    rows.map(|row| row.landed_at).collect()
+    landings(pool, |row| row.commit.to_string().starts_with(&digits))
 }
 
 /// A commit that has no row, such as a merge, stands at its committer date.
-fn landing_by_revision(dataset: &Dataset, origin: &Origin, revision: &str) -> Option<Time> {
-    let repo = origin.open()?;
-    let id = repo.find_commit(revision)?;
-    match dataset.rows.iter().find(|row| row.commit == id) {
-        Some(row) => Some(row.landed_at),
-        None => repo
-            .read(|reader| reader.commit(id))
-            .ok()
-            .map(|commit| commit.date),
-    }
+fn landing_by_revision(pool: &dyn Pool, origin: &Origin, revision: &str) -> Result<Option<Time>> {
+    let Some(repo) = origin.open() else {
+        return Ok(None);
+    };
+    let Some(id) = repo.find_commit(revision) else {
+        return Ok(None);
+    };
+    let of_row = landings(pool, |row| row.commit == id)?.pop();
+    Ok(of_row.or_else(|| Some(repo.read(|reader| reader.commit(id)).ok()?.date)))
+}
+
+fn landings(pool: &dyn Pool, is_meant: impl Fn(&Row) -> bool) -> Result<Vec<Time>> {
+    let mut landings = Vec::new();
+    pool.each_repository(&mut |rows| {
+        let meant = rows.iter().filter(|row| is_meant(row));
+        landings.extend(meant.map(|row| row.landed_at));
+    })?;
+    Ok(landings)
 }

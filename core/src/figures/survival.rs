@@ -1,18 +1,17 @@
 //! The share of a cohort's counted lines that is still there at each age.
 
 use std::cmp::Reverse;
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 use std::io::{self, Write};
 
-use rayon::prelude::*;
 use serde::Serialize;
 
-use crate::figures::outlier::{OUTLIER_SHARE, Outlier};
-use crate::figures::stats::Numbering;
-use crate::figures::stats::THIN_CELL;
+use crate::figures::outlier::{OUTLIER_SHARE, Outlier, OutlierSearch};
 use crate::figures::stats::kaplan_meier::{self, Exit, SurvivalEstimate};
+use crate::figures::stats::{Numbering, THIN_CELL};
 use crate::model::time::DAY;
-use crate::model::{Cohort, Row, SCHEMA, limits};
+use crate::model::{AuthorKey, Cohort, Name, Result, Row, SCHEMA, limits};
+use crate::pipeline::Pool;
 use crate::repo::typed_file::inert_cell;
 
 /// The ages, in days, that tables show.
@@ -52,21 +51,10 @@ pub struct Survival {
 }
 
 impl Survival {
-    pub fn of(rows: &[Row], by_agent: bool) -> Self {
-        let mut groups: Vec<_> = Cohort::ALL.map(|cohort| (cohort, None)).into();
-        if by_agent {
-            let agents: BTreeSet<_> = rows.iter().flat_map(Row::agents).collect();
-            groups.extend(agents.into_iter().map(|agent| (Cohort::Agent, Some(agent))));
-        }
-        let mut curves: Vec<_> = groups
-            .into_par_iter()
-            .filter_map(|(cohort, agent)| Curve::of(rows, cohort, agent))
-            .collect();
-        curves.sort_by_key(|curve| curve.agent.as_ref().map(|_| Reverse(curve.lines)));
-        Self {
-            schema: SCHEMA,
-            curves,
-        }
+    pub fn of(pool: &dyn Pool, by_agent: bool) -> Result<Self> {
+        let mut tally = SurvivalTally::new(by_agent);
+        pool.each_repository(&mut |rows| tally.add(rows))?;
+        Ok(tally.finish())
     }
 
     pub fn write_csv(&self, out: impl Write) -> io::Result<()> {
@@ -92,37 +80,6 @@ impl Survival {
 }
 
 impl Curve {
-    fn of(rows: &[Row], cohort: Cohort, agent: Option<&str>) -> Option<Self> {
-        let members: Vec<_> = rows
-            .iter()
-            .filter(|row| row.cohort() == cohort && !row.files.is_empty())
-            .filter(|row| agent.is_none_or(|agent| row.agents().any(|own| own == agent)))
-            .collect();
-        let last_day = members
-            .iter()
-            .map(|row| row.run.lookback)
-            .max()?
-            .min(limits::DAYS);
-        let ages = (0..=i64::from(last_day)).map(|day| day * DAY);
-        let losses = members
-            .iter()
-            .flat_map(|&row| row.losses.iter().map(move |loss| (row, loss)));
-        let has_band = members.len() >= THIN_CELL;
-        let estimates = kaplan_meier::curve(exits(&members), ages)
-            .into_iter()
-            .enumerate();
-        Some(Self {
-            cohort,
-            agent: agent.map(str::to_owned),
-            commits: members.len(),
-            lines: members.iter().map(|row| u64::from(row.lines())).sum(),
-            outlier: Outlier::among(losses, OUTLIER_SHARE),
-            points: estimates
-                .map(|(day, estimate)| CurvePoint::new(day, estimate, has_band))
-                .collect(),
-        })
-    }
-
     pub fn name(&self) -> String {
         self.agent
             .clone()
@@ -147,22 +104,91 @@ fn tidy_share(share: f64) -> f64 {
     (share.clamp(0.0, 1.0) * 1e9).round() / 1e9
 }
 
-fn exits(rows: &[&Row]) -> Vec<Exit> {
-    let mut authors = Numbering::default();
-    let mut weeks = Numbering::default();
-    let mut exits = Vec::new();
-    for row in rows {
+/// Gathers [`Survival`], a repository at a time.
+pub(super) struct SurvivalTally {
+    by_agent: bool,
+    curves: BTreeMap<Group, CurveTally>,
+}
+
+/// Whose lines a curve follows.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Group {
+    Cohort(Cohort),
+    Agent(Name),
+}
+
+impl SurvivalTally {
+    pub fn new(by_agent: bool) -> Self {
+        Self {
+            by_agent,
+            curves: BTreeMap::new(),
+        }
+    }
+
+    pub fn add(&mut self, rows: &[&Row]) {
+        let mut members: BTreeMap<Group, Vec<&Row>> = BTreeMap::new();
+        for &row in rows.iter().filter(|row| !row.files.is_empty()) {
+            let has_own_curves = self.by_agent && row.cohort() == Cohort::Agent;
+            let agents = row.agents.iter().filter(|_| has_own_curves);
+            let groups = agents.cloned().map(Group::Agent);
+            for group in groups.chain([Group::Cohort(row.cohort())]) {
+                members.entry(group).or_default().push(row);
+            }
+        }
+        for (group, rows) in members {
+            self.curves.entry(group).or_default().add(&rows);
+        }
+    }
+
+    pub fn finish(self) -> Survival {
+        let tallies = self.curves.into_iter();
+        let mut curves: Vec<_> = tallies.map(|(group, tally)| tally.finish(group)).collect();
+        curves.sort_by_key(|curve| curve.agent.as_ref().map(|_| Reverse(curve.lines)));
+        Survival {
+            schema: SCHEMA,
+            curves,
+        }
+    }
+}
+
+#[derive(Default)]
+struct CurveTally {
+    commits: usize,
+    lines: u64,
+    last_day: u32,
+    exits: Vec<Exit>,
+    authors: Numbering<AuthorKey>,
+    weeks: Numbering<u32>,
+    outlier: OutlierSearch,
+}
+
+impl CurveTally {
+    fn add(&mut self, rows: &[&Row]) {
+        for row in rows {
+            self.commits += 1;
+            self.lines += u64::from(row.lines());
+            self.last_day = self.last_day.max(row.run.lookback.min(limits::DAYS));
+            self.add_exits(row);
+        }
+        self.outlier.add(
+            rows.iter()
+                .flat_map(|&row| row.losses.iter().map(move |loss| (row, loss))),
+        );
+    }
+
+    fn add_exits(&mut self, row: &Row) {
         let mut survivors = Exit {
-            age: row.followed_until.since(row.landed_at),
+            age: age(row.followed_until.since(row.landed_at)),
             lines: row.lines(),
             is_lost: false,
-            author: authors.of(row.author_key),
-            week: weeks.of(row.landed_at.week()),
+            author: self.authors.of(row.author_key),
+            week: u16::try_from(self.weeks.of(row.landed_at.week())).unwrap_or(u16::MAX),
         };
-        for loss in &row.losses {
-            let lines = loss.lines.min(survivors.lines);
-            exits.push(Exit {
-                age: loss.seconds,
+        for losses in row.losses.chunk_by(|a, b| a.seconds == b.seconds) {
+            let lines = losses.iter().map(|loss| loss.lines);
+            let lines = lines.fold(0, u32::saturating_add).min(survivors.lines);
+            self.exits.push(Exit {
+                age: age(losses[0].seconds),
                 lines,
                 is_lost: true,
                 ..survivors
@@ -170,8 +196,33 @@ fn exits(rows: &[&Row]) -> Vec<Exit> {
             survivors.lines -= lines;
         }
         if survivors.lines > 0 {
-            exits.push(survivors);
+            self.exits.push(survivors);
         }
     }
-    exits
+
+    fn finish(self, group: Group) -> Curve {
+        let (cohort, agent) = match group {
+            Group::Cohort(cohort) => (cohort, None),
+            Group::Agent(agent) => (Cohort::Agent, Some(agent.to_string())),
+        };
+        let has_band = self.commits >= THIN_CELL;
+        let ages = (0..=i64::from(self.last_day)).map(|day| day * DAY);
+        let estimates = kaplan_meier::curve(self.exits, ages).into_iter();
+        Curve {
+            cohort,
+            agent,
+            commits: self.commits,
+            lines: self.lines,
+            outlier: self.outlier.finish(OUTLIER_SHARE),
+            points: estimates
+                .enumerate()
+                .map(|(day, estimate)| CurvePoint::new(day, estimate, has_band))
+                .collect(),
+        }
+    }
+}
+
+/// The longest lookback fits.
+fn age(seconds: i64) -> u32 {
+    seconds.clamp(0, u32::MAX.into()) as u32
 }

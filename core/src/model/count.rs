@@ -17,10 +17,15 @@ pub struct LineCount {
 impl LineCount {
     pub fn of<'a>(rows: impl IntoIterator<Item = &'a Row>) -> Self {
         let mut count = Self::default();
-        rows.into_iter()
-            .filter_map(Row::counts)
-            .for_each(|(added, lost)| count.add(added, lost));
+        count.add_rows(rows);
         count
+    }
+
+    /// Adds the measured ones.
+    pub fn add_rows<'a>(&mut self, rows: impl IntoIterator<Item = &'a Row>) {
+        for (added, lost) in rows.into_iter().filter_map(Row::counts) {
+            self.add(added, lost);
+        }
     }
 
     /// Adds one commit.

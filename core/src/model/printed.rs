@@ -27,6 +27,15 @@ macro_rules! declare_printed {
             /// The names of the fields that are read back.
             pub const STORED: &[&str] = &[$($(stringify!($stored),)*)+];
 
+            /// Only the fields that are read back, for a format that goes by their positions.
+            pub(crate) fn stored(&self) -> impl serde::Serialize {
+                #[derive(serde::Serialize)]
+                struct Stored<'a> {
+                    $($($stored: &'a $stored_type,)*)+
+                }
+                Stored { $($($stored: &self.$stored,)*)+ }
+            }
+
             /// Every field that is saved, in order.
             pub fn fields() -> Vec<$crate::model::shape::Field> {
                 use $crate::model::shape::Field;

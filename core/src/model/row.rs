@@ -50,6 +50,16 @@ pub struct FileCount {
     pub added: u32,
     /// Inside the window. `None` unless the row is measured.
     pub lost: Option<u32>,
+    /// The last name that the file was given, if it has been renamed since.
+    #[serde(default)]
+    pub renamed_to: Option<Name>,
+}
+
+impl FileCount {
+    /// Where the file is now, or was last.
+    pub fn current_path(&self) -> &Name {
+        self.renamed_to.as_ref().unwrap_or(&self.path)
+    }
 }
 
 /// Lines by who wrote them according to a git-ai note. Lost ones are those inside the window.
@@ -299,6 +309,8 @@ impl Row {
         row.status = Status::Measured;
         row.added = Some(added);
         row.lost = Some(lost);
+        row.lost_exact = None;
+        row.noted = None;
         for share in row.transcripts.iter_mut().flatten() {
             share.lost = None;
         }

@@ -1,35 +1,18 @@
 //! The rows that a command works on, from repositories or from saved files.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
-use std::path::PathBuf;
 use std::sync::Arc;
 
+use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use tracing::info_span;
 
+use super::census::Census;
 use super::measure::Measured;
-use super::pool::{self, Pooled};
-use crate::model::{Finding, FixLink, Name, Result, Revert, RevertedBy, Row, Run, finding};
-use crate::repo::git::Repository;
+use super::pool::{Origin, Pool, by_repository};
+use crate::model::{Finding, FixLink, Result, Revert, RevertedBy, Row, finding};
 
-/// One repository's run.
-#[derive(Clone, Debug)]
-pub struct Origin {
-    pub name: Name,
-    pub run: Arc<Run>,
-    /// Where its objects are. Saved rows do not say.
-    git_dir: Option<PathBuf>,
-}
-
-impl Origin {
-    /// The repository, if it is at hand.
-    pub fn open(&self) -> Option<Repository> {
-        Repository::open(self.git_dir.as_ref()?).ok()
-    }
-}
-
-/// The pooled rows of one or more repositories.
+/// The pooled rows of one or more repositories, in memory.
 #[derive(Debug)]
 pub struct Dataset {
     /// Newest first, each commit once.
@@ -41,6 +24,27 @@ pub struct Dataset {
     /// By name.
     pub origins: Vec<Origin>,
     pub findings: Vec<Finding>,
+}
+
+impl Pool for Dataset {
+    fn origins(&self) -> &[Origin] {
+        &self.origins
+    }
+
+    fn findings(&self) -> &[Finding] {
+        &self.findings
+    }
+
+    fn most_rows(&self) -> usize {
+        self.rows.len()
+    }
+
+    fn each_repository(&self, visit: &mut dyn FnMut(&[&Row])) -> Result<()> {
+        for rows in by_repository(&self.rows) {
+            visit(&rows);
+        }
+        Ok(())
+    }
 }
 
 impl Dataset {
@@ -75,18 +79,25 @@ impl Dataset {
         Self::pool(rows, &[], findings)
     }
 
-    fn pool(rows: Vec<Row>, measured: &[Origin], mut findings: Vec<Finding>) -> Result<Self> {
+    fn pool(mut rows: Vec<Row>, measured: &[Origin], mut findings: Vec<Finding>) -> Result<Self> {
         let _stage = info_span!("pool").entered();
         let mut origins = without_rows(measured, &rows);
-        let Pooled {
-            rows,
-            findings: of_pooling,
-        } = pool::pool(rows)?;
-        let mut by_name: FxHashMap<&Name, Vec<&Row>> = FxHashMap::default();
-        for row in &rows {
-            by_name.entry(&row.repository).or_default().push(row);
+        let mut census = Census::default();
+        let batches: Vec<_> = rows.iter().map(|row| census.note(row)).collect();
+        let joining = census.join()?;
+        for (row, batch) in rows.iter_mut().zip(batches) {
+            joining.adopt(row, batch);
         }
-        origins.retain(|origin| !by_name.contains_key(&origin.name));
+        let mut is_kept = joining.is_kept.into_iter();
+        rows.retain(|_| is_kept.next().unwrap_or(true));
+        // A stable sort that moves each row once and needs no second copy of them.
+        rows.par_sort_by_cached_key(|row| (Reverse(row.landed_at), row.repository.clone()));
+
+        let repositories = joining.repositories;
+        origins.retain(|origin| {
+            let found = repositories.binary_search_by_key(&&origin.name, |joined| &joined.name);
+            found.is_err()
+        });
         for origin in &origins {
             findings.extend(finding::of_run(&origin.name, &origin.run, []));
         }
@@ -94,21 +105,16 @@ impl Dataset {
             .iter()
             .map(|origin| (origin.run.tip, &origin.git_dir))
             .collect();
-        for (name, rows) in BTreeMap::from_iter(by_name) {
-            let runs = rows.iter().map(|row| &row.run);
-            let Some(run) = runs.max_by_key(|run| run.as_of).cloned() else {
-                continue;
-            };
-            findings.extend(finding::of_run(name, &run, rows));
-            let git_dir = git_dirs.get(&run.tip).and_then(|&dir| dir.clone());
+        for (joined, rows) in repositories.into_iter().zip(by_repository(&rows)) {
+            findings.extend(finding::of_run(&joined.name, &joined.run, rows));
             origins.push(Origin {
-                name: name.clone(),
-                git_dir,
-                run,
+                git_dir: git_dirs.get(&joined.run.tip).and_then(|&dir| dir.clone()),
+                name: joined.name,
+                run: joined.run,
             });
         }
         origins.sort_by(|a, b| a.name.cmp(&b.name));
-        findings.extend(of_pooling);
+        findings.extend(joining.findings);
         Ok(Self {
             rows,
             reverts: Vec::new(),

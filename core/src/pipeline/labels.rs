@@ -1,9 +1,10 @@
 //! `--labels`: a CSV of commits and roles that overrides detection.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use crate::model::{Error, Finding, FindingKind, ObjectId, Result, Role, Row};
 use crate::repo::typed_file::{self, Sheet};
@@ -17,7 +18,7 @@ const LOST_ZEROS: &str = "A spreadsheet drops an id's leading zeros unless its c
 struct Label {
     line: u64,
     /// Lower-case hexadecimal, perhaps only the start of an id.
-    digits: String,
+    digits: Box<str>,
     role: Role,
 }
 
@@ -25,9 +26,12 @@ struct Label {
 #[derive(Debug)]
 pub struct Labels {
     path: PathBuf,
+    /// By their digits. Of lines that say the same, only the first.
     labels: Vec<Label>,
-    /// By label: the commits that it has been found to name.
-    named: Mutex<Vec<NamedCommits>>,
+    /// The numbers of digits that occur.
+    lengths: BTreeSet<usize>,
+    /// By a label's position: the commits that it has been found to name.
+    named: Mutex<FxHashMap<usize, NamedCommits>>,
 }
 
 /// The commits that one label names. Two are enough to refuse it as ambiguous.
@@ -80,46 +84,49 @@ impl Labels {
             }
             labels.push(Label {
                 line: record.line,
-                digits: id.to_ascii_lowercase(),
+                digits: id.to_ascii_lowercase().into(),
                 role,
             });
         }
-        let named = Mutex::new(vec![NamedCommits::default(); labels.len()]);
+        labels
+            .sort_unstable_by(|a, b| (&a.digits, a.role, a.line).cmp(&(&b.digits, b.role, b.line)));
+        labels.dedup_by(|a, b| a.digits == b.digits && a.role == b.role);
+        let mut lengths = BTreeSet::new();
+        lengths.extend(labels.iter().map(|label| label.digits.len()));
         Ok(Self {
             path: path.to_owned(),
             labels,
-            named,
+            lengths,
+            named: Mutex::default(),
         })
     }
 
     /// Those of `commits` that have a label.
     pub(super) fn among(&self, commits: &[ObjectId]) -> Vec<Labelled> {
-        let mut ids: Vec<_> = commits.iter().map(ObjectId::to_string).zip(0..).collect();
-        ids.sort_unstable();
         let mut labelled = Vec::new();
-        for (label, named) in self.labels.iter().zip(self.named().iter_mut()) {
-            let from = &ids[ids.partition_point(|(id, _)| *id < label.digits)..];
-            let starting = from
-                .iter()
-                .take_while(|(id, _)| id.starts_with(&label.digits));
-            for &(_, position) in starting.take(2) {
-                named.insert(commits[position]);
-                labelled.push(Labelled {
-                    position,
-                    role: label.role,
-                });
+        for (position, &commit) in commits.iter().enumerate() {
+            let id = commit.to_string();
+            for &length in self.lengths.range(..=id.len()) {
+                for index in self.positions_of(&id[..length]) {
+                    self.named().entry(index).or_default().insert(commit);
+                    let role = self.labels[index].role;
+                    labelled.push(Labelled { position, role });
+                }
             }
         }
         labelled
+    }
+
+    fn positions_of(&self, digits: &str) -> impl Iterator<Item = usize> {
+        let first = self.labels.partition_point(|label| *label.digits < *digits);
+        (first..self.labels.len()).take_while(move |&index| *self.labels[index].digits == *digits)
     }
 
     /// Fails unless each label names one commit, and no commit has two roles.
     ///
     /// `exists` tells whether some commit outside the lookback starts with these digits.
     pub fn verify(&self, exists: impl Fn(&str) -> bool) -> Result<()> {
-        let mut asked = FxHashSet::default();
-        let mut unused = self.unused()?;
-        unused.retain(|label| asked.insert(&label.digits));
+        let unused = self.unused()?;
         // A search that finds nothing is slow, so it stops at as many as an error can count.
         let unknown = unused.into_iter().filter(|label| !exists(&label.digits));
         let unknown: Vec<_> = unknown.take(IDS_COUNTED + 1).collect();
@@ -136,12 +143,17 @@ impl Labels {
         ))
     }
 
-    /// Saved rows cannot tell a wrong id from an older commit, so such labels are only named.
-    pub fn apply_to_saved(&self, rows: &mut [Row]) -> Result<Option<Finding>> {
+    /// Overrides the roles of some saved rows.
+    pub fn apply_to_saved(&self, rows: &mut [Row]) {
         let commits: Vec<_> = rows.iter().map(|row| row.commit).collect();
         for labelled in self.among(&commits) {
             rows[labelled.position].relabel(labelled.role);
         }
+    }
+
+    /// Like [`Self::verify`], after the last saved rows. Those cannot tell a wrong id from an older
+    /// commit, so such labels are only named.
+    pub fn verify_saved(&self) -> Result<Option<Finding>> {
         let unknown = self.unused()?;
         let file = self.path.file_name().unwrap_or_default().to_string_lossy();
         Ok((!unknown.is_empty()).then(|| {
@@ -158,9 +170,12 @@ impl Labels {
     fn unused(&self) -> Result<Vec<&Label>> {
         let mut unused = Vec::new();
         let mut by_commit: FxHashMap<ObjectId, &Label> = FxHashMap::default();
-        for (label, named) in self.labels.iter().zip(self.named().iter()) {
+        let named = self.named();
+        let mut by_line: Vec<_> = self.labels.iter().enumerate().collect();
+        by_line.sort_unstable_by_key(|(_, label)| label.line);
+        for (index, label) in by_line {
             let Label { line, digits, role } = label;
-            let mut commits = named.0.iter();
+            let mut commits = named.get(&index).into_iter().flat_map(|named| &named.0);
             let Some(&commit) = commits.next() else {
                 unused.push(label);
                 continue;
@@ -192,7 +207,7 @@ impl Labels {
         Ok(unused)
     }
 
-    fn named(&self) -> MutexGuard<'_, Vec<NamedCommits>> {
+    fn named(&self) -> MutexGuard<'_, FxHashMap<usize, NamedCommits>> {
         self.named.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

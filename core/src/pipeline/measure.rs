@@ -9,6 +9,7 @@ use tracing::info_span;
 
 use super::annotate::Annotated;
 use super::corrections;
+use super::renames::Renames;
 use super::row::RowMaker;
 use super::sample::Sample;
 use super::select::{Selection, Selector};
@@ -67,9 +68,10 @@ impl Measured {
             run: &run,
             point_to_lines: request.point_to_lines,
         };
+        let renames = Renames::of(&annotated.history, &annotated.replayed().changes);
         let mut rows: Vec<_> = nodes
             .into_par_iter()
-            .map(|node| maker.row(node, followed.evidence(node)))
+            .map(|node| renames.follow(node, maker.row(node, followed.evidence(node))))
             .collect();
         corrections::classify(&mut rows, annotated, &reverts);
         reverts.retain(|revert| selector.takes_correction(revert.commit, &revert.undone));

@@ -4,27 +4,33 @@
 //! 2. **Select** applies every filter.
 //! 3. **Sample** takes the newest of what is left, if asked to.
 //! 4. **Measure** makes a row of each commit that was taken.
-//! 5. **Pool** joins the rows of one or more repositories into a [`Dataset`].
+//! 5. **Pool** joins the rows of one or more repositories into a [`Pool`]: a [`Dataset`] in
+//!    memory, or a [`Shelf`] of saved rows on disk.
 
 mod annotate;
+mod census;
 mod corrections;
 mod dataset;
 mod instructions;
 pub mod labels;
 mod measure;
 mod pool;
+mod renames;
 mod row;
 mod sample;
 mod select;
+mod shelf;
 mod transcribed;
 
 pub use self::annotate::{
     Annotated, Annotations, Annotator, CommitAnnotation, RevertRuling, Sources,
 };
-pub use self::dataset::{Dataset, Origin};
+pub use self::dataset::Dataset;
 pub use self::measure::{Measured, Request};
+pub use self::pool::{Origin, Pool, by_repository};
 pub use self::sample::Sample;
 pub use self::select::Selection;
+pub use self::shelf::{Shelf, Shelving};
 pub use self::transcribed::{TranscribedLine, TranscribedLines};
 use crate::model::{Progress, Result};
 use crate::repo::project::Project;

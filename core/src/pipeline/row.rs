@@ -194,6 +194,7 @@ impl RowMaker<'_> {
                 area: rules.area(&path),
                 added: file.added,
                 lost: lost.map(|_| 0),
+                renamed_to: None,
             });
         }
         for line in lost.unwrap_or_default() {

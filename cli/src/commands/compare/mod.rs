@@ -46,15 +46,15 @@ fn date_or_commit(text: &str) -> Result<String, git_rework_core::model::Error> {
 impl CompareArgs {
     pub fn run(&self) -> Outcome {
         let format = self.output.format(self.format)?;
-        let dataset = self.rows.load(false)?;
+        let pool = self.rows.load(false)?;
         let split_at = self
             .split_at
             .as_ref()
-            .map(|name| split_point::find(&dataset, name))
+            .map(|name| split_point::find(&*pool, name))
             .transpose()?;
-        let comparison = Comparison::of_dataset(&dataset, split_at);
+        let comparison = Comparison::of_pool(&*pool, split_at)?;
         format.write(&self.output, &comparison, || document(&comparison))?;
-        self.rows.commits.conclude(dataset)
+        self.rows.conclude(pool)
     }
 }
 

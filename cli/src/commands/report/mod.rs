@@ -49,10 +49,10 @@ impl ReportArgs {
                 .get_or_insert_with(Time::now);
         }
         let has_excerpts = format == PageFormat::Html || self.excerpts;
-        let dataset = self.rows.load(has_excerpts)?;
-        let mut report = Report::of(&dataset, self.digest);
+        let pool = self.rows.load(has_excerpts)?;
+        let mut report = Report::of(&*pool, self.digest)?;
         if has_excerpts {
-            report.add_excerpts(&dataset);
+            report.add_excerpts(&*pool)?;
         }
         match format {
             PageFormat::Text => {
@@ -63,6 +63,6 @@ impl ReportArgs {
             PageFormat::Markdown => self.output.markdown(&digest::document(&report)),
             PageFormat::Html => self.output.template(&page::Page::of(&report)),
         }?;
-        self.rows.commits.conclude(dataset)
+        self.rows.conclude(pool)
     }
 }

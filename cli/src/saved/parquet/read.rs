@@ -13,13 +13,13 @@ use serde::Deserialize;
 
 use super::gather::{Cursor, Gather};
 use super::layout::{FORMAT_KEY, Nesting, Slot, Stripe};
-use crate::saved::batches::{collect_rows, in_waves};
+use crate::saved::batches::{Sink, collect_rows, in_waves};
 use crate::saved::refusal::{check_format, not_rows};
 
 /// What Parquet, the disk or serde had to say.
 type Fault = Box<dyn StdError + Send + Sync>;
 
-pub(in crate::saved) fn read(path: &Path) -> Result<Vec<Row>> {
+pub(in crate::saved) fn read(path: &Path, sink: &mut Sink<'_>) -> Result<()> {
     let file = open(path).map_err(|fault| not_rows(path, fault))?;
     if let Some(format) = declared_format(&file) {
         check_format(path, format)?;
@@ -29,14 +29,14 @@ pub(in crate::saved) fn read(path: &Path) -> Result<Vec<Row>> {
         slots.retain(|slot| Row::STORED.contains(&slot.name.as_str()));
     }
     let groups = Vec::from_iter(0..file.num_row_groups());
-    let mut rows = Vec::new();
     // Readers of one open file would share its position, so each further group opens its own.
-    in_waves(&groups, &mut rows, |&index| match index {
-        0 => read_group(&*file.get_row_group(0)?, &root),
-        _ => read_group(&*open(path)?.get_row_group(index)?, &root),
+    in_waves(&groups, 1, sink, |&index| {
+        let rows = match index {
+            0 => read_group(&file, index, &root),
+            _ => open(path).and_then(|file| read_group(&file, index, &root)),
+        };
+        rows.map_err(|fault| not_rows(path, fault))
     })
-    .map_err(|fault| not_rows(path, fault))?;
-    Ok(rows)
 }
 
 fn open(path: &Path) -> Result<SerializedFileReader<File>, Fault> {
@@ -49,7 +49,8 @@ fn declared_format(file: &impl FileReader) -> Option<u32> {
     entry.value.as_ref()?.parse().ok()
 }
 
-fn read_group(group: &dyn RowGroupReader, root: &Slot) -> Result<Vec<Row>, Fault> {
+fn read_group(file: &impl FileReader, index: usize, root: &Slot) -> Result<Vec<Row>, Fault> {
+    let group = &*file.get_row_group(index)?;
     let count = usize::try_from(group.metadata().num_rows())?;
     let mut cursors = load_cursors(group, root, count)?;
     let rows = (0..count).map(|_| {

@@ -1,72 +1,25 @@
-//! How rows become observations: which side they are on, and what their outcome is.
+//! How units become observations: which side they are on, and what their outcome is.
 
-use rustc_hash::FxHashSet;
+use rayon::prelude::*;
 
-use super::matching::{MainAuthors, Matching, Measurement, Place, Placer, Within};
+use super::matching::{MainAuthors, Matching, Measurement, Within};
+use super::unit::{Lines, Tools, Unit};
 use crate::figures::stats::{Estimand, Fit, Observation, Side};
-use crate::model::{Cohort, Name, PathClass, Role, Row, Time};
+use crate::model::{Cohort, Name, Time};
 
-/// A row that has lines, with what every control needs of it at hand.
-#[derive(Clone, Copy)]
-pub(super) struct Unit<'a> {
-    pub row: &'a Row,
-    pub cohort: Cohort,
-    is_agent_identity: bool,
-    place: Place,
-    class: Option<PathClass>,
-    counts: Option<(u32, u32)>,
-}
+/// Each estimate under way takes memory for every unit, so with more they are made one by one.
+const MOST_UNITS_SIDE_BY_SIDE: usize = 50_000;
 
-impl<'a> Unit<'a> {
-    pub fn all(rows: &'a [Row]) -> Vec<Self> {
-        // Every other author is an agent's identity.
-        let people: FxHashSet<_> = rows
-            .iter()
-            .filter(|row| row.role != Role::AgentAuthored)
-            .map(|row| row.author_key)
-            .collect();
-        let mut placer = Placer::default();
-        let mut units = Vec::with_capacity(rows.len());
-        for row in rows.iter().filter(|row| !row.files.is_empty()) {
-            let is_agent_identity = !people.contains(&row.author_key);
-            units.push(Self {
-                row,
-                cohort: row.cohort(),
-                is_agent_identity,
-                place: placer.place(
-                    &row.repository,
-                    row.author_key,
-                    is_agent_identity,
-                    row.landed_at,
-                ),
-                class: row.path_class,
-                counts: row.counts(),
-            });
-        }
-        units
-    }
-
-    /// The measured units of one cohort.
-    pub fn measured_in(units: &[Self], cohort: Cohort) -> Vec<Self> {
-        units
-            .iter()
-            .filter(|unit| unit.cohort == cohort && unit.is_measured())
-            .copied()
-            .collect()
-    }
-
-    pub fn is_measured(&self) -> bool {
-        self.counts.is_some()
-    }
-
-    /// The number of its author, if that is an agent's identity.
-    pub fn agent_identity(&self) -> Option<u32> {
-        self.is_agent_identity.then_some(self.place.clusters.person)
-    }
-
-    /// The number of its repository.
-    pub fn repository(&self) -> u32 {
-        self.place.clusters.repository
+/// Makes an estimate over `units` for each item, in their order.
+pub(super) fn estimate_each<T: Sync, R: Send>(
+    units: &[Unit],
+    items: &[T],
+    estimate: impl Fn(&T) -> R + Sync + Send,
+) -> Vec<R> {
+    if units.len() <= MOST_UNITS_SIDE_BY_SIDE {
+        items.par_iter().with_max_len(1).map(estimate).collect()
+    } else {
+        items.iter().map(estimate).collect()
     }
 }
 
@@ -75,41 +28,47 @@ impl<'a> Unit<'a> {
 pub(super) enum Sides<'a> {
     /// Agent work with unmarked work.
     Cohorts,
+    /// One agent's work with unmarked work.
+    Agent(&'a Name),
     /// Work from a moment on with work before it.
     Date(Time),
     /// The work of one agent or model with another's. A commit of both is on neither side.
     Rivals {
-        names_of: fn(&Row) -> &[Name],
+        names_of: fn(&Tools) -> &[Name],
         first: &'a Name,
         second: &'a Name,
     },
 }
 
 impl Sides<'_> {
-    fn of(self, unit: &Unit<'_>) -> Option<Side> {
+    fn of(self, unit: &Unit) -> Option<Side> {
+        let is_agent = unit.cohort() == Cohort::Agent;
         match self {
-            Self::Cohorts => Some(Side::first_if(unit.cohort == Cohort::Agent)),
-            Self::Date(date) => Some(Side::first_if(unit.row.landed_at >= date)),
+            Self::Cohorts => Some(Side::first_if(is_agent)),
+            Self::Agent(agent) => {
+                (!is_agent || unit.tools.agents.contains(agent)).then_some(Side::first_if(is_agent))
+            }
+            Self::Date(date) => Some(Side::first_if(unit.landed_at >= date)),
             Self::Rivals {
                 names_of,
                 first,
                 second,
             } => {
-                let names = names_of(unit.row);
+                let names = names_of(&unit.tools);
                 let is_first = names.contains(first);
-                (is_first != names.contains(second)).then_some(Side::first_if(is_first))
+                let has_side = is_agent && is_first != names.contains(second);
+                has_side.then_some(Side::first_if(is_first))
             }
         }
     }
 
-    /// A unit's side, with no outcome yet. A bot's commit gets one too.
-    fn blank(self, unit: &Unit<'_>) -> Option<Measurement> {
-        Some(Measurement::new(self.of(unit)?, unit.class))
+    fn with_lines(self, unit: &Unit, lines: Lines) -> Option<Measurement> {
+        Measurement::new(self.of(unit)?, unit.class).with_lines(lines.added, lines.lost)
     }
 
-    fn line_loss(self, unit: &Unit<'_>) -> Option<Measurement> {
-        let (added, lost) = unit.counts.filter(|_| unit.cohort != Cohort::Bot)?;
-        self.blank(unit)?.with_lines(added, lost)
+    fn line_loss(self, unit: &Unit) -> Option<Measurement> {
+        self.with_lines(unit, unit.counted)
+            .filter(|_| unit.cohort() != Cohort::Bot)
     }
 }
 
@@ -120,7 +79,7 @@ pub(super) struct Design<'a> {
 }
 
 impl<'a> Design<'a> {
-    pub fn new(sides: Sides<'a>, units: &[Unit<'_>]) -> Self {
+    pub fn new(sides: Sides<'a>, units: &[Unit]) -> Self {
         let commits = units
             .iter()
             .filter_map(|unit| Some((unit.place, sides.line_loss(unit)?)));
@@ -139,7 +98,7 @@ impl<'a> Design<'a> {
     }
 
     /// Like work. Before and after a date share no month.
-    pub fn full_matching(&self) -> Matching {
+    fn full_matching(&self) -> Matching {
         Matching {
             within: if self.is_by_date() {
                 Within::Repository
@@ -152,63 +111,61 @@ impl<'a> Design<'a> {
         }
     }
 
-    /// A unit's side with other counts than its own. A bot's commit gets one too.
-    pub fn with_lines(&self, unit: &Unit<'_>, added: u32, lost: u32) -> Option<Measurement> {
-        self.sides.blank(unit)?.with_lines(added, lost)
+    /// A unit's side with any counts. A bot's commit gets one too.
+    pub fn with_lines(&self, unit: &Unit, lines: Lines) -> Option<Measurement> {
+        self.sides.with_lines(unit, lines)
     }
 
     /// The headline outcome of a measured commit that is no bot's.
-    pub fn line_loss(&self, unit: &Unit<'_>) -> Option<Measurement> {
+    pub fn line_loss(&self, unit: &Unit) -> Option<Measurement> {
         self.sides.line_loss(unit)
     }
 
     /// Line loss over like work.
-    pub fn adjusted(&self, units: &[Unit<'_>]) -> Vec<Observation> {
+    pub fn adjusted(&self, units: &[Unit]) -> Vec<Observation> {
         self.matched(units, |unit| self.line_loss(unit))
     }
 
     /// Whether commits needed a correction, over like work.
-    pub fn corrections(&self, units: &[Unit<'_>]) -> Vec<Observation> {
+    pub fn corrections(&self, units: &[Unit]) -> Vec<Observation> {
         self.matched(units, |unit| {
-            Some(
-                self.line_loss(unit)?
-                    .with_flag(unit.row.needed_correction()?),
-            )
+            Some(self.line_loss(unit)?.with_flag(unit.needed_correction?))
         })
     }
 
     /// Any outcome over like work.
     pub fn matched<M: IntoIterator<Item = Measurement>>(
         &self,
-        units: &[Unit<'_>],
-        measure: impl Fn(&Unit<'_>) -> M,
+        units: &[Unit],
+        measure: impl Fn(&Unit) -> M,
     ) -> Vec<Observation> {
         self.observe(units, self.full_matching(), measure)
     }
 
     pub fn observe<M: IntoIterator<Item = Measurement>>(
         &self,
-        units: &[Unit<'_>],
+        units: &[Unit],
         matching: Matching,
-        measure: impl Fn(&Unit<'_>) -> M,
+        measure: impl Fn(&Unit) -> M,
     ) -> Vec<Observation> {
         let commits = units.iter().flat_map(|unit| {
             measure(unit)
                 .into_iter()
                 .map(|measurement| (unit.place, measurement))
         });
-        matching.observe(&self.main_authors, commits)
+        // A list that grew step by step would need its memory twice over.
+        let mut observations = Vec::with_capacity(units.len());
+        observations.extend(matching.observe(&self.main_authors, commits));
+        observations
     }
 
     /// The gap between the sides.
     pub fn fit(&self, observations: &[Observation]) -> Fit {
-        Fit::of(
-            observations,
-            if self.is_by_date() {
-                Estimand::Step
-            } else {
-                Estimand::Gap
-            },
-        )
+        let estimand = if self.is_by_date() {
+            Estimand::Step
+        } else {
+            Estimand::Gap
+        };
+        Fit::of(observations, estimand)
     }
 }

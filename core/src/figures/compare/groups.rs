@@ -6,14 +6,14 @@ use std::collections::BTreeMap;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::design::{Design, Sides, Unit};
+use super::design::{Design, Sides, estimate_each};
 use super::estimate::{EMPTY_COHORT, Estimate, LEAST_COMMITS, NamedEstimate};
-use crate::model::{Cohort, Name, Row};
+use super::unit::{Tools, Unit};
+use crate::model::agents::UNNAMED;
+use crate::model::{Cohort, Name};
 
 /// Only this many agents or models are set against each other, since pairs grow with the square.
 const MOST_RIVALS: usize = 6;
-/// The id of every agent that has none of its own.
-const UNNAMED_AGENT: &str = "other";
 
 /// Agent against agent, or model against model.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -44,27 +44,30 @@ pub struct Matchup {
 }
 
 impl Rivals {
-    pub(super) fn among_agents(agent_units: &[Unit<'_>]) -> Self {
-        Self::of(agent_units, |row| &row.agents)
+    pub(super) fn among_agents(units: &[Unit]) -> Self {
+        Self::of(units, |tools| &tools.agents)
     }
 
-    pub(super) fn among_models(agent_units: &[Unit<'_>]) -> Self {
-        Self::of(agent_units, |row| &row.models)
+    pub(super) fn among_models(units: &[Unit]) -> Self {
+        Self::of(units, |tools| &tools.models)
     }
 
-    fn of(units: &[Unit<'_>], names_of: fn(&Row) -> &[Name]) -> Self {
+    fn of(units: &[Unit], names_of: fn(&Tools) -> &[Name]) -> Self {
         let used = Rival::all(units, names_of);
         let entrants: Vec<_> = used
             .iter()
-            .filter(|rival| rival.commits >= LEAST_COMMITS && &*rival.name != UNNAMED_AGENT)
+            .filter(|rival| rival.commits >= LEAST_COMMITS && &*rival.name != UNNAMED)
             .map(|rival| &rival.name)
             .take(MOST_RIVALS)
             .collect();
-        let mut pairs = Vec::new();
-        for (position, first) in entrants.iter().enumerate() {
-            let seconds = entrants[position + 1..].par_iter();
-            pairs.par_extend(seconds.map(|second| Matchup::of(units, names_of, first, second)));
+        let mut pairings = Vec::new();
+        for (position, &first) in entrants.iter().enumerate() {
+            let seconds = entrants[position + 1..].iter();
+            pairings.extend(seconds.map(|&second| [first, second]));
         }
+        let mut pairs = estimate_each(units, &pairings, |[first, second]| {
+            Matchup::of(units, names_of, first, second)
+        });
         let looks = pairs
             .iter()
             .filter(|pair| pair.estimate.is_judged())
@@ -83,9 +86,12 @@ impl Rivals {
 }
 
 impl Rival {
-    fn all(units: &[Unit<'_>], names_of: fn(&Row) -> &[Name]) -> Vec<Self> {
+    fn all(units: &[Unit], names_of: fn(&Tools) -> &[Name]) -> Vec<Self> {
         let mut counts: BTreeMap<&Name, usize> = BTreeMap::new();
-        for name in units.iter().flat_map(|unit| names_of(unit.row)) {
+        let by_agents = units
+            .iter()
+            .filter(|unit| unit.cohort() == Cohort::Agent && unit.is_measured());
+        for name in by_agents.flat_map(|unit| names_of(&unit.tools)) {
             *counts.entry(name).or_default() += 1;
         }
         let mut rivals: Vec<_> = counts
@@ -101,7 +107,7 @@ impl Rival {
 }
 
 impl Matchup {
-    fn of(units: &[Unit<'_>], names_of: fn(&Row) -> &[Name], first: &Name, second: &Name) -> Self {
+    fn of(units: &[Unit], names_of: fn(&Tools) -> &[Name], first: &Name, second: &Name) -> Self {
         let design = Design::new(
             Sides::Rivals {
                 names_of,
@@ -119,7 +125,7 @@ impl Matchup {
     }
 }
 
-fn adjusted(name: &Name, design: &Design<'_>, units: &[Unit<'_>]) -> NamedEstimate {
+fn adjusted(name: &Name, design: &Design<'_>, units: &[Unit]) -> NamedEstimate {
     NamedEstimate::new(
         name,
         String::new(),
@@ -128,36 +134,30 @@ fn adjusted(name: &Name, design: &Design<'_>, units: &[Unit<'_>]) -> NamedEstima
     )
 }
 
-/// Empty for a single repository.
-pub(super) fn each_repository(design: &Design<'_>, units: &[Unit<'_>]) -> Vec<NamedEstimate> {
-    let first = units.first().map(|unit| unit.repository());
-    if units.iter().all(|unit| Some(unit.repository()) == first) {
+/// Empty for a single repository. `names` are by the repositories' numbers, and sorted.
+pub(super) fn each_repository(
+    design: &Design<'_>,
+    units: &[Unit],
+    names: &[Name],
+) -> Vec<NamedEstimate> {
+    let mut entries: Vec<_> = units
+        .par_chunk_by(|a, b| a.place.repository == b.place.repository)
+        .map(|units| adjusted(&names[units[0].place.repository as usize], design, units))
+        .collect();
+    if entries.len() == 1 {
         return Vec::new();
     }
-    let mut units = units.to_vec();
-    units.sort_by_key(|unit| unit.repository());
-    let mut entries: Vec<_> = units
-        .par_chunk_by(|a, b| a.repository() == b.repository())
-        .map(|units| adjusted(&units[0].row.repository, design, units))
-        .collect();
-    entries.sort_by(|a, b| a.name.cmp(&b.name));
     NamedEstimate::mark_those_that_stand_out(&mut entries);
     entries
 }
 
 /// Each agent against unmarked work.
-pub(super) fn each_agent(agents: &[Rival], units: &[Unit<'_>]) -> Vec<NamedEstimate> {
-    let mut entries: Vec<_> = agents
-        .par_iter()
-        .map(|agent| one_agent(&agent.name, units))
-        .collect();
+pub(super) fn each_agent(agents: &[Rival], units: &[Unit]) -> Vec<NamedEstimate> {
+    let mut entries = estimate_each(units, agents, |agent| {
+        let design = Design::new(Sides::Agent(&agent.name), units);
+        adjusted(&agent.name, &design, units)
+    });
     entries.sort_by_key(|entry| (Reverse(entry.estimate.agent_commits), entry.name.clone()));
     NamedEstimate::mark_those_that_stand_out(&mut entries);
     entries
-}
-
-fn one_agent(agent: &Name, units: &[Unit<'_>]) -> NamedEstimate {
-    let mut units = units.to_vec();
-    units.retain(|unit| unit.cohort != Cohort::Agent || unit.row.agents.contains(agent));
-    adjusted(agent, &Design::new(Sides::Cohorts, &units), &units)
 }

@@ -48,7 +48,8 @@ impl Estimate {
         let mut placer = Placer::default();
         let mut placed = Vec::new();
         for item in items {
-            let place = placer.place("", item.author, item.is_agent_identity, item.at);
+            let mut place = placer.place(0, item.author, item.at);
+            place.is_agent_identity = item.is_agent_identity;
             placed.push((place, item.measurement()));
         }
         let main_authors = MainAuthors::among(placed.iter().copied());
@@ -68,9 +69,7 @@ impl Estimate {
             size: true,
             main_authors: true,
         };
-        Self::of(&Fit::of(
-            &matching.observe(&main_authors, placed.into_iter()),
-            estimand,
-        ))
+        let observations = matching.observe(&main_authors, placed.into_iter());
+        Self::of(&Fit::of(&Vec::from_iter(observations), estimand))
     }
 }

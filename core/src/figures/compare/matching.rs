@@ -21,54 +21,61 @@ pub(crate) fn size_class(lines: u32) -> usize {
 /// Where a commit stands: by whom, when and in which repository it landed.
 #[derive(Clone, Copy)]
 pub(super) struct Place {
-    pub clusters: Clusters,
+    pub repository: u32,
+    pub person: u32,
+    pub is_agent_identity: bool,
     /// The cluster of its author's week.
     author_week: u32,
-    /// Its month and its author, each numbered together with its repository.
-    local_month: u32,
-    local_author: u32,
+    week: u32,
+    month: u32,
 }
 
-/// Numbers the authors, months and repositories of one comparison.
-#[derive(Default)]
-pub(super) struct Placer<'a> {
-    repositories: Numbering<&'a str>,
-    /// Each author, and each of their weeks.
-    authors: Numbering<(AuthorKey, Option<u32>)>,
-    local_months: Numbering<(u32, u32)>,
-    local_authors: Numbering<(u32, u32)>,
-}
+impl Place {
+    fn local_author(&self) -> LocalAuthor {
+        LocalAuthor {
+            repository: self.repository,
+            person: self.person,
+        }
+    }
 
-impl<'a> Placer<'a> {
     /// Many people drive an agent's identity, so each of its weeks is a cluster of its own.
-    pub fn place(
-        &mut self,
-        repository: &'a str,
-        author: AuthorKey,
-        is_agent_identity: bool,
-        at: Time,
-    ) -> Place {
-        let week = at.week();
-        let month = at.month();
-        let repository = self.repositories.of(repository);
-        let person = self.authors.of((author, None));
-        let author_week = self.authors.of((author, Some(week)));
-        let author = if is_agent_identity {
-            author_week
-        } else {
-            person
-        };
-        Place {
-            clusters: Clusters {
-                person,
-                author,
-                week,
-                month,
-                repository,
+    fn clusters(&self, is_main_author: bool) -> Clusters {
+        Clusters {
+            person: self.person,
+            author: if is_main_author || self.is_agent_identity {
+                self.author_week
+            } else {
+                self.person
             },
-            author_week,
-            local_month: self.local_months.of((repository, month)),
-            local_author: self.local_authors.of((repository, person)),
+            week: self.week,
+            month: self.month,
+            repository: self.repository,
+        }
+    }
+}
+
+/// One author in one repository.
+#[derive(PartialEq, Eq, Hash)]
+struct LocalAuthor {
+    repository: u32,
+    person: u32,
+}
+
+/// Numbers the authors of one comparison, and each of their weeks.
+#[derive(Default)]
+pub(super) struct Placer(Numbering<(AuthorKey, Option<u32>)>);
+
+impl Placer {
+    /// The author is taken to be a person.
+    pub fn place(&mut self, repository: u32, author: AuthorKey, at: Time) -> Place {
+        let week = at.week();
+        Place {
+            repository,
+            person: self.0.of((author, None)),
+            is_agent_identity: false,
+            author_week: self.0.of((author, Some(week))),
+            week,
+            month: at.month(),
         }
     }
 }
@@ -143,30 +150,28 @@ impl Measurement {
 ///
 /// Leaving such an author out would move a gap so far that no interval could show anything. So
 /// they are matched only with themselves, which takes their habits out of the gap.
-pub(super) struct MainAuthors(FxHashSet<u32>);
+pub(super) struct MainAuthors(FxHashSet<LocalAuthor>);
 
 /// What one author of one repository brings to a comparison.
 #[derive(Default)]
 struct AuthorTally {
-    repository: u32,
     weight: u64,
     commits: [usize; 2],
 }
 
 impl MainAuthors {
     pub fn among(commits: impl Iterator<Item = (Place, Measurement)>) -> Self {
-        let mut authors: FxHashMap<u32, AuthorTally> = FxHashMap::default();
+        let mut authors: FxHashMap<LocalAuthor, AuthorTally> = FxHashMap::default();
         let mut repository_weights: FxHashMap<u32, u64> = FxHashMap::default();
         for (place, measurement) in commits {
             let weight = u64::from(measurement.weight);
-            let author = authors.entry(place.local_author).or_default();
-            author.repository = place.clusters.repository;
+            let author = authors.entry(place.local_author()).or_default();
             author.weight += weight;
             author.commits[measurement.side as usize] += 1;
-            *repository_weights.entry(author.repository).or_default() += weight;
+            *repository_weights.entry(place.repository).or_default() += weight;
         }
-        authors.retain(|_, author| {
-            MAIN_AUTHOR_PARTS * author.weight > repository_weights[&author.repository]
+        authors.retain(|key, author| {
+            MAIN_AUTHOR_PARTS * author.weight > repository_weights[&key.repository]
                 && author
                     .commits
                     .iter()
@@ -186,36 +191,26 @@ impl Matching {
         self,
         main_authors: &MainAuthors,
         commits: impl Iterator<Item = (Place, Measurement)>,
-    ) -> Vec<Observation> {
+    ) -> impl Iterator<Item = Observation> {
         let mut strata = Numbering::default();
-        let mut observations = Vec::new();
-        for (place, measurement) in commits {
-            let is_apart = self.main_authors && main_authors.0.contains(&place.local_author);
-            let mut clusters = place.clusters;
-            if is_apart {
-                clusters.author = place.author_week;
-            }
-            observations.push(Observation {
+        commits.map(move |(place, measurement)| {
+            let is_apart = self.main_authors && main_authors.0.contains(&place.local_author());
+            Observation {
                 stratum: strata.of(self.stratum(&place, &measurement, is_apart)),
-                clusters,
+                clusters: place.clusters(is_apart),
                 side: measurement.side,
                 weight: measurement.weight as u16,
                 time: measurement.time,
                 loss: measurement.loss,
-            });
-        }
-        observations
+            }
+        })
     }
 
     fn stratum(self, place: &Place, measurement: &Measurement, is_apart: bool) -> StratumKey {
         StratumKey {
-            group: match self.within {
-                Within::All => 0,
-                Within::Repository => place.clusters.repository,
-                Within::Month => place.local_month,
-                Within::Author => place.local_author,
-            },
-            main_author: is_apart.then_some(place.local_author),
+            repository: (self.within != Within::All).then_some(place.repository),
+            month: (self.within == Within::Month).then_some(place.month),
+            person: (self.within == Within::Author || is_apart).then_some(place.person),
             class: measurement.class.filter(|_| self.class),
             size: if self.size {
                 size_class(measurement.added) as u8
@@ -229,8 +224,9 @@ impl Matching {
 /// What the commits of a stratum have in common.
 #[derive(PartialEq, Eq, Hash)]
 struct StratumKey {
-    group: u32,
-    main_author: Option<u32>,
+    repository: Option<u32>,
+    month: Option<u32>,
+    person: Option<u32>,
     class: Option<PathClass>,
     size: u8,
 }

@@ -4,28 +4,34 @@ mod controls;
 mod design;
 mod estimate;
 mod groups;
+mod headline;
 mod items;
 mod matching;
 mod studies;
 mod trend;
+mod unit;
 mod wording;
 
+use rustc_hash::FxHashMap;
 use serde::Serialize;
 
-pub use self::controls::Fragility;
-use self::controls::Headline;
-use self::design::{Design, Sides, Unit};
+use self::design::{Design, Sides};
 pub use self::estimate::{Estimate, LEAST_COMMITS, LEAST_WEEKS, NamedEstimate, Verdict};
 pub use self::groups::{Matchup, Rival, Rivals};
+pub use self::headline::Fragility;
+use self::headline::{Headline, count_agreeing, count_judged};
 pub use self::items::{Item, ItemMatching};
 pub use self::matching::HEAVIEST;
 pub(crate) use self::matching::{SIZE_NAMES, size_class};
+use self::studies::StudiesTally;
 pub use self::studies::{Contrast, MatchedCells, RepositoryStudy, Signs, Studies};
 pub use self::trend::{Direction, Drift, InstructionChange, MonthLoss, Split, Trend, TrendMonth};
+use self::unit::UnitMaker;
 pub use self::wording::Wording;
 use crate::figures::period::{Period, StaleCopy};
-use crate::model::{Cohort, Finding, Preset, Row, SCHEMA, Time};
-use crate::pipeline::Dataset;
+use crate::model::options::DEFAULT_WINDOW;
+use crate::model::{Finding, Name, Preset, Result, Row, SCHEMA, Time};
+use crate::pipeline::{Pool, by_repository};
 
 /// What a comparison comes to.
 #[derive(Clone, Debug, Serialize)]
@@ -88,31 +94,43 @@ pub struct Comparison {
 }
 
 impl Comparison {
-    pub fn of_dataset(dataset: &Dataset, split_at: Option<Time>) -> Self {
-        let doubts = dataset.findings.iter().filter(|finding| finding.is_doubt);
-        Self {
+    /// With `split_at`, commits from then on are compared with those before, whoever wrote them.
+    pub fn of_pool(pool: &dyn Pool, split_at: Option<Time>) -> Result<Self> {
+        let mut material = Material::new(pool.most_rows(), split_at);
+        let mut last_landings = FxHashMap::default();
+        pool.each_repository(&mut |rows| {
+            material.add(rows);
+            last_landings.insert(rows[0].repository.clone(), rows[0].landed_at);
+        })?;
+        let doubts = pool.findings().iter().filter(|finding| finding.is_doubt);
+        Ok(Self {
             findings: doubts.cloned().collect(),
-            stale: StaleCopy::all(dataset),
-            ..Self::of(&dataset.rows, split_at)
-        }
+            stale: StaleCopy::all(pool.origins(), &last_landings),
+            ..Self::of_material(material)
+        })
     }
 
-    /// With `split_at`, commits from then on are compared with those before, whoever wrote them.
+    /// The same for any rows. It knows of no findings and no stale copies.
     pub fn of(rows: &[Row], split_at: Option<Time>) -> Self {
-        let units = Unit::all(rows);
+        let mut material = Material::new(rows.len(), split_at);
+        for rows in by_repository(rows) {
+            material.add(&rows);
+        }
+        Self::of_material(material)
+    }
+
+    fn of_material(material: Material) -> Self {
+        let split_at = material.split_at;
+        let units = material.units.finish();
         let sides = split_at.map_or(Sides::Cohorts, Sides::Date);
         let headline = Headline::new(Design::new(sides, &units), &units);
         let design = &headline.design;
         let adjusted = &headline.estimate;
-        let controls = headline.controls();
+        let controls = controls::all(&headline, material.window);
         let fragility = headline.fragility(&controls);
         let wording = Wording::of(&headline, &controls, fragility, split_at);
-        let repositories = groups::each_repository(design, &units);
-        let agent_units = Unit::measured_in(&units, Cohort::Agent);
-        let by_agent = Rivals::among_agents(&agent_units);
-        let is_published = rows
-            .first()
-            .is_some_and(|row| row.run.preset == Preset::Published);
+        let repositories = groups::each_repository(design, &units, &material.repositories);
+        let by_agent = Rivals::among_agents(&units);
         Self {
             schema: SCHEMA,
             conclusion: Conclusion {
@@ -124,7 +142,7 @@ impl Comparison {
             },
             wording,
             fragility,
-            period: Period::of(rows.iter()),
+            period: material.period,
             measured_commits: headline.fit.commits,
             cohorts: if split_at.is_some() {
                 ["after", "before"]
@@ -134,8 +152,8 @@ impl Comparison {
             split_at,
             split: split_at.map(|date| Split::of(design, &units, date)),
             ruled_out: ruled_out(adjusted),
-            controls_judged: controls::count_judged(&controls),
-            controls_agreeing: controls::count_agreeing(&controls, adjusted.verdict),
+            controls_judged: count_judged(&controls),
+            controls_agreeing: count_agreeing(&controls, adjusted.verdict),
             warnings: wording::warnings(&headline, &controls),
             controls,
             agents: if split_at.is_some() {
@@ -145,10 +163,10 @@ impl Comparison {
             },
             sign_reversals: count_sign_reversals(&repositories, adjusted),
             repositories,
-            trend: Trend::of(rows, &units),
+            trend: Trend::of(&units, material.instruction_changes),
             by_agent,
-            by_model: Rivals::among_models(&agent_units),
-            published: (is_published && split_at.is_none()).then(|| Studies::of(rows)),
+            by_model: Rivals::among_models(&units),
+            published: material.studies.map(StudiesTally::finish),
             findings: Vec::new(),
             stale: Vec::new(),
         }
@@ -160,6 +178,48 @@ impl Comparison {
         self.controls
             .iter()
             .any(|control| *control.name == name && control.estimate.is_judged())
+    }
+}
+
+/// What a comparison takes from its rows.
+struct Material {
+    split_at: Option<Time>,
+    window: u32,
+    units: UnitMaker,
+    /// By their numbers.
+    repositories: Vec<Name>,
+    period: Option<Period>,
+    instruction_changes: Vec<InstructionChange>,
+    studies: Option<StudiesTally>,
+}
+
+impl Material {
+    fn new(most_rows: usize, split_at: Option<Time>) -> Self {
+        Self {
+            split_at,
+            window: DEFAULT_WINDOW,
+            units: UnitMaker::with_room_for(most_rows),
+            repositories: Vec::new(),
+            period: None,
+            instruction_changes: Vec::new(),
+            studies: None,
+        }
+    }
+
+    /// Takes the rows of one repository, which has some.
+    fn add(&mut self, rows: &[&Row]) {
+        let Row {
+            repository, run, ..
+        } = rows[0];
+        self.window = run.window;
+        self.units.add(self.repositories.len() as u32, rows);
+        self.repositories.push(repository.clone());
+        self.period = Period::widened(self.period, rows);
+        self.instruction_changes
+            .extend(rows.iter().copied().filter_map(InstructionChange::of));
+        if run.preset == Preset::Published && self.split_at.is_none() {
+            self.studies.get_or_insert_default().add(repository, rows);
+        }
     }
 }
 

@@ -9,7 +9,7 @@ use strum::VariantArray;
 use crate::figures::stats::median;
 use crate::figures::stats::proportions::{self, Fraction};
 use crate::model::time::{DAY, month_name};
-use crate::model::{Name, Row, Rule};
+use crate::model::{Name, PathClass, Row, Rule};
 use crate::pipeline::Sample;
 
 const NEWEST: usize = 400;
@@ -77,43 +77,66 @@ pub struct Studies {
     pub repositories: Vec<RepositoryStudy>,
 }
 
-impl Studies {
-    pub(super) fn of(rows: &[Row]) -> Self {
-        let rows: Vec<_> = rows.iter().filter(|row| row.is_window_over()).collect();
-        let by_repository = grouped(&rows, |row| Some(row.repository.clone()));
-        Self {
-            measured_of_sampled: [true, false]
-                .map(|is_agent| Fraction::of(class(&rows, is_agent).map(Row::is_measured))),
-            median_hours_to_rework: [true, false].map(|is_agent| {
-                median(
-                    class(&rows, is_agent)
-                        .filter_map(Row::hours_to_first_rework)
-                        .collect(),
-                )
-            }),
-            rules: by_rule(&rows)
-                .into_par_iter()
-                .map(Contrast::bootstrapped)
-                .collect(),
-            path_classes: by_path_class(&rows),
-            signs: Rule::VARIANTS
-                .iter()
-                .map(|&rule| Signs::of(rule, &by_repository))
-                .collect(),
-            repositories: by_repository
-                .par_iter()
-                .map(|(name, rows)| RepositoryStudy::of(name, rows))
-                .collect(),
+/// Gathers [`Studies`], a repository at a time. Pairs are agents', then others'.
+#[derive(Default)]
+pub(super) struct StudiesTally {
+    measured_of_sampled: [Fraction; 2],
+    hours_to_rework: [Vec<f64>; 2],
+    rules: Vec<Contrast>,
+    path_classes: BTreeMap<PathClass, Contrast>,
+    /// By rule: each repository's.
+    gaps: [Vec<f64>; Rule::VARIANTS.len()],
+    repositories: Vec<RepositoryStudy>,
+}
+
+impl StudiesTally {
+    pub fn add(&mut self, repository: &Name, rows: &[&Row]) {
+        let mut rows = rows.to_vec();
+        rows.retain(|row| row.is_window_over());
+        for (side, is_agent) in [true, false].into_iter().enumerate() {
+            self.measured_of_sampled[side] +=
+                Fraction::of(class(&rows, is_agent).map(Row::is_measured));
+            self.hours_to_rework[side]
+                .extend(class(&rows, is_agent).filter_map(Row::hours_to_first_rework));
+        }
+        let earlier = std::mem::replace(&mut self.rules, by_rule(&rows));
+        for (contrast, earlier) in self.rules.iter_mut().zip(&earlier) {
+            contrast.add(earlier);
+        }
+        for (class, rows) in grouped(&rows, |row| row.path_class) {
+            let empty = Contrast::r1(class, &[]);
+            let pooled = self.path_classes.entry(class).or_insert(empty);
+            pooled.add(&Contrast::r1(class, &rows));
+        }
+        for (&rule, gaps) in Rule::VARIANTS.iter().zip(&mut self.gaps) {
+            gaps.extend(Contrast::of(rule, &rows, |row| row.meets(rule)).gap);
+        }
+        if !rows.is_empty() {
+            self.repositories
+                .push(RepositoryStudy::of(repository, &rows));
+        }
+    }
+
+    pub fn finish(mut self) -> Studies {
+        let samples = self
+            .repositories
+            .par_iter_mut()
+            .flat_map(|study| &mut study.samples);
+        samples.chain(&mut self.rules).for_each(Contrast::bootstrap);
+        let gaps = Rule::VARIANTS.iter().zip(&self.gaps);
+        Studies {
+            measured_of_sampled: self.measured_of_sampled,
+            median_hours_to_rework: self.hours_to_rework.map(median),
+            rules: self.rules,
+            path_classes: self.path_classes.into_values().collect(),
+            signs: gaps.map(|(&rule, gaps)| Signs::of(rule, gaps)).collect(),
+            repositories: self.repositories,
         }
     }
 }
 
 impl Signs {
-    fn of(rule: Rule, by_repository: &BTreeMap<Name, Vec<&Row>>) -> Self {
-        let gaps: Vec<_> = by_repository
-            .values()
-            .filter_map(|rows| Contrast::of(rule, rows, |row| row.meets(rule)).gap)
-            .collect();
+    fn of(rule: Rule, gaps: &[f64]) -> Self {
         let positive = gaps.iter().filter(|&&gap| gap > NEAR_ZERO).count();
         let negative = gaps.iter().filter(|&&gap| gap < -NEAR_ZERO).count();
         Self {
@@ -138,10 +161,7 @@ impl RepositoryStudy {
             .collect();
         Self {
             repository: repository.clone(),
-            samples: by_sample(rows, &per_class)
-                .into_iter()
-                .map(Contrast::bootstrapped)
-                .collect(),
+            samples: by_sample(rows, &per_class),
             calendar_offset_days: calendar_offset_days(&per_class),
             month_matched: MatchedCells::of(&months, LEAST_IN_MONTH),
             within_author: MatchedCells::of(&authors, 1),
@@ -160,8 +180,12 @@ impl Contrast {
                     .filter_map(&meets),
             )
         });
+        Self::new(name.to_string(), agent, human)
+    }
+
+    fn new(name: String, agent: Fraction, human: Fraction) -> Self {
         Self {
-            name: name.to_string(),
+            name,
             agent,
             human,
             gap: agent
@@ -187,11 +211,14 @@ impl Contrast {
         })
     }
 
-    fn bootstrapped(self) -> Self {
-        Self {
-            bootstrap: proportions::bootstrap(self.agent, self.human),
-            ..self
-        }
+    fn add(&mut self, other: &Self) {
+        self.agent += other.agent;
+        self.human += other.human;
+        *self = Self::new(std::mem::take(&mut self.name), self.agent, self.human);
+    }
+
+    fn bootstrap(&mut self) {
+        self.bootstrap = proportions::bootstrap(self.agent, self.human);
     }
 }
 

@@ -3,14 +3,16 @@
 //! Time is confounded with everything else that changed. Unmarked work of the same months met the
 //! same changes, so the change in the gap says more about agents than the change in their loss.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
-use super::design::{Design, Sides, Unit};
+use super::design::{Design, Sides};
 use super::estimate::{Estimate, LEAST_COMMITS, spans_enough};
 use super::matching::Measurement;
+use super::unit::Unit;
 use crate::figures::stats::{Estimand, Fit, Observation, Side, THIN_CELL, tidy};
 use crate::model::time::{DAY, month_name};
 use crate::model::{Cohort, Name, ObjectId, Row, Time};
@@ -57,16 +59,15 @@ impl Drift {
         }
     }
 
-    fn of_cohort(observations: &[Observation], side: Side) -> Self {
-        let own: Vec<_> = observations
-            .iter()
-            .filter(|observation| observation.side == side)
-            .map(|&observation| Observation {
+    fn of_cohort(design: &Design<'_>, units: &[Unit], cohort: Cohort, middle: Time) -> Self {
+        let observations = design.matched(units, |unit| {
+            Some(Measurement {
                 side: Side::First,
-                ..observation
+                time: months_between(middle, unit.landed_at),
+                ..design.line_loss(unit).filter(|_| unit.cohort() == cohort)?
             })
-            .collect();
-        let fit = Fit::of(&own, Estimand::Slope);
+        });
+        let fit = Fit::of(&observations, Estimand::Slope);
         Self::of(&fit, fit.matched[0] >= LEAST_COMMITS)
     }
 
@@ -121,6 +122,9 @@ pub struct InstructionChange {
     pub url: Option<String>,
     pub landed_at: Time,
     pub files: Box<[Name]>,
+    /// The counted lines that it added to them.
+    #[serde(skip)]
+    lines: u64,
 }
 
 /// Line loss over the months. Each drift is the change in 30 days.
@@ -140,51 +144,55 @@ pub struct Trend {
 }
 
 impl Trend {
-    pub(super) fn of(rows: &[Row], units: &[Unit<'_>]) -> Self {
-        let mut landings: Vec<_> = units
-            .iter()
-            .filter(|unit| unit.is_measured())
-            .map(|unit| unit.row.landed_at)
-            .collect();
-        landings.sort_unstable();
+    pub(super) fn of(units: &[Unit], mut changes: Vec<InstructionChange>) -> Self {
+        changes.sort_by_key(|change| Reverse(change.landed_at));
         // Main authors are those who worked in both halves of the period.
-        let middle = landings
-            .get(landings.len() / 2)
-            .copied()
-            .unwrap_or_default();
+        let middle = median_landing(units);
         let design = Design::new(Sides::Date(middle), units);
-        let observations = over_time(&design, units, |landing| {
-            (landing.since(middle) as f64 / (DAYS_IN_MONTH * DAY) as f64) as f32
-        });
-        let agent = Drift::of_cohort(&observations, Side::First);
-        let human = Drift::of_cohort(&observations, Side::Second);
-        let changes: Vec<_> = rows
-            .iter()
-            .filter(|row| !row.instruction_files.is_empty())
-            .collect();
+        let agent = Drift::of_cohort(&design, units, Cohort::Agent, middle);
+        let human = Drift::of_cohort(&design, units, Cohort::Human, middle);
+        let observations = over_time(&design, units, |landing| months_between(middle, landing));
         Self {
             agent,
             human,
             gap: Drift::of_gap(&observations, agent.is_judged() && human.is_judged()),
             months: months(&observations, &changes),
-            instruction_changes: changes
-                .iter()
-                .map(|row| InstructionChange::of(row))
-                .collect(),
-            worth_testing: worth_testing(&changes, &landings).map(InstructionChange::of),
+            worth_testing: worth_testing(&changes, units).cloned(),
+            instruction_changes: changes,
         }
     }
 }
 
+fn measured_landings(units: &[Unit]) -> impl Iterator<Item = Time> {
+    let measured = units.iter().filter(|unit| unit.is_measured());
+    measured.map(|unit| unit.landed_at)
+}
+
+fn median_landing(units: &[Unit]) -> Time {
+    let mut landings = Vec::from_iter(measured_landings(units));
+    landings.sort_unstable();
+    let middle = landings.get(landings.len() / 2);
+    middle.copied().unwrap_or_default()
+}
+
+fn months_between(earlier: Time, later: Time) -> f32 {
+    (later.since(earlier) as f64 / (DAYS_IN_MONTH * DAY) as f64) as f32
+}
+
 impl InstructionChange {
-    fn of(row: &Row) -> Self {
-        Self {
+    pub(super) fn of(row: &Row) -> Option<Self> {
+        let files = row
+            .files
+            .iter()
+            .filter(|file| row.instruction_files.contains(&file.path));
+        (!row.instruction_files.is_empty()).then(|| Self {
             repository: row.repository.clone(),
             commit: row.commit,
             url: row.run.link(row.commit),
             landed_at: row.landed_at,
             files: row.instruction_files.clone(),
-        }
+            lines: files.map(|file| u64::from(file.added)).sum(),
+        })
     }
 }
 
@@ -199,9 +207,11 @@ pub struct Split {
 }
 
 impl Split {
-    pub(super) fn of(design: &Design<'_>, units: &[Unit<'_>], date: Time) -> Self {
+    pub(super) fn of(design: &Design<'_>, units: &[Unit], date: Time) -> Self {
         let [agent, human] = [Cohort::Agent, Cohort::Human].map(|cohort| {
-            let observations = design.adjusted(&Unit::measured_in(units, cohort));
+            let observations = design.matched(units, |unit| {
+                design.line_loss(unit).filter(|_| unit.cohort() == cohort)
+            });
             Estimate::of(&design.fit(&observations))
         });
         // A slope over a time that is 0 before the date and 1 after it is the step at the date.
@@ -216,13 +226,13 @@ impl Split {
 /// Agent work as the first side and unmarked work as the second, in strata that span all months.
 fn over_time(
     design: &Design<'_>,
-    units: &[Unit<'_>],
+    units: &[Unit],
     time_of: impl Fn(Time) -> f32,
 ) -> Vec<Observation> {
     design.matched(units, |unit| {
         Some(Measurement {
-            side: Side::first_if(unit.cohort == Cohort::Agent),
-            time: time_of(unit.row.landed_at),
+            side: Side::first_if(unit.cohort() == Cohort::Agent),
+            time: time_of(unit.landed_at),
             ..design.line_loss(unit)?
         })
     })
@@ -265,7 +275,7 @@ impl LossSum {
     }
 }
 
-fn months(observations: &[Observation], changes: &[&Row]) -> Vec<TrendMonth> {
+fn months(observations: &[Observation], changes: &[InstructionChange]) -> Vec<TrendMonth> {
     let mut overall = LossSum::default();
     let mut strata: FxHashMap<u32, LossSum> = FxHashMap::default();
     for observation in observations {
@@ -280,7 +290,10 @@ fn months(observations: &[Observation], changes: &[&Row]) -> Vec<TrendMonth> {
         let sides = sums.entry(observation.clusters.month).or_default();
         sides[observation.side as usize].add(observation, strata[&observation.stratum].mean());
     }
-    let changed: FxHashSet<_> = changes.iter().map(|row| row.landed_at.month()).collect();
+    let changed: FxHashSet<_> = changes
+        .iter()
+        .map(|change| change.landed_at.month())
+        .collect();
     sums.into_iter()
         .map(|(number, [agent, human])| TrendMonth {
             name: month_name(number),
@@ -292,19 +305,18 @@ fn months(observations: &[Observation], changes: &[&Row]) -> Vec<TrendMonth> {
 }
 
 /// It is chosen without a look at any loss, so testing it is a single look.
-fn worth_testing<'a>(changes: &[&'a Row], landings: &[Time]) -> Option<&'a Row> {
-    let earliest = landings.first()?.plus_days(DAYS_AROUND_CHANGE);
-    let latest = landings.last()?.minus_days(DAYS_AROUND_CHANGE);
+fn worth_testing<'a>(
+    changes: &'a [InstructionChange],
+    units: &[Unit],
+) -> Option<&'a InstructionChange> {
+    let earliest = measured_landings(units)
+        .min()?
+        .plus_days(DAYS_AROUND_CHANGE);
+    let latest = measured_landings(units)
+        .max()?
+        .minus_days(DAYS_AROUND_CHANGE);
     let testable = changes
         .iter()
-        .filter(|row| (earliest..=latest).contains(&row.landed_at));
-    testable.max_by_key(|row| instruction_lines(row)).copied()
-}
-
-fn instruction_lines(row: &Row) -> u64 {
-    let files = row
-        .files
-        .iter()
-        .filter(|file| row.instruction_files.contains(&file.path));
-    files.map(|file| u64::from(file.added)).sum()
+        .filter(|change| (earliest..=latest).contains(&change.landed_at));
+    testable.max_by_key(|change| change.lines)
 }

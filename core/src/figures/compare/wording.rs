@@ -1,10 +1,10 @@
 //! A comparison in sentences, as the API and the JSON carry it.
 
-use super::controls::{Fragility, Headline, count_agreeing, count_judged};
 use super::estimate::{Estimate, LEAST_COMMITS, LEAST_WEEKS, NamedEstimate, Verdict};
+use super::headline::{Fragility, Headline, count_agreeing, count_judged};
 use crate::figures::stats::{Clustering, Fit, LEAST_CLUSTERS, THIN_CELL};
+use crate::model::Time;
 use crate::model::words::{count, number, percent, points, times};
-use crate::model::{Time, share};
 
 const CEILING: f64 = 0.9;
 
@@ -223,21 +223,13 @@ fn main_authors(headline: &Headline<'_>) -> Option<String> {
 
 /// Someone who holds most of the weight and is no main author, for lack of commits on one side.
 fn dominant_author(headline: &Headline<'_>) -> Option<String> {
-    let &person = headline.people.first()?;
-    let mut own = 0;
-    let mut all = 0;
-    for observation in &headline.observations {
-        all += u64::from(observation.weight);
-        if observation.clusters.author == person {
-            own += u64::from(observation.weight);
-        }
-    }
-    let is_why_wide = headline.fit.clustering() == Some(Clustering::Author) && 2 * own > all;
+    let share = headline.key_author_share?;
+    let is_why_wide = headline.fit.clustering() == Some(Clustering::Author) && share > 0.5;
     is_why_wide.then(|| {
         format!(
             "One author holds {} of the weight, so the interval is wide and can hide a real gap. \
              Pool more repositories.",
-            percent(share(own, all)),
+            percent(share),
         )
     })
 }

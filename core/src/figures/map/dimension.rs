@@ -32,13 +32,8 @@ pub enum Dimension {
 impl Dimension {
     pub const NAMES: &[&str] = Self::VARIANTS;
 
-    /// Whether cells are ordered by how much they lose. The others have an order of their own.
-    pub fn is_ranked(self) -> bool {
-        !matches!(self, Self::Month | Self::Size)
-    }
-
     /// Whether cells are parts of the code. Only those can stand out on a map: agents and models
-    /// must be compared in the months that they share, and months by the trend.
+    /// are tested in pairs, and months by the trend.
     pub fn is_place(self) -> bool {
         matches!(
             self,
@@ -65,8 +60,8 @@ impl Dimension {
         };
         let single = match self {
             Self::Class => Label::Class(file.class),
-            Self::Dir => Label::Text(folder(&file.path, depth)),
-            Self::File => Label::Text(&file.path),
+            Self::Dir => Label::Text(folder(file.current_path(), depth)),
+            Self::File => Label::Text(file.current_path()),
             Self::Language => Label::Text(language(&file.path)),
             Self::Model if row.cohort() == Cohort::Agent => Label::Text("(no model named)"),
             Self::Agent | Self::Model => Label::Cohort(row.cohort()),

@@ -1,63 +1,34 @@
 //! Where rework concentrates.
 
+mod cell;
 mod dimension;
 mod usual;
 
-use std::cmp::Ordering;
+use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
+use self::cell::{CellLines, CellTally};
+pub use self::cell::{CohortCell, MapCell};
 pub use self::dimension::Dimension;
 use self::dimension::Label;
 pub(crate) use self::dimension::folder;
-use self::usual::{CellLines, Contribution, LikeWork};
+use self::usual::{Contribution, LikeWork};
 use crate::figures::compare::SIZE_NAMES;
-use crate::figures::outlier::Outlier;
-use crate::figures::stats::{THIN_CELL, survives_looks};
-use crate::model::{Cohort, LineCount, Name, Row, SCHEMA};
-
-/// A commit is named when it holds this much of a cell's lost lines.
-const OUTLIER_SHARE_OF_CELL: f64 = 0.5;
-
-/// One cohort's lines in a cell.
-#[derive(Clone, Copy, Debug, Default, Serialize)]
-pub struct CohortCell {
-    #[serde(flatten)]
-    pub lines: LineCount,
-    /// Lines lost beyond what like work lost. Negative if fewer.
-    pub excess: f64,
-    /// Whether it has some commits, but under five.
-    pub thin: bool,
-}
-
-/// One folder, month, agent or the like.
-#[derive(Clone, Debug, Serialize)]
-pub struct MapCell {
-    pub name: String,
-    pub agent: CohortCell,
-    pub human: CohortCell,
-    /// Bots have no like work, so no excess.
-    pub bot: LineCount,
-    /// That of agent and unmarked commits together.
-    pub excess: f64,
-    /// Its loss over that of like work, with commits capped, its most telling commit set aside, and
-    /// small cells pulled towards 1.
-    pub times_usual: f64,
-    /// Whether it loses more than like work, after allowing for the number of cells.
-    pub stands_out: bool,
-    /// The commit that wrote or removed half of its lost lines or more.
-    pub outlier: Option<Outlier>,
-    #[serde(skip)]
-    p_value: Option<f64>,
-}
+use crate::figures::period::Period;
+use crate::figures::stats::survives_looks;
+use crate::model::{Cohort, Result, Row, SCHEMA};
+use crate::pipeline::Pool;
 
 /// Lines grouped by one dimension.
 #[derive(Clone, Debug, Serialize)]
 pub struct Map {
     pub schema: u32,
     pub by: Dimension,
+    /// When the measured commits landed.
+    pub period: Option<Period>,
     /// Those that stand out, then by `times_usual`, and last those of under five commits. Months
     /// and sizes keep their own order.
     pub cells: Vec<MapCell>,
@@ -65,38 +36,10 @@ pub struct Map {
 
 impl Map {
     /// `depth` is how many levels of folders [`Dimension::Dir`] tells apart.
-    pub fn of<'a>(rows: impl Iterator<Item = &'a Row>, by: Dimension, depth: usize) -> Self {
-        let measured: Vec<_> = rows.filter(|row| row.counts().is_some()).collect();
-        let like_work = LikeWork::of(&measured, by);
-        let mut grouping = Grouping {
-            by,
-            depth,
-            is_split: by.is_path() && like_work.count_repositories() > 1,
-            like_work,
-            cells: FxHashMap::default(),
-        };
-        for row in measured {
-            grouping.add(row);
-        }
-        let mut cells: Vec<_> = grouping
-            .cells
-            .par_iter()
-            .map(|(key, lines)| MapCell::new(key.name(), lines))
-            .collect();
-        if by.is_place() {
-            mark_those_that_stand_out(&mut cells);
-        }
-        cells.sort_by(|a, b| a.name.cmp(&b.name));
-        if by.is_ranked() {
-            cells.sort_by(MapCell::by_rank);
-        } else if by == Dimension::Size {
-            cells.sort_by_key(|cell| SIZE_NAMES.iter().position(|size| *size == cell.name));
-        }
-        Self {
-            schema: SCHEMA,
-            by,
-            cells,
-        }
+    pub fn of(pool: &dyn Pool, by: Dimension, depth: usize) -> Result<Self> {
+        let mut tally = MapTally::new(pool, by, depth);
+        pool.each_repository(&mut |rows| tally.add(rows))?;
+        Ok(tally.finish())
     }
 
     /// The highest loss among cells that are not thin, for the scale of bars.
@@ -115,6 +58,109 @@ fn highest_loss(cells: impl Iterator<Item = CohortCell>) -> f64 {
     cells.filter_map(|cell| cell.lines.loss).fold(0.0, f64::max)
 }
 
+/// Gathers a [`Map`], a repository at a time.
+pub(super) struct MapTally {
+    by: Dimension,
+    depth: usize,
+    names_repositories: bool,
+    period: Option<Period>,
+    /// Files and folders, which end with their repository.
+    finished: Vec<MapCell>,
+    /// The cells that repositories share, by name.
+    shared: BTreeMap<String, CellTally>,
+}
+
+impl MapTally {
+    pub fn new(pool: &dyn Pool, by: Dimension, depth: usize) -> Self {
+        Self {
+            by,
+            depth,
+            names_repositories: pool.origins().len() > 1,
+            period: None,
+            finished: Vec::new(),
+            shared: BTreeMap::new(),
+        }
+    }
+
+    /// Takes the rows of one repository.
+    pub fn add(&mut self, rows: &[&Row]) {
+        self.period = Period::widened(self.period, rows);
+        let cells = self.group(rows);
+        if !self.by.is_path() {
+            for (label, lines) in &cells {
+                self.shared.entry(label.to_string()).or_default().add(lines);
+            }
+            return;
+        }
+        let names_repositories = self.names_repositories;
+        self.finished
+            .par_extend(cells.par_iter().map(|(label, lines)| {
+                let repository = &rows[0].repository;
+                let name = if names_repositories {
+                    format!("{repository}: {label}")
+                } else {
+                    label.to_string()
+                };
+                let mut tally = CellTally::default();
+                tally.add(lines);
+                tally.finish(name, Some(repository.clone()))
+            }));
+    }
+
+    /// Sorts the lines of measured commits into cells.
+    fn group<'a>(&self, rows: &[&'a Row]) -> FxHashMap<Label<'a>, CellLines<'a>> {
+        let mut measured = rows.to_vec();
+        measured.retain(|row| row.counts().is_some());
+        let like_work = LikeWork::of(&measured, self.by);
+        let mut cells: FxHashMap<_, CellLines<'_>> = FxHashMap::default();
+        for row in measured {
+            let losses = row.losses_in_window();
+            let mut losses: Vec<_> = losses.filter(|_| row.cohort() != Cohort::Bot).collect();
+            losses.sort_by_key(|loss| &loss.path);
+            for file in &row.files {
+                let first = losses.partition_point(|loss| loss.path < file.path);
+                let own_losses = losses[first..]
+                    .iter()
+                    .take_while(|loss| loss.path == file.path);
+                for label in self.by.labels(row, file, self.depth) {
+                    let cell = cells.entry(label).or_default();
+                    let last = cell.contributions.last();
+                    if last.is_none_or(|last| last.row.commit != row.commit) {
+                        cell.contributions.push(Contribution::new(row));
+                    }
+                    let position = cell.contributions.len() - 1;
+                    like_work.add(&mut cell.contributions[position], file);
+                    cell.losses
+                        .extend(own_losses.clone().map(|&loss| (position, loss)));
+                }
+            }
+        }
+        cells
+    }
+
+    pub fn finish(self) -> Map {
+        let mut cells = self.finished;
+        let shared = self.shared.into_iter();
+        cells.extend(shared.map(|(name, tally)| tally.finish(name, None)));
+        if self.by.is_place() {
+            mark_those_that_stand_out(&mut cells);
+        }
+        match self.by {
+            Dimension::Month => {}
+            Dimension::Size => {
+                cells.sort_by_key(|cell| SIZE_NAMES.iter().position(|size| *size == cell.name));
+            }
+            _ => cells.sort_unstable_by(|a, b| a.by_rank(b).then_with(|| a.name.cmp(&b.name))),
+        }
+        Map {
+            schema: SCHEMA,
+            by: self.by,
+            period: self.period,
+            cells,
+        }
+    }
+}
+
 fn mark_those_that_stand_out(cells: &mut [MapCell]) {
     let looks = cells.iter().filter(|cell| cell.p_value.is_some()).count();
     for cell in cells {
@@ -123,129 +169,5 @@ fn mark_those_that_stand_out(cells: &mut [MapCell]) {
             && cell
                 .p_value
                 .is_some_and(|p_value| survives_looks(p_value, looks));
-    }
-}
-
-impl CohortCell {
-    fn of(cohort: Cohort, contributions: &[Contribution<'_>]) -> Self {
-        let mut lines = LineCount::default();
-        let mut excess = 0.0;
-        for part in contributions
-            .iter()
-            .filter(|part| part.row.cohort() == cohort)
-        {
-            lines.add(part.added, part.lost);
-            excess += f64::from(part.lost) - part.expected;
-        }
-        Self {
-            lines,
-            excess: excess.round() + 0.0,
-            thin: (1..THIN_CELL).contains(&lines.commits),
-        }
-    }
-}
-
-impl MapCell {
-    fn new(name: String, lines: &CellLines<'_>) -> Self {
-        let [agent, human, bot] =
-            Cohort::ALL.map(|cohort| CohortCell::of(cohort, &lines.contributions));
-        let losses = lines
-            .losses
-            .iter()
-            .map(|&(position, loss)| (lines.contributions[position].row, loss));
-        let standing = lines.standing();
-        Self {
-            name,
-            agent,
-            human,
-            bot: bot.lines,
-            excess: agent.excess + human.excess,
-            times_usual: standing.times_usual,
-            stands_out: false,
-            outlier: Outlier::among(
-                losses.filter(|(row, _)| row.cohort() != Cohort::Bot),
-                OUTLIER_SHARE_OF_CELL,
-            ),
-            p_value: standing.p_value,
-        }
-    }
-
-    /// Agent and unmarked commits.
-    pub fn commits(&self) -> usize {
-        self.agent.lines.commits + self.human.lines.commits
-    }
-
-    /// The lines that those lost.
-    pub fn lost(&self) -> u64 {
-        self.agent.lines.lost + self.human.lines.lost
-    }
-
-    /// What like work would have lost in their place.
-    pub fn usually_lost(&self) -> u64 {
-        (self.lost() as f64 - self.excess).max(0.0) as u64
-    }
-
-    pub fn is_thin(&self) -> bool {
-        self.commits() < THIN_CELL
-    }
-
-    fn by_rank(&self, other: &Self) -> Ordering {
-        (other.stands_out.cmp(&self.stands_out))
-            .then(self.is_thin().cmp(&other.is_thin()))
-            .then(other.times_usual.total_cmp(&self.times_usual))
-            .then(other.commits().cmp(&self.commits()))
-    }
-}
-
-#[derive(PartialEq, Eq, Hash)]
-struct CellKey<'a> {
-    /// Set where repositories are told apart.
-    repository: Option<&'a Name>,
-    label: Label<'a>,
-}
-
-impl CellKey<'_> {
-    fn name(&self) -> String {
-        match self.repository {
-            Some(repository) => format!("{repository}: {}", self.label),
-            None => self.label.to_string(),
-        }
-    }
-}
-
-/// Sorts commits' lines into cells.
-struct Grouping<'a> {
-    by: Dimension,
-    depth: usize,
-    is_split: bool,
-    like_work: LikeWork<'a>,
-    cells: FxHashMap<CellKey<'a>, CellLines<'a>>,
-}
-
-impl<'a> Grouping<'a> {
-    fn add(&mut self, row: &'a Row) {
-        let repository = self.is_split.then_some(&row.repository);
-        let mut losses: Vec<_> = row.losses_in_window().collect();
-        losses.sort_by_key(|loss| &loss.path);
-        for file in &row.files {
-            let first = losses.partition_point(|loss| loss.path < file.path);
-            let own_losses = losses[first..]
-                .iter()
-                .take_while(|loss| loss.path == file.path);
-            for label in self.by.labels(row, file, self.depth) {
-                let cell = self.cells.entry(CellKey { repository, label }).or_default();
-                if !cell
-                    .contributions
-                    .last()
-                    .is_some_and(|last| std::ptr::eq(last.row, row))
-                {
-                    cell.contributions.push(Contribution::new(row));
-                }
-                let position = cell.contributions.len() - 1;
-                self.like_work.add(&mut cell.contributions[position], file);
-                cell.losses
-                    .extend(own_losses.clone().map(|&loss| (position, loss)));
-            }
-        }
     }
 }

@@ -1,16 +1,20 @@
 //! One cohort's plain counts.
 
+use std::collections::BTreeMap;
+
 use serde::Serialize;
 use strum::VariantArray;
 
-use crate::figures::outlier::{OUTLIER_SHARE, Outlier};
+use crate::figures::outlier::{OUTLIER_SHARE, Outlier, OutlierSearch};
 use crate::figures::reverts::RevertShare;
 use crate::figures::stats::median;
 use crate::figures::stats::proportions::Fraction;
 use crate::model::time::DAY;
-use crate::model::{Cause, Cohort, LineCount, Loss, LossKind, Row, Rule, hours};
+use crate::model::{Cause, Cohort, LineCount, Loss, LossKind, Row, Rule, hours, share};
 
 const KINDS: [LossKind; 3] = [LossKind::Edited, LossKind::Rewritten, LossKind::Deleted];
+/// In seconds. Ages are printed to a hundredth of an hour.
+const AGE_STEP: i64 = 36;
 
 /// A named part of some whole.
 #[derive(Clone, Debug, Serialize)]
@@ -47,49 +51,99 @@ pub struct CohortSummary {
     pub reverts: RevertShare,
 }
 
-impl CohortSummary {
-    pub(super) fn of(cohort: Cohort, rows: &[&Row]) -> Self {
-        let own = rows.iter().copied().filter(|row| row.cohort() == cohort);
-        let measured: Vec<_> = own.clone().filter(|row| row.is_measured()).collect();
-        let lines = LineCount::of(measured.iter().copied());
-        let losses = LostLines::of(&measured, lines.lost);
-        let before_landing: u64 = own
-            .filter(|row| row.is_window_over())
-            .filter_map(|row| row.lost_before_landing)
-            .map(u64::from)
-            .sum();
-        let row_losses = measured
-            .iter()
-            .flat_map(|&row| row.losses_in_window().map(move |loss| (row, loss)));
+/// Gathers a [`CohortSummary`], a repository at a time.
+pub(super) struct CohortTally {
+    cohort: Cohort,
+    lines: LineCount,
+    needed_correction: Fraction,
+    rules: [Fraction; Rule::VARIANTS.len()],
+    lost_before_landing: u64,
+    losses: LostLines,
+    outlier: OutlierSearch,
+    hours_to_first_rework: Vec<f64>,
+    reverts: RevertShare,
+}
+
+impl CohortTally {
+    pub fn new(cohort: Cohort) -> Self {
         Self {
             cohort,
+            lines: LineCount::default(),
+            needed_correction: Fraction::default(),
+            rules: Default::default(),
+            lost_before_landing: 0,
+            losses: LostLines::default(),
+            outlier: OutlierSearch::default(),
+            hours_to_first_rework: Vec::new(),
+            reverts: RevertShare::of(cohort, []),
+        }
+    }
+
+    /// Takes its own of one repository's rows.
+    pub fn add(&mut self, rows: &[&Row]) {
+        let mut own = rows.to_vec();
+        own.retain(|row| row.cohort() == self.cohort && row.is_window_over());
+        for row in &own {
+            self.add_row(row);
+        }
+        self.outlier.add(
+            own.iter()
+                .flat_map(|&row| row.losses_in_window().map(move |loss| (row, loss))),
+        );
+        self.add_reverts(&RevertShare::of(self.cohort, own));
+    }
+
+    fn add_row(&mut self, row: &Row) {
+        self.lost_before_landing += u64::from(row.lost_before_landing.unwrap_or(0));
+        let Some((added, lost)) = row.counts() else {
+            return;
+        };
+        self.lines.add(added, lost);
+        self.needed_correction += Fraction::of(row.needed_correction());
+        for (met, &rule) in self.rules.iter_mut().zip(Rule::VARIANTS) {
+            *met += Fraction::of(row.meets(rule));
+        }
+        self.hours_to_first_rework
+            .extend(row.hours_to_first_rework());
+        for loss in row.losses_in_window() {
+            self.losses.add(loss);
+        }
+    }
+
+    fn add_reverts(&mut self, more: &RevertShare) {
+        let RevertShare {
+            commits, counts, ..
+        } = &mut self.reverts;
+        *commits += more.commits;
+        counts.reverted += more.counts.reverted;
+        counts.unclassified += more.counts.unclassified;
+        counts.business += more.counts.business;
+        counts.share = share(counts.reverted, *commits);
+        counts.upper_bound = share(counts.reverted + counts.unclassified, *commits);
+    }
+
+    pub fn finish(self) -> CohortSummary {
+        let Self { lines, losses, .. } = self;
+        let written = self.lost_before_landing + lines.added;
+        CohortSummary {
+            cohort: self.cohort,
             lines,
-            to_fixes_and_reverts: Fraction::new(
-                losses.part(|loss| loss.cause.is_corrective()).count,
-                lines.added,
-            ),
-            needed_correction: Fraction::of(
-                measured.iter().filter_map(|row| row.needed_correction()),
-            ),
-            lost_before_landing: Fraction::new(before_landing, before_landing + lines.added),
-            outlier: Outlier::among(row_losses, OUTLIER_SHARE),
-            hours_to_half_of_losses: losses.seconds_to_half().map(hours),
-            median_hours_to_first_rework: median(
-                measured
-                    .iter()
-                    .filter_map(|row| row.hours_to_first_rework())
-                    .collect(),
-            ),
-            lost_within_a_day: losses.part(|loss| loss.seconds <= DAY),
-            lost_to_next_commit: losses.part(|loss| loss.next_landing),
+            to_fixes_and_reverts: Fraction::new(losses.to_corrections, lines.added),
+            needed_correction: self.needed_correction,
+            lost_before_landing: Fraction::new(self.lost_before_landing, written),
+            outlier: self.outlier.finish(OUTLIER_SHARE),
+            hours_to_half_of_losses: losses.hours_to_half(lines.lost),
+            median_hours_to_first_rework: median(self.hours_to_first_rework),
+            lost_within_a_day: Fraction::new(losses.within_a_day, lines.lost),
+            lost_to_next_commit: Fraction::new(losses.to_next_landing, lines.lost),
             causes: parts(Cause::VARIANTS, |cause| {
-                losses.part(|loss| loss.cause == cause)
+                Fraction::new(losses.by_cause[cause as usize], lines.lost)
             }),
-            kinds: parts(&KINDS, |kind| losses.part(|loss| loss.kind == kind)),
-            rules: parts(Rule::VARIANTS, |rule| {
-                Fraction::of(measured.iter().filter_map(|row| row.meets(rule)))
+            kinds: parts(&KINDS, |kind| {
+                Fraction::new(losses.by_kind[kind as usize], lines.lost)
             }),
-            reverts: RevertShare::of(cohort, rows.iter().copied()),
+            rules: parts(Rule::VARIANTS, |rule| self.rules[rule as usize]),
+            reverts: self.reverts,
         }
     }
 }
@@ -104,64 +158,42 @@ fn parts<K: Copy>(names: &[K], fraction_of: impl Fn(K) -> Fraction) -> Vec<Part<
         .collect()
 }
 
-/// What is counted of a [`Loss`]. Copies lie side by side, so passes over millions are quick.
-struct LossFacts {
-    seconds: i64,
-    lines: u32,
-    kind: LossKind,
-    cause: Cause,
-    next_landing: bool,
-}
-
-impl LossFacts {
-    fn of(
-        &Loss {
-            seconds,
-            lines,
-            kind,
-            cause,
-            next_landing,
-            ..
-        }: &Loss,
-    ) -> Self {
-        Self {
-            seconds,
-            lines,
-            kind,
-            cause,
-            next_landing,
-        }
-    }
-}
-
-/// A cohort's losses, the earliest first.
+/// A cohort's lost lines, by when and why they went.
+#[derive(Default)]
 struct LostLines {
-    losses: Vec<LossFacts>,
-    total: u64,
+    /// By age, in steps of [`AGE_STEP`].
+    by_age: BTreeMap<i64, u64>,
+    by_cause: [u64; Cause::VARIANTS.len()],
+    by_kind: [u64; KINDS.len()],
+    to_corrections: u64,
+    within_a_day: u64,
+    to_next_landing: u64,
 }
 
 impl LostLines {
-    fn of(rows: &[&Row], total: u64) -> Self {
-        let mut losses: Vec<_> = rows
-            .iter()
-            .flat_map(|row| row.losses_in_window())
-            .map(LossFacts::of)
-            .collect();
-        losses.sort_unstable_by_key(|loss| loss.seconds);
-        Self { losses, total }
+    fn add(&mut self, loss: &Loss) {
+        let lines = u64::from(loss.lines);
+        let step = (loss.seconds.max(0) + AGE_STEP / 2) / AGE_STEP;
+        *self.by_age.entry(step).or_default() += lines;
+        self.by_cause[loss.cause as usize] += lines;
+        self.by_kind[loss.kind as usize] += lines;
+        if loss.cause.is_corrective() {
+            self.to_corrections += lines;
+        }
+        if loss.seconds <= DAY {
+            self.within_a_day += lines;
+        }
+        if loss.next_landing {
+            self.to_next_landing += lines;
+        }
     }
 
-    fn part(&self, counts: impl Fn(&LossFacts) -> bool) -> Fraction {
-        let counted = self.losses.iter().filter(|loss| counts(loss));
-        Fraction::new(counted.map(|loss| u64::from(loss.lines)).sum(), self.total)
-    }
-
-    fn seconds_to_half(&self) -> Option<i64> {
+    fn hours_to_half(&self, total: u64) -> Option<f64> {
         let mut gone = 0;
-        for loss in &self.losses {
-            gone += u64::from(loss.lines);
-            if 2 * gone >= self.total {
-                return Some(loss.seconds);
+        for (&step, &lines) in &self.by_age {
+            gone += lines;
+            if 2 * gone >= total {
+                return Some(hours(step * AGE_STEP));
             }
         }
         None

@@ -3,7 +3,8 @@
 use serde::Serialize;
 
 use crate::figures::compare::Comparison;
-use crate::model::{LineCount, Row};
+use crate::model::{Finding, LineCount, Result, Row};
+use crate::pipeline::{Origin, Pool};
 
 const EARLY_WINDOWS: [u32; 4] = [14, 7, 3, 1];
 
@@ -18,44 +19,74 @@ pub struct ShorterWindow {
 
 impl ShorterWindow {
     /// The longest that gives a verdict.
-    pub(super) fn find(rows: &[Row], chosen: &Comparison) -> Option<Self> {
+    pub(super) fn find(pool: &dyn Pool, chosen: &Comparison) -> Result<Option<Self>> {
         if chosen.conclusion.adjusted.is_judged() {
-            return None;
+            return Ok(None);
         }
-        let window = rows.first()?.run.window;
-        let mut shorter = EARLY_WINDOWS.into_iter().filter(|&days| days < window);
-        let days = shorter.find(|&days| chosen.is_judged_within(days))?;
-        let rows: Vec<_> = rows.iter().filter_map(|row| row.within(days)).collect();
-        let comparison = Comparison::of(&rows, None);
-        let overall = LineCount::of(&rows);
-        comparison.conclusion.adjusted.is_judged().then_some(Self {
+        let mut shorter = shorter_windows(pool);
+        let Some(days) = shorter.find(|&days| chosen.is_judged_within(days)) else {
+            return Ok(None);
+        };
+        let shortened = Shortened { pool, days };
+        let comparison = Comparison::of_pool(&shortened, None)?;
+        let mut overall = LineCount::default();
+        shortened.each_repository(&mut |rows| overall.add_rows(rows.iter().copied()))?;
+        Ok(comparison.conclusion.adjusted.is_judged().then_some(Self {
             days,
             overall,
             comparison,
-        })
+        }))
     }
 }
 
-/// Young commits as a short window shows them.
-pub(super) struct EarlyRows {
-    pub days: u32,
-    pub rows: Vec<Row>,
+/// The longest first.
+fn shorter_windows(pool: &dyn Pool) -> impl Iterator<Item = u32> + use<> {
+    let window = pool.origins().first().map_or(0, |origin| origin.run.window);
+    EARLY_WINDOWS.into_iter().filter(move |&days| days < window)
 }
 
-impl EarlyRows {
-    /// Under the longest short window that a third of the young commits have finished.
-    pub fn of(rows: &[&Row]) -> Option<Self> {
-        let young: Vec<_> = rows
-            .iter()
-            .filter(|row| !row.is_window_over() && !row.files.is_empty())
-            .collect();
-        let days = EARLY_WINDOWS.into_iter().find(|&days| {
-            let finished = young.iter().filter(|row| row.counts_within(days).is_some());
-            3 * finished.count() >= young.len().max(1)
-        })?;
-        Some(Self {
-            days,
-            rows: young.iter().filter_map(|row| row.within(days)).collect(),
+/// The longest short window that a third of the young commits have finished.
+pub(super) fn early_window(pool: &dyn Pool) -> Result<Option<u32>> {
+    let windows = Vec::from_iter(shorter_windows(pool));
+    let mut young = 0;
+    let mut finished = vec![0; windows.len()];
+    pool.each_repository(&mut |rows| {
+        for row in rows {
+            young += usize::from(!row.is_window_over() && !row.files.is_empty());
+            for (count, &days) in finished.iter_mut().zip(&windows) {
+                *count += usize::from(row.counts_within(days).is_some());
+            }
+        }
+    })?;
+    let longest = finished.iter().position(|&count| 3 * count >= young.max(1));
+    Ok(longest.map(|position| windows[position]))
+}
+
+/// The commits that have finished a shorter window, as that shows them.
+pub(super) struct Shortened<'a> {
+    pub pool: &'a dyn Pool,
+    pub days: u32,
+}
+
+impl Pool for Shortened<'_> {
+    fn origins(&self) -> &[Origin] {
+        self.pool.origins()
+    }
+
+    fn findings(&self) -> &[Finding] {
+        self.pool.findings()
+    }
+
+    fn most_rows(&self) -> usize {
+        self.pool.most_rows()
+    }
+
+    fn each_repository(&self, visit: &mut dyn FnMut(&[&Row])) -> Result<()> {
+        self.pool.each_repository(&mut |rows| {
+            let rows = Vec::from_iter(rows.iter().filter_map(|row| row.within(self.days)));
+            if !rows.is_empty() {
+                visit(&Vec::from_iter(&rows));
+            }
         })
     }
 }

@@ -30,31 +30,38 @@ pub struct HotSpot {
     p_value: f64,
 }
 
-impl HotSpot {
-    /// Agents' first, and then the most certain first.
-    pub(super) fn all(rows: &[&Row], depth: usize) -> Vec<Self> {
-        let rows: Vec<_> = rows
-            .iter()
-            .copied()
-            .filter(|row| row.is_measured() && row.cohort() != Cohort::Bot)
-            .collect();
+/// Looks for hot spots, a repository at a time.
+#[derive(Default)]
+pub(super) struct HotSpotSearch {
+    looks: usize,
+    /// Those that would stand out if they were the only look.
+    suspects: Vec<HotSpot>,
+}
+
+impl HotSpotSearch {
+    pub fn add(&mut self, rows: &[&Row], depth: usize) {
+        let mut rows = rows.to_vec();
+        rows.retain(|row| row.needed_correction().is_some() && row.cohort() != Cohort::Bot);
         let usual_rates = usual_rates(&rows);
-        let mut groups: FxHashMap<_, Vec<&Row>> = FxHashMap::default();
+        let mut groups: BTreeMap<_, Vec<&Row>> = BTreeMap::new();
         for row in rows {
             if let Some(folder) = main_folder(row, depth) {
-                groups
-                    .entry((folder, &row.repository, row.cohort()))
-                    .or_default()
-                    .push(row);
+                groups.entry((folder, row.cohort())).or_default().push(row);
             }
         }
         groups.retain(|_, members| members.len() >= THIN_CELL);
-        let mut spots: Vec<_> = groups
-            .iter()
-            .filter_map(|(&(folder, ..), members)| Self::of(folder, members, &usual_rates))
-            .filter(|spot| survives_looks(spot.p_value, groups.len()))
-            .collect();
-        spots.sort_by(|a, b| (&a.repository, &a.folder).cmp(&(&b.repository, &b.folder)));
+        self.looks += groups.len();
+        for ((folder, _), members) in groups {
+            let spot = HotSpot::of(folder, &members, &usual_rates);
+            self.suspects
+                .extend(spot.filter(|spot| survives_looks(spot.p_value, 1)));
+        }
+    }
+
+    /// Agents' first, and then the most certain first.
+    pub fn finish(self) -> Vec<HotSpot> {
+        let mut spots = self.suspects;
+        spots.retain(|spot| survives_looks(spot.p_value, self.looks));
         spots.sort_by(|a, b| {
             a.cohort
                 .cmp(&b.cohort)
@@ -62,12 +69,10 @@ impl HotSpot {
         });
         spots
     }
+}
 
-    fn of(
-        folder: &str,
-        members: &[&Row],
-        usual_rates: &FxHashMap<WorkKind<'_>, f64>,
-    ) -> Option<Self> {
+impl HotSpot {
+    fn of(folder: &str, members: &[&Row], usual_rates: &FxHashMap<WorkKind, f64>) -> Option<Self> {
         let usual: f64 = members
             .iter()
             .map(|row| usual_rates[&WorkKind::of(row)])
@@ -89,18 +94,16 @@ impl HotSpot {
     }
 }
 
-/// What makes commits like work here. A folder's commits come from all months.
+/// What makes one repository's commits like work here. A folder's commits come from all months.
 #[derive(PartialEq, Eq, Hash)]
-struct WorkKind<'a> {
-    repository: &'a Name,
+struct WorkKind {
     class: Option<PathClass>,
     size: usize,
 }
 
-impl<'a> WorkKind<'a> {
-    fn of(row: &'a Row) -> Self {
+impl WorkKind {
+    fn of(row: &Row) -> Self {
         Self {
-            repository: &row.repository,
             class: row.path_class,
             size: size_class(row.added.unwrap_or(0)),
         }
@@ -108,7 +111,7 @@ impl<'a> WorkKind<'a> {
 }
 
 /// The share of each kind of commit that needed a correction.
-fn usual_rates<'a>(rows: &[&'a Row]) -> FxHashMap<WorkKind<'a>, f64> {
+fn usual_rates(rows: &[&Row]) -> FxHashMap<WorkKind, f64> {
     let mut flags: FxHashMap<_, Vec<bool>> = FxHashMap::default();
     for row in rows {
         flags
@@ -130,7 +133,7 @@ fn main_folder(row: &Row, depth: usize) -> Option<&str> {
         .iter()
         .filter(|file| Some(file.class) == row.path_class)
     {
-        *lines.entry(folder(&file.path, depth)).or_default() += u64::from(file.added);
+        *lines.entry(folder(file.current_path(), depth)).or_default() += u64::from(file.added);
     }
     lines
         .into_iter()

@@ -1,9 +1,11 @@
 //! Everything that the report shows, in any format, as one value.
 
 pub mod cohort;
+mod counts;
 mod early;
 mod hot_spots;
 pub mod reading;
+mod shortlist;
 mod table;
 
 use std::cmp::Reverse;
@@ -12,23 +14,19 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use self::cohort::CohortSummary;
-use self::early::EarlyRows;
+use self::counts::{Counted, PlainCounts, has_just_closed};
 pub use self::early::ShorterWindow;
 pub use self::hot_spots::HotSpot;
 use self::reading::Reading;
 pub use self::table::TableRow;
 use crate::figures::compare::{Comparison, LEAST_COMMITS};
-use crate::figures::map::{Dimension, Map, MapCell};
+use crate::figures::map::MapCell;
 use crate::figures::period::Period;
 use crate::figures::stats::proportions::Fraction;
-use crate::figures::survival::{Curve, Survival};
-use crate::model::time::DAY;
-use crate::model::{Cohort, Finding, LineCount, Name, Row, Run, SCHEMA, Status};
-use crate::pipeline::Dataset;
+use crate::figures::survival::{Curve, SurvivalTally};
+use crate::model::{Cohort, Finding, LineCount, Name, Result, Row, Run, SCHEMA, Status};
+use crate::pipeline::Pool;
 
-const FOLDER_DEPTH: usize = 2;
-const FOLDERS: usize = 12;
-const WORST_FOLDERS: usize = 8;
 const EXCERPT_LINES: usize = 24;
 /// From this share of commits on, agents' work is nearly all.
 const NEARLY_ALL: f64 = 0.9;
@@ -44,7 +42,7 @@ pub struct ReportedRepository {
 }
 
 /// Commits by their status.
-#[derive(Clone, Copy, Debug, Serialize)]
+#[derive(Clone, Copy, Debug, Default, Serialize)]
 pub struct StatusCounts {
     pub total: usize,
     pub measured: usize,
@@ -112,65 +110,69 @@ pub struct Report {
 }
 
 impl Report {
-    pub fn of(dataset: &Dataset, digest_days: Option<u32>) -> Self {
-        let mut rows: Vec<_> = dataset.rows.iter().collect();
-        if let Some(days) = digest_days {
-            rows.retain(|row| has_just_closed(row, days));
-        }
-        let commits = StatusCounts::of(&rows);
-        let is_early = commits.measured == 0 && digest_days.is_none();
-        let early = is_early.then(|| EarlyRows::of(&rows)).flatten();
-        if let Some(early) = &early {
-            rows = early.rows.iter().collect();
-        }
-
-        let (whole, counts) = rayon::join(|| WholeLookback::of(dataset), || PlainCounts::of(&rows));
-        Self {
+    /// Goes through the pool a few times, so that each step's memory is free again for the next.
+    pub fn of(pool: &dyn Pool, digest_days: Option<u32>) -> Result<Self> {
+        let comparison = Comparison::of_pool(pool, None)?;
+        let shorter_window = ShorterWindow::find(pool, &comparison)?;
+        let whole = WholeLookback::of(pool, digest_days)?;
+        let early_window = if whole.commits.measured == 0 && digest_days.is_none() {
+            early::early_window(pool)?
+        } else {
+            None
+        };
+        let counts = PlainCounts::of(pool, counted(digest_days, early_window))?;
+        Ok(Self {
             schema: SCHEMA,
-            repositories: ReportedRepository::all(dataset),
+            repositories: ReportedRepository::all(pool),
             digest_days,
-            early_window: early.as_ref().map(|early| early.days),
-            period: Period::of(rows.iter().copied()),
-            commits,
-            overall: LineCount::of(rows.iter().copied()),
+            early_window,
+            period: counts.period,
+            commits: whole.commits,
+            overall: counts.overall,
             cohorts: counts.cohorts,
-            shorter_window: ShorterWindow::find(&dataset.rows, &whole.comparison),
-            comparison: whole.comparison,
-            survival: whole.survival.curves,
+            comparison,
+            shorter_window,
+            survival: whole.survival,
             months: counts.months,
             folders: counts.folders,
             classes: counts.classes,
             hot_spots: counts.hot_spots,
-            reading: Reading::of(rows.iter().copied()),
-            repeated_reasons: repeated_reasons(&dataset.rows),
-            findings: dataset.findings.clone(),
-            table: TableRow::all(&rows),
-        }
+            reading: counts.reading,
+            repeated_reasons: whole.repeated_reasons,
+            findings: pool.findings().to_vec(),
+            table: counts.table,
+        })
+    }
+
+    /// Hands over the rows that the counts, maps and lists are of, a repository at a time.
+    pub fn each_counted(&self, pool: &dyn Pool, visit: &mut dyn FnMut(&[&Row])) -> Result<()> {
+        counted(self.digest_days, self.early_window).each_repository(pool, visit)
     }
 
     /// Quotes the lost lines of what to read, for the repositories that are at hand.
-    pub fn add_excerpts(&mut self, dataset: &Dataset) {
-        for pick in self.reading.redone_mut() {
-            let origin = dataset
-                .origins
-                .iter()
-                .find(|origin| origin.name == pick.repository);
-            let repo = origin.and_then(|origin| origin.open());
-            let row = dataset.rows.iter().find(|row| row.commit == pick.commit);
-            let Some((repo, row)) = repo.zip(row) else {
-                continue;
-            };
-            let pointers = row.pointers.iter().filter(|pointer| {
-                pick.removers
-                    .iter()
-                    .any(|remover| remover.commit == pointer.by)
-            });
-            pick.excerpts = Some(repo.read(|reader| {
-                pointers
-                    .filter_map(|pointer| pointer.quote(reader, EXCERPT_LINES))
-                    .collect()
-            }));
-        }
+    pub fn add_excerpts(&mut self, pool: &dyn Pool) -> Result<()> {
+        let mut picks: Vec<_> = self.reading.redone_mut().collect();
+        pool.each_repository(&mut |rows| {
+            let name = &rows[0].repository;
+            for pick in picks.iter_mut().filter(|pick| pick.repository == *name) {
+                let origin = pool.origins().iter().find(|origin| origin.name == *name);
+                let repo = origin.and_then(|origin| origin.open());
+                let row = rows.iter().find(|row| row.commit == pick.commit);
+                let Some((repo, row)) = repo.zip(row) else {
+                    continue;
+                };
+                let pointers = row.pointers.iter().filter(|pointer| {
+                    pick.removers
+                        .iter()
+                        .any(|remover| remover.commit == pointer.by)
+                });
+                pick.excerpts = Some(repo.read(|reader| {
+                    pointers
+                        .filter_map(|pointer| pointer.quote(reader, EXCERPT_LINES))
+                        .collect()
+                }));
+            }
+        })
     }
 
     /// The settings that all its repositories share.
@@ -243,9 +245,14 @@ impl Report {
     }
 }
 
+fn counted(digest_days: Option<u32>, early_window: Option<u32>) -> Counted {
+    let early = early_window.map_or(Counted::All, Counted::Early);
+    digest_days.map_or(early, Counted::Digest)
+}
+
 impl ReportedRepository {
-    fn all(dataset: &Dataset) -> Vec<Self> {
-        let origins = dataset.origins.iter();
+    fn all(pool: &dyn Pool) -> Vec<Self> {
+        let origins = pool.origins().iter();
         origins
             .map(|origin| Self {
                 name: origin.name.clone(),
@@ -256,101 +263,55 @@ impl ReportedRepository {
 }
 
 impl StatusCounts {
-    fn of(rows: &[&Row]) -> Self {
-        Self {
-            total: rows.len(),
-            measured: count_with(rows, Status::Measured),
-            too_young: count_with(rows, Status::TooYoung),
-            no_lines: count_with(rows, Status::NoLines),
-            unmeasurable: count_with(rows, Status::Unmeasurable),
-            marked: rows.iter().filter(|row| row.role.is_agent()).count(),
+    fn add(&mut self, row: &Row) {
+        self.total += 1;
+        self.marked += usize::from(row.role.is_agent());
+        match row.status {
+            Status::Measured => self.measured += 1,
+            Status::TooYoung => self.too_young += 1,
+            Status::NoLines => self.no_lines += 1,
+            Status::Unmeasurable => self.unmeasurable += 1,
         }
     }
 }
 
-fn count_with(rows: &[&Row], status: Status) -> usize {
-    rows.iter().filter(|row| row.status == status).count()
-}
-
-/// Whether a commit's window closed in the last `days`.
-fn has_just_closed(row: &Row, days: u32) -> bool {
-    let since_closing = row.run.as_of.since(row.landed_at) - row.window();
-    (0..i64::from(days) * DAY).contains(&since_closing)
-}
-
-/// The figures that take every row, in a digest too.
+/// The figures that need every row, young ones too.
 struct WholeLookback {
-    comparison: Comparison,
-    survival: Survival,
+    /// In a digest, only its own.
+    commits: StatusCounts,
+    survival: Vec<Curve>,
+    repeated_reasons: Vec<RepeatedReason>,
 }
 
 impl WholeLookback {
-    fn of(dataset: &Dataset) -> Self {
-        let (comparison, survival) = rayon::join(
-            || Comparison::of_dataset(dataset, None),
-            || Survival::of(&dataset.rows, false),
-        );
-        Self {
-            comparison,
-            survival,
-        }
+    fn of(pool: &dyn Pool, digest_days: Option<u32>) -> Result<Self> {
+        let mut commits = StatusCounts::default();
+        let mut survival = SurvivalTally::new(false);
+        let mut reasons: BTreeMap<Name, usize> = BTreeMap::new();
+        pool.each_repository(&mut |rows| {
+            survival.add(rows);
+            for row in rows {
+                if digest_days.is_none_or(|days| has_just_closed(row, days)) {
+                    commits.add(row);
+                }
+                if let Some(reason) = &row.redone_because {
+                    *reasons.entry(reason.clone()).or_default() += 1;
+                }
+            }
+        })?;
+        Ok(Self {
+            commits,
+            survival: survival.finish().curves,
+            repeated_reasons: repeated(reasons),
+        })
     }
 }
 
-/// The figures for the commits that the report counts.
-struct PlainCounts {
-    cohorts: Vec<CohortSummary>,
-    months: Vec<MapCell>,
-    folders: Vec<MapCell>,
-    classes: Vec<MapCell>,
-    hot_spots: Vec<HotSpot>,
-}
-
-impl PlainCounts {
-    fn of(rows: &[&Row]) -> Self {
-        let dimensions = [Dimension::Month, Dimension::Dir, Dimension::Class];
-        let (cohorts, [months, folders, classes]) = rayon::join(
-            || Cohort::ALL.map(|cohort| CohortSummary::of(cohort, rows)),
-            || dimensions.map(|by| Map::of(rows.iter().copied(), by, FOLDER_DEPTH).cells),
-        );
-        Self {
-            cohorts: cohorts
-                .into_iter()
-                .filter(|summary| summary.lines.commits > 0)
-                .collect(),
-            months,
-            folders: notable_folders(folders),
-            classes,
-            hot_spots: HotSpot::all(rows, FOLDER_DEPTH),
-        }
-    }
-}
-
-/// The top of the map, and then the folders that lost most lines.
-fn notable_folders(mut ranked: Vec<MapCell>) -> Vec<MapCell> {
-    ranked.retain(|cell| cell.commits() > 0);
-    let worst = ranked
-        .iter()
-        .take(WORST_FOLDERS)
-        .take_while(|cell| cell.times_usual > 1.0 && !cell.is_thin())
-        .count();
-    ranked[worst..].sort_by_key(|cell| (cell.is_thin(), Reverse(cell.lost())));
-    ranked.truncate(FOLDERS);
-    ranked
-}
-
-fn repeated_reasons(rows: &[Row]) -> Vec<RepeatedReason> {
-    let mut counts: BTreeMap<&Name, usize> = BTreeMap::new();
-    for reason in rows.iter().flat_map(|row| &row.redone_because) {
-        *counts.entry(reason).or_default() += 1;
-    }
-    let mut reasons: Vec<_> = counts
+fn repeated(commits_by_reason: BTreeMap<Name, usize>) -> Vec<RepeatedReason> {
+    let mut reasons: Vec<_> = commits_by_reason
         .into_iter()
         .filter(|&(_, commits)| commits > 1)
-        .map(|(reason, commits)| RepeatedReason {
-            reason: reason.clone(),
-            commits,
-        })
+        .map(|(reason, commits)| RepeatedReason { reason, commits })
         .collect();
     reasons.sort_by_key(|reason| Reverse(reason.commits));
     reasons

@@ -27,23 +27,6 @@ pub struct TableRow {
 }
 
 impl TableRow {
-    /// In the order of `rows`. Of very many, those that lost most.
-    pub(super) fn all(rows: &[&Row]) -> Vec<Self> {
-        let mut measured: Vec<_> = rows
-            .iter()
-            .filter(|row| row.is_measured())
-            .enumerate()
-            .collect();
-        if measured.len() > MOST_ROWS {
-            measured.select_nth_unstable_by_key(MOST_ROWS, |&(position, row)| {
-                (Reverse(row.lost), position)
-            });
-            measured.truncate(MOST_ROWS);
-            measured.sort_unstable_by_key(|&(position, _)| position);
-        }
-        measured.into_iter().map(|(_, row)| Self::of(row)).collect()
-    }
-
     fn of(row: &Row) -> Self {
         let lines = LineCount::of([row]);
         Self {
@@ -60,5 +43,50 @@ impl TableRow {
             loss: lines.loss,
             hours_to_first_rework: row.hours_to_first_rework(),
         }
+    }
+}
+
+/// Gathers the table, a repository at a time. Of very many commits it keeps those that lost most.
+#[derive(Default)]
+pub(super) struct TableTally {
+    rows: Vec<TableRow>,
+    /// Once the table is full, a commit must have lost this many lines to get in.
+    least_lost: u64,
+}
+
+impl TableTally {
+    pub fn add(&mut self, rows: &[&Row]) {
+        for row in rows.iter().filter(|row| row.is_measured()) {
+            if u64::from(row.lost.unwrap_or(0)) >= self.least_lost {
+                self.rows.push(TableRow::of(row));
+            }
+            if self.rows.len() == 2 * MOST_ROWS {
+                self.trim();
+            }
+        }
+    }
+
+    /// Keeps the order.
+    fn trim(&mut self) {
+        if self.rows.len() <= MOST_ROWS {
+            return;
+        }
+        let mut lost: Vec<_> = self.rows.iter().map(|row| row.lost).collect();
+        lost.sort_unstable_by_key(|&lines| Reverse(lines));
+        let least = lost[MOST_ROWS - 1];
+        let mut room_for_ties = MOST_ROWS - lost.partition_point(|&lines| lines > least);
+        self.rows.retain(|row| {
+            let is_tie_kept = row.lost == least && room_for_ties > 0;
+            room_for_ties -= usize::from(is_tie_kept);
+            row.lost > least || is_tie_kept
+        });
+        self.least_lost = least + 1;
+    }
+
+    /// Newest first.
+    pub fn finish(mut self) -> Vec<TableRow> {
+        self.trim();
+        self.rows.sort_by_key(|row| Reverse(row.landed_at));
+        self.rows
     }
 }

@@ -1,5 +1,6 @@
 //! An estimate within strata, with the widest of its clustered intervals.
 
+use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 use strum::Display;
@@ -186,7 +187,7 @@ struct Stratified<'a> {
     /// What each stratum adds to the total.
     rates: Vec<Rates>,
     total: Rates,
-    matched: Vec<&'a Observation>,
+    observations: &'a [Observation],
 }
 
 impl<'a> Stratified<'a> {
@@ -200,56 +201,71 @@ impl<'a> Stratified<'a> {
         for part in &rates {
             total.add(part);
         }
-        let matched = observations
-            .iter()
-            .filter(|observation| rates[observation.stratum as usize].informs(observation.side))
-            .collect();
         Self {
             estimand,
             strata,
             rates,
             total,
-            matched,
+            observations,
         }
     }
 
+    fn is_matched(&self, observation: &Observation) -> bool {
+        self.rates[observation.stratum as usize].informs(observation.side)
+    }
+
     fn count_people(&self) -> usize {
-        let people = self
-            .matched
-            .iter()
-            .map(|observation| observation.clusters.person);
-        FxHashSet::from_iter(people).len()
+        let mut distinct = FxHashSet::default();
+        for observation in self.observations {
+            if self.is_matched(observation) {
+                distinct.insert(observation.clusters.person);
+            }
+        }
+        distinct.len()
     }
 
     /// The estimate without each matched cluster. Only the strata that it is in are summed again.
     fn without_each(&self, cluster_of: impl Fn(&Clusters) -> u32) -> Vec<Replicate> {
-        let mut members: Vec<_> = self
-            .matched
-            .iter()
-            .map(|&observation| (cluster_of(&observation.clusters), observation))
-            .collect();
-        members.sort_by_key(|&(cluster, _)| cluster);
-        let mut parts = vec![Stratum::default(); self.strata.len()];
-        let mut replicates = Vec::new();
-        for group in members.chunk_by(|(a, _), (b, _)| a == b) {
-            for (_, observation) in group {
-                parts[observation.stratum as usize].add(observation);
+        let mut members = Vec::with_capacity(self.observations.len());
+        for (position, observation) in (0..).zip(self.observations) {
+            if self.is_matched(observation) {
+                members.push(Member {
+                    cluster: cluster_of(&observation.clusters),
+                    stratum: observation.stratum,
+                    position,
+                });
             }
-            let mut rest = self.total;
-            for (_, observation) in group {
-                let index = observation.stratum as usize;
-                if parts[index].commits() != [0, 0] {
-                    let part = std::mem::take(&mut parts[index]);
-                    rest.subtract(&self.rates[index]);
-                    rest.add(&self.strata[index].without(&part).rates(self.estimand));
-                }
-            }
-            let (cluster, _) = group[0];
-            replicates.push(Replicate {
-                cluster,
-                rates: rest.values(),
-            });
         }
-        replicates
+        members.par_sort_unstable();
+        members
+            .par_chunk_by(|a, b| a.cluster == b.cluster)
+            .map(|members| self.without(members))
+            .collect()
     }
+
+    /// The members are all of one cluster, and sorted by stratum.
+    fn without(&self, members: &[Member]) -> Replicate {
+        let mut rest = self.total;
+        for alike in members.chunk_by(|a, b| a.stratum == b.stratum) {
+            let mut part = Stratum::default();
+            for member in alike {
+                part.add(&self.observations[member.position as usize]);
+            }
+            let index = alike[0].stratum as usize;
+            rest.subtract(&self.rates[index]);
+            rest.add(&self.strata[index].without(&part).rates(self.estimand));
+        }
+        Replicate {
+            cluster: members[0].cluster,
+            rates: rest.values(),
+        }
+    }
+}
+
+/// An observation's place in a cluster.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Member {
+    cluster: u32,
+    stratum: u32,
+    position: u32,
 }

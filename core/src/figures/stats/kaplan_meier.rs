@@ -1,23 +1,27 @@
 //! Kaplan-Meier survival, with bands from a cluster-robust variance (the infinitesimal jackknife).
 
+use rayon::prelude::*;
+
 use super::fit::LEAST_CLUSTERS;
 use super::tails::t_quantile;
 
 /// Lines that leave observation together: lost, or still there when their commit's record ends.
 #[derive(Clone, Copy)]
 pub struct Exit {
-    pub age: i64,
+    /// In seconds.
+    pub age: u32,
     pub lines: u32,
     pub is_lost: bool,
     /// This and the week are numbered from 0.
     pub author: u32,
-    pub week: u32,
+    pub week: u16,
 }
 
 impl Exit {
     /// Whether it has happened at `age`. Lines whose record ends at that very age still count.
     fn is_over_at(&self, age: i64) -> bool {
-        self.age < age || (self.age == age && self.is_lost)
+        let own = i64::from(self.age);
+        own < age || (own == age && self.is_lost)
     }
 }
 
@@ -33,9 +37,10 @@ pub struct SurvivalEstimate {
 
 /// The estimate at each of the rising `ages`, as far as any line was followed.
 pub fn curve(mut exits: Vec<Exit>, ages: impl Iterator<Item = i64>) -> Vec<SurvivalEstimate> {
-    exits
-        .sort_unstable_by_key(|exit| (exit.age, !exit.is_lost, exit.author, exit.week, exit.lines));
-    let Some(oldest) = exits.last().map(|exit| exit.age) else {
+    exits.par_sort_unstable_by_key(|exit| {
+        (exit.age, !exit.is_lost, exit.author, exit.week, exit.lines)
+    });
+    let Some(oldest) = exits.last().map(|exit| i64::from(exit.age)) else {
         return Vec::new();
     };
     let mut estimator = Estimator::new(&exits);
@@ -72,7 +77,7 @@ impl Estimator {
             greenwood: 0.0,
             bands: [
                 Band::new(exits, |exit| exit.author, LEAST_CLUSTERS),
-                Band::new(exits, |exit| exit.week, 2),
+                Band::new(exits, |exit| exit.week.into(), 2),
             ],
         }
     }

@@ -1,6 +1,8 @@
 //! The published preset's intervals for a difference of two shares. They take commits to be
 //! independent.
 
+use std::ops::AddAssign;
+
 use serde::Serialize;
 
 use crate::model::share;
@@ -47,6 +49,12 @@ impl Fraction {
     fn resampled(self, random: &mut fastrand::Rng) -> f64 {
         let hits = (0..self.of).filter(|_| random.u64(..self.of) < self.count);
         hits.count() as f64 / self.of as f64
+    }
+}
+
+impl AddAssign for Fraction {
+    fn add_assign(&mut self, other: Self) {
+        *self = Self::new(self.count + other.count, self.of + other.of);
     }
 }
 

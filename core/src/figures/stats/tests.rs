@@ -98,11 +98,11 @@ fn t_quantiles_match_scipy() {
 #[test]
 fn survival_and_its_band_match_lifelines() {
     let exit = |n: u32| Exit {
-        age: (n * 7 % 23).into(),
+        age: n * 7 % 23,
         lines: 1 + n % 6,
         is_lost: n.is_multiple_of(3),
         author: 0,
-        week: n % 5,
+        week: (n % 5) as u16,
     };
     let points = kaplan_meier::curve((0..60).map(exit).collect(), [0, 7, 20, 23].into_iter());
     let expected = [
