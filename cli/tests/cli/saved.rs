@@ -77,6 +77,18 @@ fn the_first_format_still_opens() {
 }
 
 #[test]
+fn rows_measured_by_different_rules_are_refused() {
+    let (mut repo, ..) = fixed_once();
+    rework(&mut repo, "commits -o ../rows.jsonl").text();
+    rework(&mut repo, "--from ../rows.jsonl")
+        .arg(project_file("cli/tests/fixtures/rows-v1.jsonl"))
+        .fails(
+            1,
+            "measured by different rules: shop by version 2, and shop by version 1",
+        );
+}
+
+#[test]
 fn an_empty_file_is_a_doubt() {
     let (mut repo, ..) = fixed_once();
     fs::create_dir(repo.home().join("rows")).unwrap();

@@ -58,6 +58,7 @@ struct BatchKey {
     name: Name,
     tip: ObjectId,
     as_of: Time,
+    rules: u32,
     settings: String,
     filters: Vec<Name>,
 }
@@ -130,6 +131,7 @@ impl Census {
             name: row.repository.clone(),
             tip: row.run.tip,
             as_of: row.run.as_of,
+            rules: row.run.rules,
             settings: row.run.settings(),
             filters: row.run.filters.clone(),
         };
@@ -143,8 +145,9 @@ impl Census {
         })
     }
 
-    /// Fails if the rows were made with different settings.
+    /// Fails if the rows were made with different rules or settings.
     pub fn join(mut self) -> Result<Joining> {
+        self.refuse_mixed_rules()?;
         self.refuse_mixed_settings()?;
         self.entries
             .par_sort_unstable_by_key(|entry| (entry.commit, entry.position));
@@ -207,6 +210,18 @@ impl Census {
             .iter()
             .find(|batch| aspect(&batch.run) != usual)?;
         Some([first, odd])
+    }
+
+    fn refuse_mixed_rules(&self) -> Result<()> {
+        let Some(pair) = self.first_to_differ(|run| run.rules) else {
+            return Ok(());
+        };
+        let [first, odd] =
+            pair.map(|batch| format!("{} by version {}", batch.name, batch.run.rules));
+        Err(Error::input(
+            format!("rows were measured by different rules: {first}, and {odd}"),
+            "Save them all again with one release of git-rework.",
+        ))
     }
 
     fn refuse_mixed_settings(&self) -> Result<()> {

@@ -6,7 +6,9 @@ use rustc_hash::FxHashSet;
 use strum::VariantArray;
 
 use super::matching::{Place, Placer};
-use crate::model::{Cause, Cohort, Loss, LossKind, Name, NotedLines, PathClass, Role, Row, Rule, Time};
+use crate::model::{
+    Cause, Cohort, Loss, LossKind, Name, NotedLines, PathClass, Role, Row, Rule, Time,
+};
 
 /// The windows, in days, under which the controls ask again.
 pub(super) const OTHER_WINDOWS: [u32; 5] = [7, 14, 30, 60, 90];
