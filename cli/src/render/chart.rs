@@ -13,7 +13,7 @@ use super::terminal::inert;
 const EIGHTHS: [&str; 8] = ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"];
 const INTERVAL_CELLS: usize = 13;
 /// Where a forest plot has its zero, in thousandths of its width.
-const MIDDLE: u16 = 500;
+pub const MIDDLE: u16 = 500;
 const MOST_CURVES: usize = 7;
 /// The colours before this one are the cohorts'.
 const FIRST_AGENT_COLOUR: usize = 3;

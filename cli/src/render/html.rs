@@ -2,8 +2,12 @@
 
 use askama::Template;
 
+use super::chart::MIDDLE;
 use super::document::{Block, Column, Document, Span, Style, Text};
 use super::terminal::inert;
+
+/// A link leads to the web, or to a place or a selection on the page itself.
+const LINK_STARTS: [&str; 3] = ["https://", "http://", "#"];
 
 /// A whole page around one document.
 #[derive(Template)]
@@ -45,9 +49,8 @@ impl Span {
     }
 
     fn href(&self) -> Option<&str> {
-        self.link
-            .as_deref()
-            .filter(|link| link.starts_with("https://") || link.starts_with("http://"))
+        let is_safe = |link: &&str| LINK_STARTS.iter().any(|start| link.starts_with(start));
+        self.link.as_deref().filter(is_safe)
     }
 }
 
@@ -69,4 +72,13 @@ impl Column {
 
 fn percent(thousandths: &u16) -> f32 {
     f32::from(*thousandths) / 10.0
+}
+
+/// The class of an interval whose estimate stands at `gap`.
+fn leaning(gap: &u16, is_clear: &bool) -> &'static str {
+    match (is_clear, *gap > MIDDLE) {
+        (false, _) => "unclear",
+        (true, true) => "worse",
+        (true, false) => "better",
+    }
 }
