@@ -36,6 +36,19 @@ pub enum CorrectionKind {
     Fix,
 }
 
+impl CorrectionKind {
+    /// What became of the origin, in words. See [`Correction`] for the arguments.
+    pub fn verb(self, said: bool, partial: bool) -> &'static str {
+        match (self, said, partial) {
+            (Self::Fix, ..) => "fixed",
+            (Self::Revert, true, false) => "reverted",
+            (Self::Revert, true, true) => "partly reverted",
+            (Self::Revert, false, false) => "silently undone",
+            (Self::Revert, false, true) => "silently undone in part",
+        }
+    }
+}
+
 /// What ties a correction to its origin, the surest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, Display)]
 #[serde(rename_all = "kebab-case")]

@@ -305,13 +305,7 @@ impl CorrectionPick {
 
     /// What happened to the origin, to be followed by "by" and the correction.
     pub fn verb(&self) -> &'static str {
-        match (self.kind, self.said, self.partial) {
-            (CorrectionKind::Fix, ..) => "fixed",
-            (CorrectionKind::Revert, true, false) => "reverted",
-            (CorrectionKind::Revert, true, true) => "partly reverted",
-            (CorrectionKind::Revert, false, false) => "silently undone",
-            (CorrectionKind::Revert, false, true) => "silently undone in part",
-        }
+        self.kind.verb(self.said, self.partial)
     }
 }
 
