@@ -32,9 +32,8 @@ mod summary;
 mod sync;
 mod workspace;
 
-pub use self::changes::RevertEntry;
 pub use self::enrich::StoreAnnotator;
-pub use self::extract::{Doubt, Revision};
+pub use self::extract::{Doubt, Fate, Revision, RewrittenLine};
 pub use self::facts::ForgeKind;
 pub use self::facts::judgment::{ItemKind, Judgment};
 pub use self::forge::NamedProject;

@@ -4,17 +4,16 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use bstr::ByteSlice;
-use git_rework_core::model::{Error, ObjectId, Result, limits};
+use git_rework_core::model::{Error, Evidence, ObjectId, Result, Revert, limits};
 use git_rework_core::repo::git::Repository;
 use git_rework_core::repo::git::command::Git;
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 use tempfile::TempDir;
 
-use crate::changes::RevertEntry;
-use crate::extract::{Doubt, Revision};
+use crate::extract::{CommitRange, Differ, Doubt, Revision, RewrittenLine, rewritten_lines};
 use crate::records::{Audit, ChangeRecord, Defect, Round};
 use crate::store::Store;
-use crate::store::objects::{Objects, create_repository};
+use crate::store::objects::{Objects, create_repository, mainline_tip};
 use crate::workspace::{ChangeSource, Workspace};
 
 /// Whatever the user's git config says, the output is plain and no program is run.
@@ -47,7 +46,11 @@ pub struct Packet<'a> {
     /// Pull refs tell nothing of rounds, nor of defects.
     pub rounds: Option<&'a [Round]>,
     pub doubts: &'a [Doubt],
-    pub reverts: Vec<RevertEntry>,
+    /// The lines that its count rests on. `None` if a revision cannot be had.
+    pub rewritten: Option<Vec<RewrittenLine>>,
+    pub rewritten_left_out: usize,
+    #[serde(serialize_with = "spell_out")]
+    pub reverts: &'a [Revert],
     pub defects: Option<Vec<&'a Defect>>,
     /// The first reviewable revision against its merge base. `None` if it cannot be had.
     pub first_review: Option<Listing>,
@@ -69,12 +72,9 @@ impl<'a> Packet<'a> {
             revisions: &details.revisions,
             rounds: details.rounds.as_deref(),
             doubts: &details.doubts,
-            reverts: details
-                .reverts
-                .iter()
-                .cloned()
-                .map(RevertEntry::from)
-                .collect(),
+            rewritten: None,
+            rewritten_left_out: 0,
+            reverts: &details.reverts,
             defects: record.linked_issue_ids.as_ref().map(|linked| {
                 audit
                     .defects
@@ -88,31 +88,61 @@ impl<'a> Packet<'a> {
             extraction: details.extraction_row,
             replies: BTreeSet::new(),
         };
+        let project = &workspace.project;
         match audit.source {
             ChangeSource::Store => {
                 let store = Store::open(&workspace.folder)?;
                 packet.replies = store.replies_behind(&details.handle)?;
-                packet.add_diffs(&Objects::of(&store).open()?)?;
+                let repo = Objects::of(&store).open()?;
+                packet.add_rewritten(Differ::new(
+                    &repo,
+                    mainline_tip(&repo)?.tree,
+                    &project.config,
+                ));
+                packet.add_diffs(&repo)?;
             }
-            ChangeSource::Pulls => packet.add_diffs(&workspace.project.repo)?,
+            ChangeSource::Pulls => {
+                packet.add_rewritten(Differ::new(
+                    &project.repo,
+                    project.tip.tree,
+                    &project.config,
+                ));
+                packet.add_diffs(&project.repo)?;
+            }
         }
         Ok(packet)
     }
 
+    fn first_revision(&self) -> Option<CommitRange> {
+        self.record.first_review_sha?;
+        own_commits(self.revisions.first()?)
+    }
+
+    fn last_revision(&self) -> Option<CommitRange> {
+        own_commits(self.revisions.last()?)
+    }
+
+    fn add_rewritten(&mut self, mut differ: Differ<'_>) {
+        if self.record.reason.is_none()
+            && let Some((first, last)) = self.first_revision().zip(self.last_revision())
+            && let Ok(mut lines) = rewritten_lines(&mut differ, first, last)
+        {
+            self.rewritten_left_out = lines.len().saturating_sub(limits::PACKET_LINES);
+            lines.truncate(limits::PACKET_LINES);
+            self.rewritten = Some(lines);
+        }
+    }
+
     fn add_diffs(&mut self, repo: &Repository) -> Result<()> {
         let record = self.record;
-        let first = self
-            .revisions
-            .first()
-            .filter(|_| record.first_review_sha.is_some());
-        let Some(first) = first.and_then(CommitRange::of) else {
+        let Some(first) = self.first_revision() else {
             return Ok(());
         };
         let viewer = DiffViewer::of(repo, first.head)?;
         let counted = record.details.paths.iter().collect();
         self.first_review = viewer.diff("--patch", first, &counted).ok();
 
-        let Some(last) = self.revisions.last().and_then(CommitRange::of) else {
+        let Some(last) = self.last_revision() else {
             return Ok(());
         };
         let revised = self.revisions.iter().flat_map(|revision| &revision.changed);
@@ -130,23 +160,28 @@ impl<'a> Packet<'a> {
     }
 }
 
-#[derive(Clone, Copy, PartialEq)]
-struct CommitRange {
-    base: ObjectId,
-    head: ObjectId,
+fn own_commits(revision: &Revision) -> Option<CommitRange> {
+    Some(CommitRange {
+        base: revision.base?,
+        head: revision.head,
+    })
 }
 
-impl CommitRange {
-    fn of(revision: &Revision) -> Option<Self> {
-        Some(Self {
-            base: revision.base?,
-            head: revision.head,
-        })
+/// A packet's JSON has two fields that a revert's own leaves out.
+fn spell_out<S: Serializer>(reverts: &[Revert], serializer: S) -> Result<S::Ok, S::Error> {
+    #[derive(Serialize)]
+    struct SpeltOut<'a> {
+        #[serde(flatten)]
+        revert: &'a Revert,
+        is_candidate: bool,
+        undone: &'a [ObjectId],
     }
 
-    fn is_empty(self) -> bool {
-        self.base == self.head
-    }
+    serializer.collect_seq(reverts.iter().map(|revert| SpeltOut {
+        revert,
+        is_candidate: revert.evidence == Evidence::Candidate,
+        undone: &revert.undone,
+    }))
 }
 
 /// Runs git on a repository's objects from an empty repository of our own. The other's config,
@@ -197,7 +232,7 @@ impl DiffViewer {
     }
 
     fn range_diff(&self, old: CommitRange, new: CommitRange) -> Result<Listing> {
-        if old == new || old.is_empty() || new.is_empty() {
+        if old == new || old.base == old.head || new.base == new.head {
             return Ok(Listing::default());
         }
         let ranges = [old, new].map(|range| format!("{}..{}", range.base, range.head));

@@ -2,8 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use git_rework_core::engine::history::{History, NodeIndex};
-use git_rework_core::engine::reverts::explicit::landed_request;
+use git_rework_core::engine::history::{History, NodeIndex, landed_request};
 use git_rework_core::model::ObjectId;
 use git_rework_core::repo::git::Commit;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -96,7 +95,7 @@ impl Matcher<'_> {
 
     /// A fast-forward lands the head itself, and a rebase a copy of it.
     fn match_unnamed(&mut self) {
-        let copies = Copies::on_mainline(self.graph);
+        let copies = Copies::in_history(self.history);
         // Of several requests with one head, the last is the one that was merged.
         for (number, head) in self.open.clone().into_iter().rev() {
             let node = self.history.find(head).or_else(|| {

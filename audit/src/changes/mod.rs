@@ -8,4 +8,3 @@ pub(crate) mod reverts;
 pub(crate) mod stored;
 
 pub(crate) use self::merged::{MergedChange, MergedChanges};
-pub use self::reverts::RevertEntry;

@@ -6,7 +6,7 @@
 
 use std::sync::LazyLock;
 
-use git_rework_core::engine::reverts::explicit::landed_request;
+use git_rework_core::engine::history::landed_request;
 use git_rework_core::model::Time;
 use git_rework_core::repo::git::Commit;
 use regex::Regex;

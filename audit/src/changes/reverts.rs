@@ -3,50 +3,19 @@
 use git_rework_core::engine::reverts::explicit::{Claim, claims};
 use git_rework_core::model::time::DAY;
 use git_rework_core::model::{
-    Evidence, Name, ObjectId, Options, Progress, Result, Revert, RevertReason, Time, limits,
+    Evidence, Name, Options, Progress, Result, Revert, RevertReason, Time, limits,
 };
 use git_rework_core::pipeline::{Annotated, RevertRuling, Sources};
 use git_rework_core::repo::config::audit::{AuditRules, REVERT_REASONS};
 use git_rework_core::repo::git::Repository;
 use git_rework_core::repo::project::Project;
 use rustc_hash::{FxHashMap, FxHashSet};
-use serde::{Deserialize, Serialize};
 
 use super::merged::{MergedChange, MergedChanges};
-use crate::extract::settings_digest;
 use crate::facts::judgment::{NOT_A_REVERT, Rulings, revert_item};
-use crate::store::objects::{MAINLINE, Objects, mainline_tip};
-use crate::store::{NewExtraction, Store, digest};
+use crate::store::Store;
+use crate::store::objects::{Objects, mainline_tip};
 use crate::workspace::Workspace;
-
-/// A revert as the store and a packet write it: with what its own JSON leaves out.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct RevertEntry {
-    #[serde(flatten)]
-    pub revert: Revert,
-    is_candidate: bool,
-    undone: Vec<ObjectId>,
-}
-
-impl From<Revert> for RevertEntry {
-    fn from(revert: Revert) -> Self {
-        let is_candidate = revert.evidence == Evidence::Candidate;
-        Self {
-            is_candidate,
-            undone: revert.undone.clone(),
-            revert,
-        }
-    }
-}
-
-impl From<RevertEntry> for Revert {
-    fn from(entry: RevertEntry) -> Self {
-        Self {
-            undone: entry.undone,
-            ..entry.revert
-        }
-    }
-}
 
 /// The reverts and candidates that take landed work back.
 pub(crate) fn without_relands(mut reverts: Vec<Revert>) -> Vec<Revert> {
@@ -80,20 +49,6 @@ pub(crate) fn on_mainline(
     } else {
         mainline_tip(&repo)?
     };
-    // Each release finds them anew, which is quick, so that `audit` and `reverts` agree.
-    let inputs = [digest(&[
-        env!("CARGO_PKG_VERSION"),
-        &settings_digest(&own.config, &repo, tip.tree),
-        &tip.id.to_string(),
-        &start.to_string(),
-    ])];
-    if let Some(known) = store
-        .extractions::<Vec<RevertEntry>>(&inputs)?
-        .pop()
-        .flatten()
-    {
-        return Ok(known.value.into_iter().map(Revert::from).collect());
-    }
     let days = tip.date.max(Time::now()).since(start) / DAY + 2;
     let settings = Options {
         rev: Some(tip.id.to_string()),
@@ -105,17 +60,8 @@ pub(crate) fn on_mainline(
         config: own.config.clone(),
         ..Project::open(repo, &settings)?
     };
-    let found = without_relands(Annotated::of(&project, &Sources::default(), progress)?.reverts());
-    // The user's clone may be shallow today and whole tomorrow.
-    if options.rev.is_none() {
-        let body = &Vec::from_iter(found.iter().cloned().map(RevertEntry::from));
-        store.add_extractions(&[NewExtraction {
-            subject: MAINLINE,
-            inputs: &inputs[0],
-            body,
-        }])?;
-    }
-    Ok(found)
+    let annotated = Annotated::of(&project, &Sources::default(), progress)?;
+    Ok(without_relands(annotated.reverts()))
 }
 
 /// A person's word on a revert, or else that of a label on the reverting change.
@@ -142,7 +88,8 @@ pub(crate) fn ruling_on(
     }
 }
 
-/// Adds the reverts that only a change request's title or description announces.
+/// Adds the reverts that only a change request's title or description announces. The engine found
+/// no patch to bear them out, so they are candidates.
 pub(crate) fn add_announced(changes: &MergedChanges, reverts: &mut Vec<Revert>) {
     let mut earlier = EarlierChanges {
         changes,
@@ -198,13 +145,9 @@ fn add_unless_found(
     original: usize,
     reverts: &mut Vec<Revert>,
 ) {
-    let mut is_found = false;
-    reverts.retain(|known| {
-        let is_this = changes.position_of(known.commit) == Some(reverting)
-            && changes.undone_by(known).contains(&original);
-        let is_candidate = known.evidence == Evidence::Candidate;
-        is_found |= is_this && !is_candidate;
-        !(is_this && is_candidate)
+    let is_found = reverts.iter().any(|known| {
+        changes.position_of(known.commit) == Some(reverting)
+            && changes.undone_by(known).contains(&original)
     });
     if !is_found {
         reverts.extend(announced(&changes.all[reverting], &changes.all[original]));
@@ -218,7 +161,7 @@ fn announced(reverting: &MergedChange, original: &MergedChange) -> Option<Revert
         repository: Name::from(""),
         commit: reverting.extraction.merge?,
         reverts: original.extraction.merge?,
-        evidence: Evidence::Message,
+        evidence: Evidence::Candidate,
         partial: None,
         reason: RevertReason::Unclassified,
         reland: false,

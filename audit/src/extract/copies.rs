@@ -1,6 +1,7 @@
 //! The copies that a forge lands when it rebases a change and does not say what became of it.
 
-use git_rework_core::model::{ObjectId, Time};
+use git_rework_core::engine::history::{History, Node, Span};
+use git_rework_core::model::{ObjectId, Preset, Time, limits};
 use git_rework_core::repo::git::Commit;
 use rustc_hash::FxHashMap;
 
@@ -27,7 +28,7 @@ impl Authorship {
     }
 }
 
-/// A commit of the mainline that may be a copy.
+/// A landed commit that may be a copy.
 #[derive(Clone, Copy)]
 pub(crate) struct LandedCopy {
     pub id: ObjectId,
@@ -41,21 +42,29 @@ impl LandedCopy {
     }
 }
 
-/// The mainline's commits, to be found by their originals.
+/// The commits that have landed, to be found by their originals.
 pub(crate) struct Copies(FxHashMap<Authorship, LandedCopy>);
 
 impl Copies {
-    pub fn on_mainline(graph: &CommitGraph<'_>) -> Self {
+    pub fn in_history(history: &History) -> Self {
         let mut copies = FxHashMap::default();
-        // Of twins, the oldest comes last and stays.
-        for commit in graph.first_parents(graph.tip.id) {
-            let copy = LandedCopy {
+        // Of twins, the oldest stays.
+        for Node { commit, .. } in &history.nodes {
+            copies.entry(Authorship::of(commit)).or_insert(LandedCopy {
                 id: commit.id,
                 committed_at: commit.date,
-            };
-            copies.insert(Authorship::of(&commit), copy);
+            });
         }
         Self(copies)
+    }
+
+    pub fn in_whole_history(graph: &CommitGraph<'_>) -> Self {
+        let span = Span {
+            as_of: None,
+            lookback_days: limits::DAYS,
+            preset: Preset::Standard,
+        };
+        Self::in_history(&History::load(graph.repo, graph.tip, span))
     }
 
     /// The copy of a branch's last commit. A rebase drops merges, so those are passed over.

@@ -5,7 +5,6 @@ use std::sync::OnceLock;
 use git_rework_core::model::{ObjectId, Progress};
 use git_rework_core::repo::config::Config;
 use git_rework_core::repo::git::Repository;
-use git_rework_core::repo::paths::skip::SkippedPaths;
 use rayon::prelude::*;
 
 use super::branch::Branches;
@@ -14,14 +13,14 @@ use super::extraction::{Extraction, Revision};
 use super::graph::CommitGraph;
 use super::lines::{self, DiffedRevision};
 use super::messages;
-use super::patch::Differ;
+use super::patch::{CommitRange, Differ};
 use super::revisions::{self, KnownHead};
 use crate::facts::ChangeRequest;
 use crate::store::digest;
 
 /// Raise this when the same inputs would give another extraction. Older ones stay in the store,
 /// and are made again.
-const METHOD: &str = "2";
+const METHOD: &str = "3";
 /// Neighbouring changes go to one thread, which then decides on each path once.
 const CHANGES_PER_TASK: usize = 8;
 
@@ -52,12 +51,7 @@ impl<'a> Extractor<'a> {
     }
 
     fn extract_some(&self, changes: &[ChangeRequest]) -> Vec<Extraction> {
-        let repo = self.graph.repo;
-        let mut differ = Differ {
-            repo,
-            skipped: SkippedPaths::new(repo, self.graph.tip.tree, &self.config.paths),
-            migrations: &self.config.audit.migrations,
-        };
+        let mut differ = Differ::new(self.graph.repo, self.graph.tip.tree, self.config);
         let mut extractions = Vec::new();
         for change in changes {
             extractions.push(self.extract(change, &mut differ));
@@ -99,7 +93,9 @@ impl<'a> Extractor<'a> {
         if self.graph.has_landed(head) {
             return None;
         }
-        let copies = self.copies.get_or_init(|| Copies::on_mainline(self.graph));
+        let copies = self
+            .copies
+            .get_or_init(|| Copies::in_whole_history(self.graph));
         let copy = copies.of_branch(self.graph, head)?;
         copy.was_made_by(change.merge_time()).then_some(copy.id)
     }
@@ -113,7 +109,9 @@ fn diff_revisions(
     let mut diffed: Vec<DiffedRevision> = Vec::new();
     for &KnownHead { id: head, at } in heads {
         let base = branches.base_of(head);
-        let patch = base.clone().and_then(|base| differ.patch(base, head));
+        let patch = base
+            .clone()
+            .and_then(|base| differ.patch(CommitRange { base, head }));
         let earlier = diffed
             .iter()
             .rev()

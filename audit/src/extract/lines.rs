@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use super::extraction::{Doubt, FirstLines, Revision};
-use super::patch::{Differ, Patch};
-use super::rewrite::{self, Fate};
+use super::patch::{CommitRange, Differ, Patch};
+use super::rewrite::{self, Fate, RewrittenLine};
 
 const DOUBTS_QUOTED: usize = 20;
 
@@ -28,29 +28,45 @@ pub(super) fn measure(
         ..FirstLines::default()
     };
     for lost in rewrite::compare(differ, first, last)?.lost {
-        match lost.fate {
-            Fate::Removed => lines.removed += 1,
-            Fate::Replaced => lines.replaced += 1,
-            Fate::Doubtful { old, new } => {
-                lines.replaced += 1;
-                lines.doubtful += 1;
-                if lines.doubts.len() < DOUBTS_QUOTED {
-                    let path = lost.path.to_string();
-                    lines.doubts.push(Doubt {
-                        path,
-                        line: lost.line + 1,
-                        old,
-                        new,
-                    });
-                }
-            }
-        }
+        lines.count(lost);
     }
     let before_last = revisions[..revisions.len() - 1].windows(2);
     lines.added_later_and_dropped = before_last
         .map(|pair| added_and_dropped(differ, &pair[0], &pair[1], last))
         .sum();
     Ok(lines)
+}
+
+/// The lines behind a change's count, for a person to check.
+pub(crate) fn rewritten_lines(
+    differ: &mut Differ<'_>,
+    first: CommitRange,
+    last: CommitRange,
+) -> Result<Vec<RewrittenLine>, String> {
+    let first = differ.patch(first)?;
+    let last = differ.patch(last)?;
+    Ok(rewrite::compare(differ, &first, &last)?.lost)
+}
+
+impl FirstLines {
+    fn count(&mut self, lost: RewrittenLine) {
+        match lost.fate {
+            Fate::Removed => self.removed += 1,
+            Fate::Replaced | Fate::Doubtful => self.replaced += 1,
+        }
+        if lost.fate != Fate::Doubtful {
+            return;
+        }
+        self.doubtful += 1;
+        if self.doubts.len() < DOUBTS_QUOTED {
+            self.doubts.push(Doubt {
+                path: lost.path,
+                line: lost.line,
+                old: lost.old,
+                new: lost.new.unwrap_or_default(),
+            });
+        }
+    }
 }
 
 fn needed_patch<'a>(name: &str, revision: Option<&'a DiffedRevision>) -> Result<&'a Patch, String> {

@@ -8,7 +8,7 @@ mod graph;
 mod lines;
 mod messages;
 mod patch;
-mod renames;
+mod places;
 mod revisions;
 mod rewrite;
 
@@ -16,3 +16,6 @@ pub use self::extraction::{Doubt, Revision};
 pub(crate) use self::extraction::{Extraction, FirstLines};
 pub(crate) use self::extractor::{Extractor, settings_digest};
 pub(crate) use self::graph::CommitGraph;
+pub(crate) use self::lines::rewritten_lines;
+pub(crate) use self::patch::{CommitRange, Differ};
+pub use self::rewrite::{Fate, RewrittenLine};

@@ -6,17 +6,25 @@ use std::hash::BuildHasher;
 use bstr::{BString, ByteSlice};
 use git_rework_core::engine::changes::{self, Change, Content, FileChange, Request, Side};
 use git_rework_core::model::{ObjectId, Progress};
+use git_rework_core::repo::config::Config;
 use git_rework_core::repo::git::{Bytes, Delta, Repository, Unreadable};
 use git_rework_core::repo::paths::Globs;
 use git_rework_core::repo::paths::skip::SkippedPaths;
 use git_rework_core::repo::text;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
+/// What a head has beyond a base.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct CommitRange {
+    pub base: ObjectId,
+    pub head: ObjectId,
+}
+
 /// Diffs revisions with the engine. Its errors say why a revision cannot be had.
-pub(super) struct Differ<'a> {
-    pub repo: &'a Repository,
-    pub skipped: SkippedPaths<'a>,
-    pub migrations: &'a Globs,
+pub(crate) struct Differ<'a> {
+    repo: &'a Repository,
+    skipped: SkippedPaths<'a>,
+    migrations: &'a Globs,
 }
 
 pub(super) struct Patch {
@@ -89,10 +97,19 @@ impl Patch {
     }
 }
 
-impl Differ<'_> {
-    pub fn patch(&mut self, base: ObjectId, head: ObjectId) -> Result<Patch, String> {
-        let base_tree = self.tree_of(base)?;
-        let tree = self.tree_of(head)?;
+impl<'a> Differ<'a> {
+    /// The attributes in `tip_tree` say which files count.
+    pub fn new(repo: &'a Repository, tip_tree: ObjectId, config: &'a Config) -> Self {
+        Self {
+            repo,
+            skipped: SkippedPaths::new(repo, tip_tree, &config.paths),
+            migrations: &config.audit.migrations,
+        }
+    }
+
+    pub(super) fn patch(&mut self, range: CommitRange) -> Result<Patch, String> {
+        let base_tree = self.tree_of(range.base)?;
+        let tree = self.tree_of(range.head)?;
         let change = self.change(
             self.repo
                 .read(|reader| reader.deltas(Some(base_tree), tree)),
@@ -123,7 +140,7 @@ impl Differ<'_> {
     }
 
     /// The change from one revision to another, in only the files that either of them touches.
-    pub fn between(&mut self, old: &Patch, new: &Patch) -> Result<Change, String> {
+    pub(super) fn between(&mut self, old: &Patch, new: &Patch) -> Result<Change, String> {
         let paths = old.paths_with(new);
         let folders: FxHashSet<&[u8]> = paths
             .iter()
@@ -138,7 +155,7 @@ impl Differ<'_> {
         self.change(deltas)
     }
 
-    pub fn content(&self, side: &Side) -> Result<Bytes, String> {
+    pub(super) fn content(&self, side: &Side) -> Result<Bytes, String> {
         self.repo
             .read(|reader| text::read(reader, &side.path, side.blob))
             .map_err(|why| why.to_string())

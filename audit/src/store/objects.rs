@@ -14,7 +14,7 @@ use walkdir::WalkDir;
 use super::database::Store;
 use crate::forge::{GitRemote, run_fetch};
 
-pub(crate) const MAINLINE: &str = "refs/rework/mainline";
+const MAINLINE: &str = "refs/rework/mainline";
 const KEPT: &str = "refs/rework/commits/";
 const COMMITS_PER_FETCH: usize = 500;
 /// How servers say that they lack a commit, or will not serve it by its id.

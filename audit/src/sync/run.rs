@@ -9,7 +9,6 @@ use serde_json::Value;
 use tracing::info_span;
 
 use super::stretch::Stretch;
-use crate::changes::reverts;
 use crate::changes::stored::{StoredExtractions, merged_requests};
 use crate::facts::{ChangeRequest, ChangeState, Issue, ProjectIdentity};
 use crate::forge::jira::Jira;
@@ -219,7 +218,6 @@ impl Copier<'_> {
             retries: true,
         };
         let changes = extractions.join(merged_requests(self.store, None)?)?;
-        reverts::on_mainline(self.store, self.workspace, &changes, progress)?;
         self.store.add_passes(&self.passes)?;
         let unmeasurable = changes
             .all

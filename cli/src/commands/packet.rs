@@ -1,5 +1,7 @@
 use clap::Args;
-use git_rework_audit::{ChangeRecord, ChangeSource, Doubt, Listing, Packet, Revision, Round};
+use git_rework_audit::{
+    ChangeRecord, ChangeSource, Fate, Listing, Packet, Revision, RewrittenLine, Round,
+};
 use git_rework_core::model::words::{UNKNOWN, count, number};
 use git_rework_core::model::{ObjectId, Revert};
 
@@ -55,7 +57,7 @@ fn document(packet: &Packet<'_>) -> Document {
         add_round(&mut document, round, number);
     }
     if !packet.reverts.is_empty() {
-        let rows = packet.reverts.iter().map(|entry| revert_row(&entry.revert));
+        let rows = packet.reverts.iter().map(revert_row);
         let titles = ["commit", "landed", "reason", "~subject"];
         document.heading("Reverts").table(Table::new(&titles, rows));
     }
@@ -68,10 +70,7 @@ fn document(packet: &Packet<'_>) -> Document {
             .heading("Defects")
             .table(defect_table(defects.iter().copied()));
     }
-    if !packet.doubts.is_empty() {
-        let lines = packet.doubts.iter().flat_map(doubt_lines);
-        document.heading("Doubtful lines").lines(lines.collect());
-    }
+    add_rewritten(&mut document, packet);
     add_diffs(&mut document, packet);
     if let Some(extraction) = packet.extraction {
         let replies: Vec<_> = packet.replies.iter().map(i64::to_string).collect();
@@ -212,12 +211,42 @@ fn revert_row(revert: &Revert) -> Vec<Text> {
     ]
 }
 
-fn doubt_lines(doubt: &Doubt) -> [Text; 3] {
-    [
-        Style::Faint.of(format!("{}:{}", doubt.path, doubt.line)),
-        Style::Removed.of(format!("- {}", doubt.old)),
-        Style::Added.of(format!("+ {}", doubt.new)),
-    ]
+fn add_rewritten(document: &mut Document, packet: &Packet<'_>) {
+    let rewritten = packet.rewritten.as_deref().unwrap_or_default();
+    if rewritten.is_empty() {
+        return;
+    }
+    let mut shown = Vec::new();
+    for run in rewritten.chunk_by(are_shown_together) {
+        let RewrittenLine { path, line, .. } = &run[0];
+        let doubt = if run[0].fate == Fate::Doubtful {
+            " (doubtful)"
+        } else {
+            ""
+        };
+        shown.push(Style::Faint.of(format!("{path}:{line}{doubt}")));
+        for line in run {
+            shown.push(Style::Removed.of(format!("- {}", line.old)));
+        }
+        for new in run.iter().filter_map(|line| line.new.as_ref()) {
+            shown.push(Style::Added.of(format!("+ {new}")));
+        }
+    }
+    shown.extend(left_out(packet.rewritten_left_out));
+    document
+        .heading("The rewritten lines, and what took their place")
+        .lines(shown);
+}
+
+/// Neighbours are, across a blank line too. A doubtful line stands alone, to be judged.
+fn are_shown_together(line: &RewrittenLine, next: &RewrittenLine) -> bool {
+    line.path == next.path
+        && next.line <= line.line + 2
+        && ![line.fate, next.fate].contains(&Fate::Doubtful)
+}
+
+fn left_out(lines: usize) -> Option<Text> {
+    (lines > 0).then(|| Style::Caution.of(format!("and {} more", count(lines, "line"))))
 }
 
 fn add_diffs(document: &mut Document, packet: &Packet<'_>) {
@@ -250,9 +279,7 @@ fn add_listing(document: &mut Document, listing: Option<&Listing>, style: fn(&st
         return;
     }
     let mut shown = tidy(lines, style);
-    if *lines_left_out > 0 {
-        shown.push(Style::Caution.of(format!("and {} more", count(*lines_left_out, "line"))));
-    }
+    shown.extend(left_out(*lines_left_out));
     document.lines(shown);
 }
 

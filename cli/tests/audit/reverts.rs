@@ -69,7 +69,7 @@ fn a_silent_inverse_is_a_revert_but_a_deletion_that_restores_nothing_is_not() {
 }
 
 #[test]
-fn a_change_request_may_announce_the_revert_and_undoing_that_is_a_reland() {
+fn a_revert_that_only_a_title_announces_is_a_candidate_and_undoing_that_is_a_reland() {
     let mut project = Project::on(Forge::Github);
     merge(&mut project, "a", Style::Merge);
     let switch = |project: &mut Project, title: &str, flag: &str| {
@@ -81,10 +81,13 @@ fn a_change_request_may_announce_the_revert_and_undoing_that_is_a_reland() {
     };
     let revert = switch(&mut project, "Revert \"Add a\"", "off");
     switch(&mut project, "Revert \"Revert \"Add a\"\"", "on");
-    assert_eq!(
-        project.synced().column("reverted_by"),
-        json!([[revert], [], []])
-    );
+    let user = project.synced();
+    assert_eq!(user.column("reverted_by"), json!([[], [], []]));
+    let queue = user.json("classify --kind revert");
+    assert_eq!(queue.as_array().unwrap().len(), 1, "{queue:#}");
+    let item = queue[0]["item"].as_str().unwrap();
+    user.ok(&format!("classify --item {item} --answer operational"));
+    assert_eq!(user.column("reverted_by"), json!([[revert], [], []]));
 }
 
 #[test]

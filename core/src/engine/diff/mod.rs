@@ -8,7 +8,6 @@ mod differ;
 mod essence;
 mod hunk;
 mod interner;
-pub mod likeness;
 mod text;
 
 pub use self::differ::Differ;
