@@ -2,6 +2,7 @@
 
 mod audit;
 mod cache;
+mod check;
 mod classify;
 mod commits;
 mod compare;
@@ -31,6 +32,7 @@ const EXAMPLES: &str = "\
 Examples:
   git rework                              The one-screen answer for this repository
   git rework show 8dc1f60                 Which of a commit's lines were lost, and to what
+  git rework check                        What your branch and work tree would undo if merged
   git rework -o rework.html               The same answer as a page to share
   git rework commits --me --window 14     How your own recent commits held up
   git rework compare ~/src                Agent against unmarked work, over many checkouts
@@ -58,6 +60,7 @@ enum Command {
     Report(report::ReportArgs),
     Commits(commits::CommitsArgs),
     Show(show::ShowArgs),
+    Check(check::CheckArgs),
     Compare(compare::CompareArgs),
     Map(map::MapArgs),
     Survival(survival::SurvivalArgs),
@@ -89,6 +92,7 @@ impl Cli {
         match self.command.unwrap_or(Command::Report(self.report)) {
             Command::Report(args) => args.run(),
             Command::Show(args) => args.run(),
+            Command::Check(args) => args.run(),
             Command::Compare(args) => args.run(),
             Command::Map(args) => args.run(),
             Command::Survival(args) => args.run(),

@@ -160,7 +160,7 @@ impl fmt::Display for Finding {
     }
 }
 
-const REFETCH: &str =
+pub const REFETCH: &str =
     "Run `git fetch --refetch --no-filter` in a partial clone, or else `git fsck`.";
 
 pub fn cut_short(name: &Name) -> Finding {

@@ -16,6 +16,10 @@ pub const LINES_PER_COMMIT: usize = 10_000_000;
 pub const MESSAGE_BYTES: usize = 1 << 20;
 /// A larger commit cannot be read, and history ends after it.
 pub const COMMIT_BYTES: usize = 4 * FILE_BYTES;
+/// With more untracked files than this, a check of the work tree reads none.
+pub const UNTRACKED_FILES: usize = 2_000;
+/// Nor does it read a larger one.
+pub const UNTRACKED_FILE_BYTES: u64 = 512 << 10;
 /// A larger git-ai note is skipped and counted.
 pub const NOTE_BYTES: usize = 32 << 20;
 /// A larger labels or judgments file is refused.

@@ -80,15 +80,7 @@ impl Run {
 
     /// The page of a commit on the forge.
     pub fn link(&self, commit: ObjectId) -> Option<String> {
-        let url = self.url.as_deref()?;
-        let is_web = url.starts_with("https://") || url.starts_with("http://");
-        // GitHub, GitLab and Gitea all answer at /commit/.
-        let page = if url.contains("//bitbucket.org/") {
-            "commits"
-        } else {
-            "commit"
-        };
-        is_web.then(|| format!("{url}/{page}/{commit}"))
+        commit_page(self.url.as_deref()?, commit)
     }
 }
 
@@ -113,4 +105,16 @@ pub struct Workflow {
 impl Workflow {
     /// Stands for a branch whose name nothing gives away.
     pub const UNNAMED: &str = "BRANCH";
+}
+
+/// The page of a commit, given that of its repository.
+pub fn commit_page(url: &str, commit: ObjectId) -> Option<String> {
+    let is_web = url.starts_with("https://") || url.starts_with("http://");
+    // GitHub, GitLab and Gitea all answer at /commit/.
+    let page = if url.contains("//bitbucket.org/") {
+        "commits"
+    } else {
+        "commit"
+    };
+    is_web.then(|| format!("{url}/{page}/{commit}"))
 }

@@ -31,6 +31,24 @@ pub fn heads(repo: &Repository) -> Result<BTreeMap<u32, ObjectId>> {
     Ok(heads)
 }
 
+/// The head of one pull request, if the clone has it.
+pub fn head(repo: &Repository, number: u32) -> Option<ObjectId> {
+    let mut folders = NAMESPACES.iter().chain(&TRACKING);
+    folders.find_map(|folder| {
+        let mut ends = ["/head", ""].into_iter();
+        ends.find_map(|end| repo.find_commit(&format!("{folder}/{number}{end}")))
+    })
+}
+
+/// Reads `#418`, `!418`, or a number too short to be an id.
+pub fn typed_number(typed: &str) -> Option<u32> {
+    match typed.strip_prefix(['#', '!']) {
+        Some(digits) => digits.parse().ok(),
+        None if typed.len() < ObjectId::LEAST_DIGITS => typed.parse().ok(),
+        None => None,
+    }
+}
+
 fn parse(line: &[u8]) -> Option<(u32, ObjectId)> {
     let (id, name) = line.to_str().ok()?.split_once(' ')?;
     Some((number_of(name)?, id.parse().ok()?))

@@ -123,7 +123,7 @@ impl Pointer {
 }
 
 /// The lines of a blob in `range` that are not blank.
-fn solid_lines(
+pub(crate) fn solid_lines(
     reader: &mut Reader,
     path: &str,
     blob: ObjectId,

@@ -1,9 +1,35 @@
 //! Finds the commit that a user names, however long ago it landed.
 
-use crate::engine::history::{History, Span, landed_request};
-use crate::model::{Error, ObjectId, Result, Time, limits};
+use serde::Serialize;
+
+use crate::engine::history::{History, Span, landed_request, workflow};
+use crate::model::{Error, Name, ObjectId, Result, SCHEMA, Time, limits};
 use crate::repo::git::Commit;
 use crate::repo::project::Project;
+use crate::repo::pulls;
+
+/// Where the commit that a user names stands.
+pub(super) enum Whereabouts {
+    Landed(Located),
+    Unmerged(Unmerged),
+    /// The name may still be a path's. If not, this is the error.
+    NoCommit(Error),
+}
+
+/// A commit that the mainline does not have.
+#[derive(Clone, Debug, Serialize)]
+pub struct Unmerged {
+    pub schema: u32,
+    pub repository: Name,
+    pub commit: ObjectId,
+    pub subject: String,
+    /// Always `None`, which tells this from a commit that has landed.
+    pub landed_at: Option<Time>,
+    /// The branch that lacks it.
+    pub mainline: String,
+    #[serde(skip)]
+    pub is_rev_given: bool,
+}
 
 /// A commit that has landed.
 pub(super) struct Located {
@@ -13,36 +39,78 @@ pub(super) struct Located {
 }
 
 /// `wanted` is a revision, or a pull request's number.
-pub(super) fn locate(project: &Project, wanted: &str) -> Result<Located> {
-    if let Some(number) = request_number(wanted) {
-        if let Some(found) = search(project, |commit| landed_request(commit) == Some(number)) {
-            return Ok(found);
-        }
-        if project.repo.find_commit(wanted).is_none() {
-            return Err(Error::repository(
-                format!("no commit on the mainline names pull request #{number}"),
-                "Give the commit's id.",
-            ));
-        }
+pub(super) fn locate(project: &Project, wanted: &str, rev: Option<&str>) -> Result<Whereabouts> {
+    let repo = &project.repo;
+    let number = pulls::typed_number(wanted);
+    if number.is_some()
+        && let Some(found) = search(project, |commit| landed_request(commit) == number)
+    {
+        return Ok(Whereabouts::Landed(found));
     }
-    let id = project.repo.resolve(wanted)?;
-    search(project, |commit| commit.id == id).ok_or_else(|| has_not_landed(id))
+    let pulled = number.and_then(|number| pulls::head(repo, number));
+    let Some(id) = pulled.or_else(|| repo.find_commit(wanted)) else {
+        return Ok(Whereabouts::NoCommit(names_nothing(
+            project, wanted, number,
+        )));
+    };
+    if let Some(mainline) = mainline_without(project, id, rev)? {
+        let commit = repo.read(|reader| reader.commit(id));
+        return Ok(Whereabouts::Unmerged(Unmerged {
+            schema: SCHEMA,
+            repository: project.name.clone(),
+            commit: id,
+            subject: commit
+                .map_err(|why| repo.explain(why))?
+                .subject()
+                .to_owned(),
+            landed_at: None,
+            mainline,
+            is_rev_given: rev.is_some(),
+        }));
+    }
+    let found = search(project, |commit| commit.id == id);
+    found
+        .map(Whereabouts::Landed)
+        .ok_or_else(|| landed_later(id))
 }
 
-pub(super) fn has_not_landed(id: ObjectId) -> Error {
+/// The name of the mainline, if that lacks the commit. A feature branch that is merely checked
+/// out is no mainline.
+fn mainline_without(project: &Project, id: ObjectId, rev: Option<&str>) -> Result<Option<String>> {
+    let repo = &project.repo;
+    let lacks = |tip| Ok::<_, Error>(repo.merge_base(tip, &[id])? != Some(id));
+    if let Some(default) = workflow::default_branch_left(project)
+        && lacks(repo.resolve(&default)?)?
+    {
+        return Ok(Some(default.to_string()));
+    }
+    let name = rev
+        .map(str::to_owned)
+        .or_else(|| repo.branch_behind("HEAD"));
+    Ok(lacks(project.tip.id)?.then(|| name.unwrap_or_else(|| "HEAD".to_owned())))
+}
+
+fn names_nothing(project: &Project, wanted: &str, number: Option<u32>) -> Error {
+    if let Some(number) = number {
+        return Error::repository(
+            format!("no commit on the mainline names pull request #{number}"),
+            "Give the commit's id. For one that is still open, run `git rework check BRANCH`.",
+        );
+    }
+    project.repo.damage().unwrap_or_else(|| {
+        let root = project.repo.root().display();
+        Error::repository(
+            format!("{wanted:?} names no single commit in {root}, and no committed file or folder"),
+            "Check the spelling, give more digits of the id, or fetch the commit first.",
+        )
+    })
+}
+
+pub(super) fn landed_later(id: ObjectId) -> Error {
     Error::repository(
-        format!("{} has not landed on this mainline", id.short()),
-        "Name its branch with --rev, or give a later --as-of.",
+        format!("{} has not landed on this mainline by as-of", id.short()),
+        "Give a later --as-of.",
     )
-}
-
-/// Reads `#418`, `!418`, or a number too short to be an id.
-fn request_number(wanted: &str) -> Option<u32> {
-    match wanted.strip_prefix(['#', '!']) {
-        Some(digits) => digits.parse().ok(),
-        None if wanted.len() < ObjectId::LEAST_DIGITS => wanted.parse().ok(),
-        None => None,
-    }
 }
 
 /// History is read further back only as long as the commit is not found.

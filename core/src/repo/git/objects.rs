@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 use super::commit::Commit;
 use super::ids::to_gix;
 use super::packs::{Bytes, Object, Unpacker};
+use super::unwritten::Unwritten;
 use crate::model::{ObjectId, limits};
 
 const DELTA_CACHE_BYTES: usize = 16 << 20;
@@ -54,12 +55,17 @@ impl fmt::Display for Unreadable {
 pub struct Reader {
     unpacker: Unpacker,
     objects: gix::OdbHandle,
+    unwritten: Unwritten,
     /// Small trees that gix read. It keeps no loose object.
     trees: FxHashMap<ObjectId, Bytes>,
 }
 
 impl Reader {
-    pub(super) fn new(repo: &gix::ThreadSafeRepository, unpacker: Unpacker) -> Self {
+    pub(super) fn new(
+        repo: &gix::ThreadSafeRepository,
+        unpacker: Unpacker,
+        unwritten: Unwritten,
+    ) -> Self {
         let mut objects = repo.to_thread_local().objects;
         objects.set_pack_cache(|| {
             Box::new(gix::odb::pack::cache::lru::MemoryCappedHashmap::new(
@@ -69,12 +75,14 @@ impl Reader {
         Self {
             unpacker,
             objects,
+            unwritten,
             trees: FxHashMap::default(),
         }
     }
 
     fn object(&mut self, id: ObjectId, wanted: Kind) -> Result<Bytes, Unreadable> {
-        let object = match self.unpacker.read(to_gix(&id)) {
+        let packed = self.unpacker.read(to_gix(&id));
+        let object = match packed.or_else(|| self.unwritten.get(id)) {
             Some(object) => object,
             None => self.ask_gix(id)?,
         };

@@ -10,6 +10,7 @@ use super::command::Git;
 use super::ids::from_gix;
 use super::objects::{Reader, Unreadable};
 use super::packs::{self, Unpacker};
+use super::unwritten::Unwritten;
 use crate::model::{Error, ObjectId, Result, limits};
 
 /// An open repository, shared between threads.
@@ -19,6 +20,7 @@ pub struct Repository {
     shallow: FxHashSet<ObjectId>,
     origin: Option<String>,
     packs: Arc<[gix::odb::pack::Bundle]>,
+    pub(super) unwritten: Unwritten,
     /// Idle readers, kept for the objects that they have cached.
     readers: Mutex<Vec<Reader>>,
 }
@@ -63,6 +65,7 @@ impl Repository {
             origin,
             common_dir,
             inner: repo.into_sync(),
+            unwritten: Unwritten::default(),
             readers: Mutex::default(),
         })
     }
@@ -98,8 +101,10 @@ impl Repository {
     /// Lends this thread a reader of objects.
     pub fn read<T>(&self, work: impl FnOnce(&mut Reader) -> T) -> T {
         let idle = self.idle_readers().pop();
-        let mut reader =
-            idle.unwrap_or_else(|| Reader::new(&self.inner, Unpacker::new(self.packs.clone())));
+        let mut reader = idle.unwrap_or_else(|| {
+            let unpacker = Unpacker::new(self.packs.clone());
+            Reader::new(&self.inner, unpacker, self.unwritten.clone())
+        });
         let result = work(&mut reader);
         self.idle_readers().push(reader);
         result

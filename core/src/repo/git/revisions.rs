@@ -11,6 +11,15 @@ use super::objects::Unreadable;
 use super::repository::Repository;
 use crate::model::{Error, ObjectId, Result};
 
+const USUAL_DEFAULTS: [&str; 6] = [
+    "origin/main",
+    "origin/master",
+    "origin/trunk",
+    "main",
+    "master",
+    "trunk",
+];
+
 impl Repository {
     /// The commit that a revision names, if any.
     pub fn find_commit(&self, revision: &str) -> Option<ObjectId> {
@@ -55,6 +64,16 @@ impl Repository {
         let repo = self.inner.to_thread_local();
         let reference = repo.find_reference(symbolic).ok()?;
         Some(reference.target().try_name()?.shorten().to_string())
+    }
+
+    /// The branch that pull requests merge into, as far as this clone tells.
+    pub fn default_branch(&self) -> Option<String> {
+        let declared = match self.work_tree() {
+            Some(_) => self.branch_behind("refs/remotes/origin/HEAD"),
+            None => self.branch_behind("HEAD"),
+        };
+        let mut names = declared.into_iter().chain(USUAL_DEFAULTS.map(String::from));
+        names.find(|name| self.find_commit(name).is_some())
     }
 
     /// The commit that a revision names, or an error that says why there is none.

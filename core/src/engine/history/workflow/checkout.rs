@@ -2,21 +2,19 @@
 
 use crate::engine::history::graph::SKEW_DAYS;
 use crate::model::Name;
-use crate::repo::git::Repository;
 use crate::repo::project::Project;
 
 /// Branches on which teams land their work, whichever the default is.
 const SHARED: [&str; 6] = ["main", "master", "trunk", "develop", "development", "dev"];
-const USUAL_DEFAULTS: [&str; 4] = ["origin/main", "origin/master", "main", "master"];
 
 /// The default branch, if HEAD is measured for want of `--rev` and has left it.
-pub(super) fn default_branch_left(project: &Project) -> Option<Name> {
+pub fn default_branch_left(project: &Project) -> Option<Name> {
     let repo = &project.repo;
     // HEAD of a bare repository is its default branch.
     if project.is_rev_given || repo.work_tree().is_none() {
         return None;
     }
-    let default = default_branch(repo)?;
+    let default = repo.default_branch()?;
     if let Some(current) = repo.branch_behind("HEAD")
         && (SHARED.contains(&current.as_str()) || default.trim_start_matches("origin/") == current)
     {
@@ -32,13 +30,4 @@ pub(super) fn default_branch_left(project: &Project) -> Option<Name> {
         .any(|commit| commit.id == project.tip.id)
     });
     (!is_on_it).then(|| default.as_str().into())
-}
-
-fn default_branch(repo: &Repository) -> Option<String> {
-    repo.branch_behind("refs/remotes/origin/HEAD").or_else(|| {
-        let mut usual = USUAL_DEFAULTS.into_iter();
-        usual
-            .find(|name| repo.find_commit(name).is_some())
-            .map(str::to_owned)
-    })
 }

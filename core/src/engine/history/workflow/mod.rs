@@ -4,6 +4,7 @@ mod checkout;
 mod ignore_revs;
 mod releases;
 
+pub use self::checkout::default_branch_left;
 use super::landed::{History, Undated};
 use crate::model::run::Workflow;
 use crate::repo::project::Project;
@@ -18,7 +19,7 @@ pub fn examine(project: &Project, history: &History) -> Workflow {
         .is_some_and(|asked| asked > history.as_of.plus_days(1));
     Workflow {
         integration_branch: releases::integration_branch(&project.repo, history),
-        default_branch: checkout::default_branch_left(project),
+        default_branch: default_branch_left(project),
         replayed_commits: replayed.count() as u32,
         stale_ignore_revs: ignore_revs::stale_entries(project, history),
         unreadable_commit: history.gap.map(|why| why.to_string().as_str().into()),

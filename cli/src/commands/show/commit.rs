@@ -1,80 +1,26 @@
+//! What became of one commit's lines, as a document.
+
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
-use std::path::PathBuf;
 
-use clap::Args;
 use git_rework_core::engine::explain::excerpt::{Excerpt, Quoted};
 use git_rework_core::inspect::show::{Exchange, Forgiven, Shown, ThrownAway};
 use git_rework_core::model::words::{age, count, number, percent};
-use git_rework_core::model::{Cohort, ObjectId, Preset, Progress, Row, Status};
-use git_rework_core::pipeline::Sources;
-use git_rework_core::pipeline::labels::Labels;
+use git_rework_core::model::{Cohort, ObjectId, Row, Status};
 
-use super::TextOrJson;
-use super::report::scope::stopped_clock;
-use crate::args::Shared;
-use crate::failure::Outcome;
-use crate::output::{self, Output};
+use crate::commands::report::scope::stopped_clock;
 use crate::render::{Document, Style, Table, Text, cells};
 
-const LINES_OF_HUNK: usize = 20;
 const HUNKS_OF_COMMIT: usize = 8;
 const RANGES_LISTED: usize = 4;
 
-/// Which of a commit's lines were lost, when and to which commit, and whose young lines it removed
-#[derive(Args)]
-pub struct ShowArgs {
-    /// Any revision, a merge, or a pull request's number such as 418 or '#418'
-    commit: String,
-    /// A work tree or a bare repository [default: .]
-    repo: Option<PathBuf>,
-    /// [default: text]
-    #[arg(long)]
-    format: Option<TextOrJson>,
-    #[command(flatten)]
-    output: Output,
-    /// Quote every line, also of later losses and of what this commit removed. JSON always does
-    #[arg(long)]
-    all: bool,
-    /// Override roles from a CSV with the columns commit,role
-    #[arg(long, value_name = "FILE")]
-    labels: Option<PathBuf>,
-    #[command(flatten)]
-    shared: Shared,
+pub(super) struct CommitView {
+    /// Whether every line is quoted.
+    pub all: bool,
 }
 
-impl ShowArgs {
-    pub fn run(&self) -> Outcome {
-        let format = self.output.format(self.format)?;
-        let options = self.shared.enter()?;
-        if options.preset != Preset::Standard {
-            output::tell(
-                "note",
-                "show follows lines by the standard preset, so its counts can differ from the \
-                 published ones.",
-            );
-        }
-        let limit = if self.all || matches!(format, TextOrJson::Json) {
-            usize::MAX
-        } else {
-            LINES_OF_HUNK
-        };
-        let repo = self.shared.repository(self.repo.as_deref());
-        let labels = self.labels.as_deref().map(Labels::read).transpose()?;
-        let sources = Sources {
-            labels,
-            ..self.shared.sources()?
-        };
-        let progress = Progress::default();
-        let shown = output::with_progress("Diffing files", &progress, || {
-            Shown::of(&repo, &self.commit, &options, &sources, limit, &progress)
-        })?;
-        output::warn(&shown.findings);
-        format.write(&self.output, &shown, || self.document(&shown))?;
-        self.shared.conclude(&shown.findings)
-    }
-
-    fn document(&self, shown: &Shown) -> Document {
+impl CommitView {
+    pub fn document(&self, shown: &Shown) -> Document {
         let mut document = Document::default();
         document
             .heading(title(shown.commit, &shown.subject))
@@ -157,7 +103,8 @@ impl ShowArgs {
     }
 }
 
-fn title(commit: ObjectId, subject: &str) -> Text {
+/// A commit by its id and subject.
+pub fn title(commit: ObjectId, subject: &str) -> Text {
     Style::Code.of(commit.short()) + " " + Style::Foreign.of(subject)
 }
 
@@ -260,7 +207,7 @@ fn writer(shown: &Shown) -> String {
 pub fn diff(excerpt: &Excerpt) -> Vec<Text> {
     let lost = excerpt.lost.iter().map(|loss| &loss.quoted);
     let all = lost.clone().chain(&excerpt.replaced_by);
-    let margin = all.map(indentation).min().unwrap_or(0);
+    let margin = margin(all);
     let mut lines = vec![place_and_causes(excerpt)];
     lines.extend(lost.map(|quoted| diff_line(Style::Removed, '-', quoted, margin)));
     if excerpt.more_lost > 0 {
@@ -273,11 +220,17 @@ pub fn diff(excerpt: &Excerpt) -> Vec<Text> {
     lines
 }
 
+/// The indentation that all these lines share.
+pub fn margin<'a>(lines: impl Iterator<Item = &'a Quoted>) -> usize {
+    lines.map(indentation).min().unwrap_or(0)
+}
+
 fn indentation(quoted: &Quoted) -> usize {
     quoted.text.len() - quoted.text.trim_start_matches([' ', '\t']).len()
 }
 
-fn diff_line(style: Style, sign: char, quoted: &Quoted, margin: usize) -> Text {
+/// One quoted line with its number, less `margin` bytes of indentation.
+pub fn diff_line(style: Style, sign: char, quoted: &Quoted, margin: usize) -> Text {
     let number = Style::Faint.of(format!("{:>6} ", quoted.line));
     number + style.of(format!("{sign} {}", &quoted.text[margin..]))
 }

@@ -1,0 +1,217 @@
+//! What a merge would undo, told before it is made.
+//!
+//! The merge is tried in memory (`trial`), and its net change is put on top of the target as one
+//! commit (`proposal`). The history is then replayed as for any report, so that the ledger and the
+//! revert finder judge the proposal by the rules by which they would judge it after landing.
+
+mod authorship;
+mod neighbours;
+mod proposal;
+mod quote;
+mod returns;
+mod three_way;
+mod trial;
+mod undoes;
+
+use std::path::Path;
+
+use rustc_hash::FxHashSet;
+use serde::Serialize;
+use tracing::info_span;
+
+pub use self::neighbours::{CorrectedFile, Replaced};
+pub use self::proposal::Wanted;
+use self::proposal::{Branch, Proposal};
+pub use self::quote::UndoneFile;
+pub use self::returns::Return;
+use self::undoes::UndoSearch;
+pub use self::undoes::{Undo, UndoExtent, Undoer};
+use crate::engine::changes::{Change, Content, FileChange};
+use crate::engine::history::{NodeIndex, landed_request};
+use crate::model::finding::{self, FindingKind};
+use crate::model::time::DAY;
+use crate::model::words::{count, number};
+use crate::model::{
+    Error, Finding, Name, ObjectId, Options, Preset, Progress, Result, SCHEMA, limits,
+};
+use crate::pipeline::{Annotated, Sources};
+use crate::repo::git::Repository;
+use crate::repo::project::Project;
+
+/// What merging a branch would do to the work that has landed.
+#[derive(Clone, Debug, Serialize)]
+pub struct Checked {
+    pub schema: u32,
+    pub repository: Name,
+    /// Its page on its forge.
+    pub url: Option<Name>,
+    /// What was checked, in words.
+    pub branch: String,
+    /// `None` for work that is not committed.
+    pub head: Option<ObjectId>,
+    /// What it would merge into.
+    pub target: String,
+    pub target_commit: ObjectId,
+    pub base: ObjectId,
+    pub window: u32,
+    pub lookback: u32,
+    /// The target's commit that landed it, if one has. Then nothing is judged.
+    pub landed_as: Option<ObjectId>,
+    /// How many files the merge would change.
+    pub changed_files: usize,
+    /// Files in which some changes could not be judged.
+    pub conflicts: Vec<String>,
+    /// What no message owns up to comes first, and of that the fixes.
+    pub undoes: Vec<Undo>,
+    /// One for each of `undoes` that is a revert.
+    pub brings_back: Vec<Return>,
+    /// Commits of `undoes` are left out.
+    pub replaces: Vec<Replaced>,
+    pub corrected_files: Vec<CorrectedFile>,
+    pub findings: Vec<Finding>,
+}
+
+impl Checked {
+    /// [`Options::rev`] names the target, which is otherwise the default branch.
+    pub fn of(
+        path: &Path,
+        wanted: &Wanted,
+        options: &Options,
+        sources: &Sources,
+        progress: &Progress,
+    ) -> Result<Self> {
+        let repo = Repository::discover(path)?;
+        let target = options.rev.clone();
+        let target = target.unwrap_or_else(|| wanted.usual_target(&repo));
+        let options = Options {
+            rev: Some(target.clone()),
+            preset: Preset::Standard,
+            ..options.clone()
+        };
+        let mut project = Project::open(repo, &options)?;
+        let proposal = info_span!("merge")
+            .in_scope(|| Proposal::of(&project, Branch::of(&project.repo, wanted)?))?;
+        let mut checked = Self::blank(&project, &proposal, &target);
+        if proposal.squash.tree != proposal.target.tree {
+            append(&mut project, &proposal);
+            checked.judge(&Annotated::of(&project, sources, progress)?, &proposal)?;
+        }
+        Ok(checked)
+    }
+
+    /// How many commits are undone with no message that says so.
+    pub fn unsaid(&self) -> usize {
+        self.undoes.iter().filter(|undo| !undo.said).count()
+    }
+
+    fn blank(project: &Project, proposal: &Proposal, target: &str) -> Self {
+        let branch = &proposal.branch;
+        let head = branch.is_committed.then_some(branch.head.id);
+        let untracked = branch.unread_untracked;
+        Self {
+            schema: SCHEMA,
+            repository: project.name.clone(),
+            url: project.url.clone(),
+            branch: branch.name.clone(),
+            head,
+            target: proposal::shortened(target),
+            target_commit: proposal.target.id,
+            base: proposal.base,
+            window: project.window,
+            lookback: project.lookback,
+            landed_as: head.filter(|&head| head == proposal.base),
+            changed_files: 0,
+            conflicts: proposal.conflicts.iter().map(ToString::to_string).collect(),
+            undoes: Vec::new(),
+            brings_back: Vec::new(),
+            replaces: Vec::new(),
+            corrected_files: Vec::new(),
+            findings: Vec::from_iter(untracked.map(|files| untracked_unread(project, files))),
+        }
+    }
+
+    fn judge(&mut self, annotated: &Annotated<'_>, proposal: &Proposal) -> Result<()> {
+        self.landed_as = squashed_as(annotated, proposal);
+        if self.landed_as.is_some() {
+            self.conflicts.clear();
+            return Ok(());
+        }
+        let node = annotated.history.nodes.len() - 1;
+        let change = &annotated.replayed().changes[node].net;
+        if let Some(why) = change.gap().filter(|_| change.unknown.is_some()) {
+            return Err(Error::repository(
+                format!("{} cannot be checked: {why}", self.branch),
+                "Check a part of it as a range, or fetch what is missing.",
+            ));
+        }
+        annotated.fixes();
+        let _stage = info_span!("check").entered();
+        self.changed_files = change.files.len();
+        self.undoes = UndoSearch::new(annotated, proposal, node).run();
+        self.brings_back = returns::among(annotated, &self.undoes);
+        let undone: FxHashSet<_> = self.undoes.iter().map(|it| it.original.commit).collect();
+        self.replaces = neighbours::replaced(annotated, node);
+        self.replaces
+            .retain(|replaced| !undone.contains(&replaced.writer.commit));
+        self.corrected_files = neighbours::corrected(annotated, node);
+        self.findings.extend(doubts(annotated, node));
+        Ok(())
+    }
+}
+
+/// Makes the proposal the project's tip. The lookback still counts from the target's last commit,
+/// or a quiet repository would have no history to check against.
+fn append(project: &mut Project, proposal: &Proposal) {
+    let pause = proposal.squash.date.since(proposal.target.date) / DAY;
+    project.lookback = limits::DAYS.min(project.lookback + pause as u32);
+    project.tip = proposal.squash.clone();
+    project.as_of = None;
+}
+
+/// The commit that landed a pull request by a squash or a rebase, which its head does not show.
+fn squashed_as(annotated: &Annotated<'_>, proposal: &Proposal) -> Option<ObjectId> {
+    let number = proposal.branch.pull_request?;
+    let history = &annotated.history;
+    let recent = history.nodes.iter().rev().skip(1).map(|node| &node.commit);
+    let mut landed = recent.chain(&history.older);
+    let squash = landed.find(|commit| landed_request(commit) == Some(number))?;
+    // An earlier commit can only have meant an issue of that number.
+    (squash.date >= proposal.branch.head.date).then_some(squash.id)
+}
+
+/// What is missing of the history of the files that the proposal changes.
+fn doubts(annotated: &Annotated<'_>, node: NodeIndex) -> Option<Finding> {
+    let Annotated {
+        project, history, ..
+    } = annotated;
+    if history.is_cut_short(&project.repo) {
+        return Some(finding::cut_short(&project.name));
+    }
+    let changes = &annotated.replayed().changes;
+    let files = changes[node].net.files.iter();
+    let paths: FxHashSet<_> = files.map(FileChange::old_path).collect();
+    let is_lacking = |change: &Change| {
+        let mut sides = change.sides();
+        change.unknown.is_some()
+            || sides.any(|side| side.content == Content::Missing && paths.contains(&side.path))
+    };
+    let lacking = changes.iter().filter(|change| is_lacking(&change.net));
+    let lacking = lacking.count() + usize::from(history.gap.is_some());
+    (lacking > 0).then(|| {
+        let message = format!(
+            "objects of {} are missing or past a limit, so an undo may go unseen",
+            count(lacking, "commit")
+        );
+        let kind = FindingKind::Partial;
+        Finding::new(&project.name, kind, message, finding::REFETCH)
+    })
+}
+
+fn untracked_unread(project: &Project, files: usize) -> Finding {
+    let message = format!(
+        "left out {} untracked files, so code that moved into one seems deleted",
+        number(files)
+    );
+    let remedy = "Add them with `git add`, or list them in .gitignore.";
+    Finding::new(&project.name, FindingKind::Oversized, message, remedy)
+}

@@ -1,0 +1,240 @@
+//! The landed work that a proposal takes back.
+//!
+//! That is what the revert finder would report once the proposal had landed. Before a merge a
+//! question costs little, so three kinds of loss need only one file's part taken back: that of a
+//! fix, that of a revert, and what a merge into the branch dropped.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+use super::authorship;
+use super::proposal::Proposal;
+use super::quote::{Quoter, UndoneFile};
+use crate::engine::changes::Change;
+use crate::engine::history::NodeIndex;
+use crate::engine::reverts::explicit::is_titled_revert;
+use crate::engine::reverts::inverse::{self, Circumstance, Extent, Later, Part, Taken, Undoing};
+use crate::engine::reverts::suspects;
+use crate::inspect::Mention;
+use crate::model::{CommitKind, Evidence, ObjectId, Revert};
+use crate::pipeline::Annotated;
+use crate::repo::git::Commit;
+
+/// A landed commit whose work a merge would take back.
+#[derive(Clone, Debug, Serialize)]
+pub struct Undo {
+    #[serde(flatten)]
+    pub original: Mention,
+    /// Whether a message on the branch owns up to it.
+    pub said: bool,
+    /// Its lines that go or, in a file where those are more, the lines that come back.
+    /// `None` if it is older than the lookback.
+    pub lines: Option<usize>,
+    /// `fix`, `revert` or `change`.
+    pub kind: CommitKind,
+    pub extent: UndoExtent,
+    /// The commit of the branch that does it. `None` if it is not committed, or cannot be told.
+    pub undone_by: Option<Undoer>,
+    pub files: Vec<UndoneFile>,
+}
+
+/// How much of a commit is taken back.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum UndoExtent {
+    Whole,
+    Part,
+    /// Tests that it brought, and nothing else.
+    Tests,
+    /// It is older than the lookback, and known only from a message.
+    Unknown,
+}
+
+/// A commit of the branch.
+#[derive(Clone, Debug, Serialize)]
+pub struct Undoer {
+    pub commit: ObjectId,
+    pub subject: String,
+    pub is_merge: bool,
+}
+
+/// What speaks for one landed commit's being undone.
+#[derive(Default)]
+struct Lead<'a> {
+    /// Its lines that the proposal removes.
+    taken: Vec<Taken<'a>>,
+    /// What the finder says of it.
+    found: Option<&'a Revert>,
+    is_revert: bool,
+}
+
+/// Judges one proposal, which is the last commit of a history.
+pub(super) struct UndoSearch<'a> {
+    annotated: &'a Annotated<'a>,
+    proposal: &'a Proposal,
+    node: NodeIndex,
+    change: &'a Change,
+    later: Later<'a>,
+}
+
+impl<'a> UndoSearch<'a> {
+    pub fn new(annotated: &'a Annotated<'a>, proposal: &'a Proposal, node: NodeIndex) -> Self {
+        let change = &annotated.replayed().changes[node].net;
+        Self {
+            annotated,
+            proposal,
+            node,
+            change,
+            later: Later::new(change),
+        }
+    }
+
+    /// The most important first.
+    pub fn run(&self) -> Vec<Undo> {
+        let leads = self.leads().into_iter().rev();
+        let mut undoes: Vec<_> = leads
+            .filter_map(|(original, lead)| self.judge(original, &lead))
+            .collect();
+        for revert in self.found() {
+            let is_listed = |undo: &Undo| revert.undone.contains(&undo.original.commit);
+            if revert.evidence == Evidence::Message && !undoes.iter().any(is_listed) {
+                undoes.push(self.known_by_message(revert));
+            }
+        }
+        undoes.sort_by_key(|undo| (undo.said, undo.kind != CommitKind::Fix, Reverse(undo.lines)));
+        undoes
+    }
+
+    /// The finder's verdicts on the proposal.
+    fn found(&self) -> impl Iterator<Item = &'a Revert> {
+        let reverts = self.annotated.replayed().reverts.iter();
+        reverts.filter(|revert| revert.commit == self.proposal.squash.id && revert.is_confirmed())
+    }
+
+    fn leads(&self) -> BTreeMap<NodeIndex, Lead<'a>> {
+        let history = &self.annotated.history;
+        let replayed = self.annotated.replayed();
+        let mut leads: BTreeMap<_, Lead<'_>> = BTreeMap::new();
+        for suspect in suspects::all(history, &replayed.changes, &replayed.ledger, Vec::new()) {
+            if suspect.later == self.node {
+                let lead = leads.entry(suspect.original).or_default();
+                lead.taken.extend(suspect.taken());
+            }
+        }
+        for revert in self.found() {
+            for original in revert.undone.iter().filter_map(|&id| history.find(id)) {
+                leads.entry(original).or_default().found = Some(revert);
+            }
+        }
+        for revert in &replayed.reverts {
+            if revert.counts() && revert.is_whole_purpose() {
+                let node = history.find(revert.commit);
+                for node in node.into_iter().filter(|&node| node != self.node) {
+                    leads.entry(node).or_default().is_revert = true;
+                }
+            }
+        }
+        leads.retain(|&node, _| !history.nodes[node].commit.is_merge);
+        leads
+    }
+
+    fn judge(&self, original: NodeIndex, lead: &Lead<'_>) -> Option<Undo> {
+        let earlier = &self.annotated.replayed().changes[original].net;
+        let size = inverse::size(earlier);
+        let undoing = self.later.undoing(earlier, size, &lead.taken);
+        let extent = undoing.extent(Circumstance::Merge);
+        if lead.found.is_none() && extent.is_none() {
+            return None;
+        }
+        let files = self.quote(original, &undoing);
+        if files.is_empty() {
+            return None;
+        }
+        let commits = &self.proposal.commits;
+        let undoer = authorship::undoer(&self.annotated.project.repo, commits, &files);
+        let kind = self.kind_of(original, lead);
+        let is_dropped = undoer.is_some_and(|undoer| undoer.is_merge);
+        if lead.found.is_none() && kind == CommitKind::Change && !is_dropped {
+            return None;
+        }
+        let history = &self.annotated.history;
+        let is_stated = lead.found.map(|found| found.evidence) == Some(Evidence::Message);
+        Some(Undo {
+            original: Mention::of(self.annotated, original),
+            said: is_stated || authorship::is_said(history, original, commits, undoer),
+            lines: Some(files.iter().map(size_of).sum()),
+            kind,
+            extent: match extent {
+                Some(Extent::Whole) => UndoExtent::Whole,
+                _ if files.iter().all(|file| file.is_test) => UndoExtent::Tests,
+                _ => UndoExtent::Part,
+            },
+            undone_by: undoer.and_then(|undoer| self.describe(undoer)),
+            files,
+        })
+    }
+
+    fn kind_of(&self, original: NodeIndex, lead: &Lead<'_>) -> CommitKind {
+        let message = &self.annotated.history.nodes[original].commit.message;
+        if lead.is_revert || is_titled_revert(message) {
+            CommitKind::Revert
+        } else if self.annotated.fixes().is_fix[original] {
+            CommitKind::Fix
+        } else {
+            CommitKind::Change
+        }
+    }
+
+    /// The files that are taken back cleanly or, if there is none, all that the two share.
+    fn quote(&self, original: NodeIndex, undoing: &Undoing) -> Vec<UndoneFile> {
+        let project = self.annotated.project;
+        let quoter = Quoter {
+            project,
+            proposal: self.proposal,
+            later: self.change,
+            original: &self.annotated.history.nodes[original].commit,
+            earlier: &self.annotated.replayed().changes[original].net,
+        };
+        let has_clean_part = undoing.parts.iter().any(Part::is_taken_back);
+        let parts = undoing.parts.iter();
+        let parts = parts.filter(|part| part.is_taken_back() || !has_clean_part);
+        let mut files: Vec<_> = project
+            .repo
+            .read(|reader| parts.filter_map(|part| quoter.file(reader, part)).collect());
+        files.sort_by_key(|file| (file.is_test, Reverse(file.lines())));
+        files
+    }
+
+    fn describe(&self, undoer: &Commit) -> Option<Undoer> {
+        let branch = &self.proposal.branch;
+        (branch.is_committed || undoer.id != branch.head.id).then(|| Undoer {
+            commit: undoer.id,
+            subject: undoer.subject().to_owned(),
+            is_merge: undoer.is_merge,
+        })
+    }
+
+    /// A revert that says so, of a commit whose lines the ledger does not have.
+    fn known_by_message(&self, revert: &Revert) -> Undo {
+        Undo {
+            original: Mention::by_id(self.annotated, revert.reverts, &revert.reverted_subject),
+            said: true,
+            lines: None,
+            kind: if revert.reland {
+                CommitKind::Revert
+            } else {
+                CommitKind::Change
+            },
+            extent: UndoExtent::Unknown,
+            undone_by: None,
+            files: Vec::new(),
+        }
+    }
+}
+
+/// A line that is put back in place of another counts once.
+fn size_of(file: &UndoneFile) -> usize {
+    file.removed.len().max(file.restored.len())
+}
