@@ -1,7 +1,7 @@
 - id: git-rework-check
   name: git rework check
   description: Says which landed work a change undoes without saying so. Needs git-rework on PATH
-  entry: git-rework check
+  entry: git-rework check --staged
   language: system
   pass_filenames: false
   # A change that only deletes files has no file for pre-commit to pass.

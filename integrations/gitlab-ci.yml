@@ -1,20 +1,20 @@
-# Copy these jobs into .gitlab-ci.yml, and put git-rework's owner in place of OWNER.
+# Copy these jobs into .gitlab-ci.yml, and put git-rework's owner and one of its commits in place of OWNER and COMMIT.
 .rework:
   image: rust:1.95
   variables:
     REWORK_SOURCE: https://github.com/OWNER/git-rework
-    REWORK_TAG: v0.1.0
+    REWORK_COMMIT: COMMIT
     GIT_DEPTH: "0"
     GIT_STRATEGY: clone
     GIT_REWORK_CACHE_DIR: $CI_PROJECT_DIR/.git-rework/cache
   cache:
-    key: git-rework-$REWORK_TAG
+    key: git-rework-$REWORK_COMMIT
     paths: [.git-rework]
     when: always
   before_script:
     - export PATH="$CI_PROJECT_DIR/.git-rework/bin:$PATH"
     # Built outside the checkout, so that the analysed repository chooses no toolchain.
-    - test -x .git-rework/bin/git-rework || (cd / && cargo install --locked --git "$REWORK_SOURCE" --tag "$REWORK_TAG" --root "$CI_PROJECT_DIR/.git-rework" git-rework)
+    - test -x .git-rework/bin/git-rework || (cd / && cargo install --locked --git "$REWORK_SOURCE" --rev "$REWORK_COMMIT" --root "$CI_PROJECT_DIR/.git-rework" git-rework)
     - git fetch --quiet --no-tags origin '+refs/notes/ai*:refs/notes/ai*'
 
 # A weekly digest. Add a pipeline schedule for the default branch.

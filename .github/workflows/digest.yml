@@ -1,7 +1,8 @@
 name: Digest
 on:
   schedule:
-    - cron: "0 6 * * 1"
+    # GitHub drops a cache that goes unused for a week.
+    - cron: "0 6 * * 1,4"
   workflow_dispatch:
 permissions:
   contents: read

@@ -62,7 +62,8 @@ check() {
 
   # The branch's own tip, not GitHub's trial merge: annotations belong on the branch's lines.
   local command=(check "$REWORK_HEAD" --rev "$base" "$@")
-  "$REWORK_PROGRAM" "${command[@]}" --format github
+  # A failure repeats itself below, where the summary is still written.
+  "$REWORK_PROGRAM" "${command[@]}" --format github 2>/dev/null || true
   if [ "$REWORK_FAIL_ON_UNDO" = true ]; then
     command+=(--fail-on-undo)
   fi

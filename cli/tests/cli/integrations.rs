@@ -1,49 +1,17 @@
 //! The scripts of the GitHub Action and the GitLab recipe, run as their runners would.
 
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Command;
 
+use serde_json::json;
 use testkit::{Repo, isolated};
 
+use crate::check::Stale;
 use crate::histories::fixed_once;
 use crate::{PROGRAM, Run, project_file, says};
 
-/// Stands in for `git rework check HEAD --rev BASE`, with one undo to report. It fails unless both
-/// commits are there with all their history.
-const STAND_IN: &str = r#"#!/bin/sh
-set -e
-test "$1 $3" = "check --rev"
-test "$(git rev-parse --is-shallow-repository)" = false
-found="$(git log -1 --format=%s "$2") into $(git log -1 --format=%s "$4")"
-case "$*" in
-  *"--format github"*) echo "::warning file=src/retry.py::$found" ;;
-  *"--format markdown"*) echo "**$found**" ;;
-  *) echo "$found" ;;
-esac
-case "$*" in *--fail-on-undo*) exit 1 ;; esac
-"#;
-
-fn stand_in(repo: &Repo) -> PathBuf {
-    let program = repo.home().join("git-rework");
-    fs::write(&program, STAND_IN).unwrap();
-    fs::set_permissions(&program, fs::Permissions::from_mode(0o755)).unwrap();
-    program
-}
-
-/// A repository whose `main` moved on after `topic` left it, and the tip of `topic`.
-fn with_open_branch() -> (Repo, String) {
-    let (mut repo, ..) = fixed_once();
-    repo.branch("topic", "main");
-    let head = repo
-        .commit(41, "Tidy up")
-        .on("topic")
-        .delete("src/retry.py")
-        .done();
-    repo.idle(42);
-    (repo, head)
-}
+const UNDONE_IN_MARKDOWN: &str = "into `origin/main` would **undo 1 landed commit";
 
 fn read(repo: &Repo, file: &str) -> String {
     fs::read_to_string(repo.home().join(file)).unwrap()
@@ -73,7 +41,8 @@ fn digest_action(repo: &Repo) -> Command {
 
 fn check_action(repo: &Repo, head: &str) -> Command {
     let mut bash = action_script(repo, "run.sh");
-    bash.env("REWORK_PROGRAM", stand_in(repo)).envs([
+    bash.envs([
+        ("REWORK_PROGRAM", PROGRAM),
         ("REWORK_MODE", "check"),
         ("REWORK_PATH", "checkout"),
         ("REWORK_ARGS", ""),
@@ -124,26 +93,27 @@ fn the_action_fails_on_missing_data_after_saying_so() {
 
 #[test]
 fn the_action_checks_a_pull_request_against_its_base() {
-    let (mut repo, head) = with_open_branch();
+    let Stale { mut repo, head, .. } = Stale::branch();
     repo.clone_as("checkout", &["--depth=1", "--branch=topic"]);
     let log = check_action(&repo, &head).text();
-    assert_eq!(
-        log,
-        "::warning file=src/retry.py::Tidy up into Take notes\n"
+    assert_eq!(log.lines().count(), 1);
+    says(
+        &log,
+        "::warning file=src/client.py,line=11,title=Undoes part of the fix",
     );
-    assert_eq!(read(&repo, "summary"), "**Tidy up into Take notes**\n");
+    says(&read(&repo, "summary"), UNDONE_IN_MARKDOWN);
 
     fs::remove_file(repo.home().join("summary")).unwrap();
     let (failed_log, _) = check_action(&repo, &head)
         .env("REWORK_FAIL_ON_UNDO", "true")
         .exits(1);
     assert_eq!(failed_log, log);
-    says(&read(&repo, "summary"), "Tidy up");
+    says(&read(&repo, "summary"), UNDONE_IN_MARKDOWN);
 }
 
 #[test]
 fn the_action_refuses_an_unknown_mode_and_a_check_without_a_pull_request() {
-    let (mut repo, head) = with_open_branch();
+    let Stale { mut repo, head, .. } = Stale::branch();
     repo.clone_as("checkout", &[]);
     says(&check_action(&repo, "").exits(2).0, "pull_request event");
     let (log, _) = check_action(&repo, &head)
@@ -183,11 +153,11 @@ fn recipe_commands(job: &str, list: &str) -> String {
         .collect()
 }
 
-/// A job whose cache already holds `program`.
-fn gitlab_job(repo: &Repo, job: &str, checkout: &Path, program: &Path) -> Command {
+/// A job whose cache already holds the program.
+fn gitlab_job(repo: &Repo, job: &str, checkout: &Path) -> Command {
     let cached = checkout.join(".git-rework/bin");
     fs::create_dir_all(&cached).unwrap();
-    std::os::unix::fs::symlink(program, cached.join("git-rework")).unwrap();
+    std::os::unix::fs::symlink(PROGRAM, cached.join("git-rework")).unwrap();
     let script = recipe_commands(".rework", "before_script") + &recipe_commands(job, "script");
     let mut shell = isolated("sh", repo.home());
     shell
@@ -201,22 +171,61 @@ fn gitlab_job(repo: &Repo, job: &str, checkout: &Path, program: &Path) -> Comman
 fn the_gitlab_digest_leaves_its_artifacts() {
     let (mut repo, ..) = fixed_once();
     let checkout = repo.clone_as("checkout", &[]);
-    let log = gitlab_job(&repo, "rework-digest", &checkout, Path::new(PROGRAM)).text();
+    let log = gitlab_job(&repo, "rework-digest", &checkout).text();
     says(&log, "window closed");
     assert!(checkout.join("rework.html").exists() && checkout.join("rework.md").exists());
 }
 
 #[test]
 fn the_gitlab_check_fails_after_leaving_its_markdown() {
-    let (mut repo, head) = with_open_branch();
+    let Stale { mut repo, head, .. } = Stale::branch();
     let checkout = repo.clone_as("checkout", &["--single-branch", "--branch=topic"]);
-    let (log, _) = gitlab_job(&repo, "rework-check", &checkout, &stand_in(&repo))
+    let (log, _) = gitlab_job(&repo, "rework-check", &checkout)
         .env("CI_COMMIT_SHA", head)
         .env("CI_MERGE_REQUEST_TARGET_BRANCH_NAME", "main")
         .exits(1);
-    assert_eq!(log, "Tidy up into Take notes\n");
-    assert_eq!(
-        read(&repo, "checkout/rework.md"),
-        "**Tidy up into Take notes**\n"
+    says(&log, "would undo 1 landed commit without saying so");
+    says(&read(&repo, "checkout/rework.md"), UNDONE_IN_MARKDOWN);
+}
+
+/// A command in the work tree, whose hooks can find the program.
+fn with_program_on_path(repo: &mut Repo, program: &str, arguments: &[&str]) -> Command {
+    let folder = Path::new(PROGRAM).parent().unwrap().display();
+    let mut command = isolated(program, repo.home());
+    command.args(arguments).current_dir(repo.path()).env(
+        "PATH",
+        format!("{folder}:{}", std::env::var("PATH").unwrap()),
     );
+    command
+}
+
+#[test]
+#[ignore = "needs pre-commit on PATH"]
+fn the_hook_stops_a_commit_under_the_real_tool() {
+    let mut hooks = Repo::default();
+    let manifest = fs::read(project_file(".pre-commit-hooks.yaml")).unwrap();
+    let release = hooks.commit(0, "Add the hook");
+    let release = release.bytes(".pre-commit-hooks.yaml", &manifest).done();
+    let hook = json!({"id": "git-rework-check", "args": ["--fail-on-undo"]});
+    let config = json!({"repos": [{"repo": hooks.url(), "rev": release, "hooks": [hook]}]});
+
+    let Stale { mut repo, fix, .. } = Stale::work_tree();
+    let config_file = repo.home().join("hooks.yaml");
+    fs::write(&config_file, config.to_string()).unwrap();
+    let install = ["install", "--config", config_file.to_str().unwrap()];
+    with_program_on_path(&mut repo, "pre-commit", &install).text();
+    repo.git(&["config", "user.name", "Ann"]);
+    repo.git(&["config", "user.email", "ann@example.com"]);
+
+    // Each of these gives the hook an index that is not the repository's own.
+    for choice in ["--all", "src/client.py"] {
+        let commit = ["commit", "-m", "Add paging", choice];
+        let (_, log) = with_program_on_path(&mut repo, "git", &commit).exits(1);
+        says(&log, &format!("Undoes part of the fix {}", &fix[..8]));
+    }
+    fs::write(repo.path().join("README.md"), "A client.\n").unwrap();
+    repo.git(&["add", "README.md"]);
+    let commit = ["commit", "-m", "Say what it is"];
+    let (_, log) = with_program_on_path(&mut repo, "git", &commit).exits(0);
+    says(&log, "would undo nothing.");
 }

@@ -1,6 +1,7 @@
 //! The commands, through the binary, on repositories built for each test.
 
 mod browser;
+mod check;
 mod commits;
 mod compare;
 mod figures;
@@ -18,6 +19,7 @@ mod saved;
 mod selection;
 mod setup;
 mod show;
+mod story;
 mod survey;
 mod workflows;
 

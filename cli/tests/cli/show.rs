@@ -1,6 +1,7 @@
 use serde_json::json;
 use testkit::{Repo, lines};
 
+use crate::check::Stale;
 use crate::histories::fixed_once;
 use crate::{Run, items, rework, says};
 
@@ -75,7 +76,9 @@ fn a_merge_stands_for_what_it_brought_in() {
         .on("topic")
         .file("b.py", &lines("b", 4))
         .done();
-    rework(&mut repo, &format!("show {waiting}")).fails(1, "has not landed");
+    let text = rework(&mut repo, &format!("show {waiting}")).text();
+    says(&text, "It has not landed on main");
+    says(&text, &format!("git rework check {}", &waiting[..8]));
     repo.commit(3, "Merge pull request #9 from topic")
         .merging("topic")
         .file("a.py", &lines("a", 4))
@@ -117,4 +120,16 @@ fn what_died_before_landing_is_shown_apart() {
     says(&text, "It lost 0 of 3 lines");
     says(&text, "It wrote 7 more lines that never landed");
     says(&text, "Thrown away before landing");
+}
+
+#[test]
+fn a_commit_of_the_branch_that_is_checked_out_has_not_landed() {
+    let Stale { mut repo, head, .. } = Stale::branch();
+    repo.git(&["checkout", "--quiet", "topic"]);
+    let shown = rework(&mut repo, "show HEAD --format json").json();
+    assert_eq!(
+        json!([shown["commit"], shown["landed_at"], shown["mainline"]]),
+        json!([head, null, "main"])
+    );
+    says(&rework(&mut repo, "show HEAD --rev topic").text(), "Landed");
 }

@@ -8,8 +8,9 @@ use std::path::{self, PathBuf};
 
 use clap::{Args, ValueEnum};
 use git_rework_core::inspect::check::{Checked, Wanted};
-use git_rework_core::model::Progress;
 use git_rework_core::model::words::count;
+use git_rework_core::model::{Progress, SCHEMA};
+use serde_json::json;
 
 use self::document::CheckView;
 use crate::args::Shared;
@@ -64,6 +65,9 @@ impl CheckArgs {
         let checked = output::with_progress("Diffing files", &progress, || {
             Checked::of(&repo, &wanted, &options, &sources, &progress)
         })?;
+        let Some(checked) = checked else {
+            return self.write_before_first_commit(format);
+        };
         output::warn(&checked.findings);
         match self.write(format, &checked) {
             // `| head` must not let an undo through.
@@ -91,6 +95,18 @@ impl CheckArgs {
                     .and_then(|index| path::absolute(index).ok()),
             },
             None => Wanted::WorkTree,
+        }
+    }
+
+    fn write_before_first_commit(&self, format: CheckFormat) -> Outcome {
+        match format {
+            CheckFormat::Json => self.output.json(&json!({"schema": SCHEMA, "undoes": []})),
+            _ => self.output.write(|out| {
+                writeln!(
+                    out,
+                    "This branch has no commit yet, so there is nothing to undo."
+                )
+            }),
         }
     }
 

@@ -5,10 +5,12 @@
 //! revert finder judge the proposal by the rules by which they would judge it after landing.
 
 mod authorship;
+mod branch;
 mod neighbours;
 mod proposal;
 mod quote;
 mod returns;
+mod target;
 mod three_way;
 mod trial;
 mod undoes;
@@ -19,9 +21,10 @@ use rustc_hash::FxHashSet;
 use serde::Serialize;
 use tracing::info_span;
 
+use self::branch::Branch;
+pub use self::branch::Wanted;
 pub use self::neighbours::{CorrectedFile, Replaced};
-pub use self::proposal::Wanted;
-use self::proposal::{Branch, Proposal};
+use self::proposal::Proposal;
 pub use self::quote::UndoneFile;
 pub use self::returns::Return;
 use self::undoes::UndoSearch;
@@ -73,30 +76,36 @@ pub struct Checked {
 
 impl Checked {
     /// [`Options::rev`] names the target, which is otherwise the default branch.
+    /// `None` for a work tree before its first commit, which a hook must let through.
     pub fn of(
         path: &Path,
         wanted: &Wanted,
         options: &Options,
         sources: &Sources,
         progress: &Progress,
-    ) -> Result<Self> {
+    ) -> Result<Option<Self>> {
         let repo = Repository::discover(path)?;
-        let target = options.rev.clone();
-        let target = target.unwrap_or_else(|| wanted.usual_target(&repo));
+        if !matches!(wanted, Wanted::Named(_)) && repo.is_unborn() {
+            return Ok(None);
+        }
+        let branch = info_span!("branch").in_scope(|| Branch::of(&repo, wanted))?;
+        let target = match options.rev.clone() {
+            Some(given) => given,
+            None => target::usual(&repo, wanted, &branch)?,
+        };
         let options = Options {
             rev: Some(target.clone()),
             preset: Preset::Standard,
             ..options.clone()
         };
         let mut project = Project::open(repo, &options)?;
-        let proposal = info_span!("merge")
-            .in_scope(|| Proposal::of(&project, Branch::of(&project.repo, wanted)?))?;
+        let proposal = info_span!("merge").in_scope(|| Proposal::of(&project, branch))?;
         let mut checked = Self::blank(&project, &proposal, &target);
         if proposal.squash.tree != proposal.target.tree {
             append(&mut project, &proposal);
             checked.judge(&Annotated::of(&project, sources, progress)?, &proposal)?;
         }
-        Ok(checked)
+        Ok(Some(checked))
     }
 
     /// How many commits are undone with no message that says so.
@@ -114,7 +123,7 @@ impl Checked {
             url: project.url.clone(),
             branch: branch.name.clone(),
             head,
-            target: proposal::shortened(target),
+            target: branch::shortened(target),
             target_commit: proposal.target.id,
             base: proposal.base,
             window: project.window,

@@ -54,15 +54,11 @@ pub(super) fn locate(project: &Project, wanted: &str, rev: Option<&str>) -> Resu
         )));
     };
     if let Some(mainline) = mainline_without(project, id, rev)? {
-        let commit = repo.read(|reader| reader.commit(id));
         return Ok(Whereabouts::Unmerged(Unmerged {
             schema: SCHEMA,
             repository: project.name.clone(),
             commit: id,
-            subject: commit
-                .map_err(|why| repo.explain(why))?
-                .subject()
-                .to_owned(),
+            subject: repo.commit(id)?.subject().to_owned(),
             landed_at: None,
             mainline,
             is_rev_given: rev.is_some(),

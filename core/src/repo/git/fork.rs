@@ -9,6 +9,12 @@ use super::repository::Repository;
 use crate::model::{ObjectId, Result};
 
 impl Repository {
+    /// A commit that a run cannot do without.
+    pub fn commit(&self, id: ObjectId) -> Result<Commit> {
+        self.read(|reader| reader.commit(id))
+            .map_err(|why| self.explain(why))
+    }
+
     /// The merge base of `target` and a merge of all `heads`. Unrelated histories have none.
     pub fn merge_base(&self, target: ObjectId, heads: &[ObjectId]) -> Result<Option<ObjectId>> {
         let git = self.git().arg("merge-base").arg(target.to_string());

@@ -66,6 +66,13 @@ impl Repository {
         Some(reference.target().try_name()?.shorten().to_string())
     }
 
+    /// Whether the branch that is checked out has no commit yet.
+    pub fn is_unborn(&self) -> bool {
+        self.find_commit("HEAD").is_none()
+            && self.target_of("HEAD").is_none()
+            && self.damage().is_none()
+    }
+
     /// The branch that pull requests merge into, as far as this clone tells.
     pub fn default_branch(&self) -> Option<String> {
         let declared = match self.work_tree() {

@@ -87,9 +87,7 @@ impl Repository {
             raw += &format!("{role}  <> {} +0000\n", date.seconds());
         }
         raw += &format!("\n{message}");
-        let id = self.imagine(Kind::Commit, raw.into_bytes())?;
-        self.read(|reader| reader.commit(id))
-            .map_err(|why| self.explain(why))
+        self.commit(self.imagine(Kind::Commit, raw.into_bytes())?)
     }
 
     fn imagine(&self, kind: Kind, bytes: Vec<u8>) -> Result<ObjectId> {
