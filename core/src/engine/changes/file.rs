@@ -68,6 +68,9 @@ impl SideDiff {
                     .binary_search_by_key(&line.number, number)
                     .is_err()
             });
+            if let Some(first) = self.changed.first_mut() {
+                first.continues = false;
+            }
         }
     }
 }
