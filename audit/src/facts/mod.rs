@@ -1,5 +1,5 @@
 //! What the services and people say, in one shape for all services. The store keeps these types as
-//! JSON, so a field that is added needs a default.
+//! JSON, so a field that is added needs a default, and a new format of the store.
 
 mod change;
 mod issue;

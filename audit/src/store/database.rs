@@ -8,7 +8,7 @@ use git_rework_core::model::{Error, Result};
 use rusqlite::{Connection, OpenFlags, Transaction, TransactionBehavior};
 
 /// The format that this release writes, and the newest that it reads.
-const FORMAT: i64 = 1;
+pub(super) const FORMAT: i64 = 2;
 const DATABASE: &str = "store.sqlite";
 /// "GRWK", by which the file is told from other databases.
 const APPLICATION_ID: i64 = 0x4752_574b;
@@ -95,7 +95,7 @@ impl Store {
             } => Ok(false),
             Header {
                 application: APPLICATION_ID,
-                format: FORMAT,
+                format: 1..=FORMAT,
                 ..
             } => Ok(true),
             Header {
@@ -111,6 +111,11 @@ impl Store {
                 "Name another folder with --store.",
             )),
         }
+    }
+
+    /// Raises it to the newest format, which only a sync needs. Returns whether it had an older one.
+    pub fn upgrade(&self) -> Result<bool> {
+        self.write(upgrade)
     }
 
     pub fn folder(&self) -> &Path {
@@ -178,7 +183,16 @@ fn set_up(database: &Connection) -> rusqlite::Result<()> {
         }
     }
     database.pragma_update(None, "application_id", APPLICATION_ID)?;
-    database.pragma_update(None, "user_version", FORMAT)
+    upgrade(database).map(drop)
+}
+
+fn upgrade(database: &Connection) -> rusqlite::Result<bool> {
+    if header(database)?.format == FORMAT {
+        return Ok(false);
+    }
+    database.execute_batch(include_str!("format_2.sql"))?;
+    database.pragma_update(None, "user_version", FORMAT)?;
+    Ok(true)
 }
 
 pub(super) fn unusable(

@@ -1,4 +1,4 @@
--- Format 1. Rows are only ever added: triggers refuse every update and deletion.
+-- Format 1, on which format_2.sql builds. Rows are only ever added: triggers refuse every update and deletion.
 
 -- The project that the store belongs to. The newest row holds its present name.
 CREATE TABLE projects (id INTEGER PRIMARY KEY, body TEXT NOT NULL);

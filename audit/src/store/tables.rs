@@ -5,12 +5,12 @@ use std::collections::BTreeSet;
 use git_rework_core::model::{ObjectId, Result, Time};
 use rayon::prelude::*;
 use rusqlite::{Connection, OptionalExtension, Params, params};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use xxhash_rust::xxh3::xxh3_128;
 
-use super::database::{Store, unusable};
+use super::database::{FORMAT, Store, unusable};
 use crate::facts::judgment::Judgment;
 use crate::facts::{ChangeRequest, Issue, ProjectIdentity, RawReply};
 
@@ -115,26 +115,48 @@ impl Store {
         self.values(query, [T::KIND])
     }
 
+    /// By handle, when each change request or issue had been updated as it was last read. What was
+    /// read only in an older format is left out, as it is to be read again.
+    pub fn updates<T: Fact>(&self) -> Result<FxHashMap<String, Time>> {
+        let query = "SELECT id, json_array(key, body ->> 'updated_at') FROM facts WHERE id IN
+                     (SELECT max(id) FROM facts WHERE kind = ? AND format = ? GROUP BY key)";
+        let updates = self.values(query, params![T::KIND, FORMAT])?;
+        Ok(updates.into_iter().map(|update| update.value).collect())
+    }
+
     /// Appends replies and the facts read from them, together. Returns how many facts were news.
     pub fn add_facts<T: Fact>(&self, replies: &[RawReply], facts: Vec<T>) -> Result<usize> {
         let query =
             "SELECT id, body FROM facts WHERE kind = ? AND key = ? ORDER BY id DESC LIMIT 1";
-        let mut news = Vec::new();
+        let mut news = 0;
+        let mut rows = Vec::new();
         for mut fact in facts {
             let earlier = self.newest::<T>(query, [T::KIND, fact.handle()])?;
             fact.build_on(earlier.as_ref());
-            if earlier.as_ref() != Some(&fact) {
-                news.push(fact);
+            let is_news = earlier.as_ref() != Some(&fact);
+            news += usize::from(is_news);
+            if is_news || !self.has_in_newest_format(&fact)? {
+                rows.push(fact);
             }
         }
         self.write(|database| {
             let reply_ids = json(&add_replies(database, replies)?)?;
-            let mut insert = database
-                .prepare("INSERT INTO facts (kind, key, replies, body) VALUES (?, ?, ?, ?)")?;
-            for fact in &news {
-                insert.execute(params![T::KIND, fact.handle(), reply_ids, json(fact)?])?;
+            let mut insert = database.prepare(
+                "INSERT INTO facts (kind, key, replies, body, format) VALUES (?, ?, ?, ?, ?)",
+            )?;
+            for fact in &rows {
+                let body = json(fact)?;
+                insert.execute(params![T::KIND, fact.handle(), reply_ids, body, FORMAT])?;
             }
-            Ok(news.len())
+            Ok(news)
+        })
+    }
+
+    fn has_in_newest_format<T: Fact>(&self, fact: &T) -> Result<bool> {
+        let query = "SELECT 1 FROM facts WHERE kind = ? AND key = ? AND format = ?";
+        self.read(|database| {
+            let mut select = database.prepare_cached(query)?;
+            select.exists(params![T::KIND, fact.handle(), FORMAT])
         })
     }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use git_rework_core::model::words::count;
 use git_rework_core::model::{Error, Finding, FindingKind, Progress, Result, Time};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 use serde_json::Value;
 use tracing::info_span;
 
@@ -18,6 +18,9 @@ use crate::forge::{self, Forge, GitRemote, Listed, NamedProject, Service, Tracke
 use crate::store::objects::Objects;
 use crate::store::{CHANGES, ISSUES, Pass, Store, Stored};
 use crate::workspace::Workspace;
+
+const READ_AGAIN: &str =
+    "an earlier release filled this store and missed some events, so all is read again, once";
 
 pub struct SyncRequest<'a> {
     pub named: NamedProject,
@@ -60,6 +63,9 @@ impl SyncRequest<'_> {
             id: known_as.id,
         };
         claim(&store, &identity)?;
+        if store.upgrade()? && store.synced_until()?.is_some() {
+            (self.notify)(READ_AGAIN);
+        }
 
         let mut copier = Copier {
             request: self,
@@ -126,14 +132,11 @@ impl Copier<'_> {
         let _stage = info_span!("change requests").entered();
         let mut stretch = Stretch::new(self.store, CHANGES, self.request.since)?;
         let stored = self.store.facts::<ChangeRequest>()?;
-        let updates: FxHashMap<_, _> = stored
-            .iter()
-            .map(|change| (&*change.value.handle, change.value.updated_at))
-            .collect();
+        let known: FxHashSet<_> = stored.iter().map(|change| &change.value.handle).collect();
         let mut listed = forge.list_changes(stretch.since)?;
         self.store.add_replies(&forge.take_replies())?;
-        stretch.keep_news(&mut listed, |handle| updates.get(handle).copied());
-        listed.retain(|entry| !entry.is_abandoned || updates.contains_key(&*entry.handle));
+        stretch.keep_news(&mut listed, &self.store.updates::<ChangeRequest>()?);
+        listed.retain(|entry| !entry.is_abandoned || known.contains(&entry.handle));
         listed.extend(
             stored
                 .iter()
@@ -155,13 +158,9 @@ impl Copier<'_> {
     fn copy_issues(&mut self, tracker: &mut dyn Tracker, list: &str) -> Result<()> {
         let _stage = info_span!("issues").entered();
         let mut stretch = Stretch::new(self.store, list, self.request.since)?;
-        let stored = self.store.facts::<Issue>()?.into_iter();
-        let updates: FxHashMap<_, _> = stored
-            .map(|issue| (issue.value.handle, issue.value.updated_at))
-            .collect();
         let mut listed = tracker.list_issues(stretch.since)?;
         self.store.add_replies(&tracker.take_replies())?;
-        stretch.keep_news(&mut listed, |handle| updates.get(handle).copied());
+        stretch.keep_news(&mut listed, &self.store.updates::<Issue>()?);
 
         self.request.progress.expect(listed.len());
         for batch in listed.chunks(tracker.batch()) {

@@ -1,6 +1,7 @@
 //! How far back a sync reads each of a service's lists.
 
 use git_rework_core::model::{Result, Time};
+use rustc_hash::FxHashMap;
 
 use crate::forge::Listed;
 use crate::store::{Pass, Store};
@@ -32,7 +33,7 @@ impl Stretch {
 
     /// Drops what a killed run has stored already. Times have whole seconds, so what is up to the
     /// watermark stays.
-    pub fn keep_news(&mut self, listed: &mut Vec<Listed>, stored: impl Fn(&str) -> Option<Time>) {
+    pub fn keep_news(&mut self, listed: &mut Vec<Listed>, stored: &FxHashMap<String, Time>) {
         self.newest = listed
             .iter()
             .map(|entry| entry.updated_at)
@@ -40,7 +41,7 @@ impl Stretch {
             .max();
         listed.retain(|entry| {
             let updated_at = Some(entry.updated_at);
-            updated_at <= self.watermark || stored(&entry.handle) != updated_at
+            updated_at <= self.watermark || stored.get(&entry.handle).copied() != updated_at
         });
     }
 

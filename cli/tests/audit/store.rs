@@ -7,7 +7,7 @@ use std::process::Child;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::sync::{Mutex, mpsc};
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::samples::{add_change, plain, troubled};
 use crate::support::{Forge, Project, Response, User, assert_has};
@@ -118,9 +118,9 @@ fn a_newer_store_and_a_foreign_file_are_refused_untouched() {
     let user = project.synced();
     let database = user.store().join("store.sqlite");
     let mut newer = fs::read(&database).unwrap();
-    newer[VERSION_OFFSET..][..4].copy_from_slice(&2u32.to_be_bytes());
+    newer[VERSION_OFFSET..][..4].copy_from_slice(&3u32.to_be_bytes());
     for (content, words) in [
-        (newer, "has format 2, from a newer git-rework"),
+        (newer, "has format 3, from a newer git-rework"),
         (vec![b'x'; 4096], "not a database"),
     ] {
         fs::write(&database, content).unwrap();
@@ -168,33 +168,43 @@ fn the_repository_is_only_read_and_the_store_has_a_usual_place() {
     assert!(files(&user.path("")) == before && !user.store().exists());
 }
 
-/// The fixtures are what release 0.1.0 wrote for [`troubled`]. Never change them: add new ones for
-/// a new format.
-#[test]
-fn what_was_written_in_format_1_still_opens() {
-    let fixtures = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/audit/fixtures/format-1");
-    let user = Project::on(Forge::Github).user();
-    for (path, content) in files(&fixtures) {
-        let copy = user.home().join(path.strip_prefix(&fixtures).unwrap());
+/// Puts what a release wrote for [`troubled`] into the user's home, and returns the records that it
+/// gave. Never change a fixture: add new ones for a new format.
+fn unpack(fixture: &str, user: &User) -> Vec<Value> {
+    let fixtures = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/audit/fixtures");
+    let folder = fixtures.join(fixture);
+    for (path, content) in files(&folder) {
+        let copy = user.home().join(path.strip_prefix(&folder).unwrap());
         fs::create_dir_all(copy.parent().unwrap()).unwrap();
         fs::write(copy, content).unwrap();
     }
+    let records = fs::read_to_string(folder.join("records.jsonl")).unwrap();
+    records.lines().map(|line| line.parse().unwrap()).collect()
+}
 
-    let expected = fs::read_to_string(fixtures.join("records.jsonl")).unwrap();
+fn format_of(user: &User) -> u8 {
+    fs::read(user.store().join("store.sqlite")).unwrap()[VERSION_OFFSET + 3]
+}
+
+#[track_caller]
+fn assert_whole(user: &User, expected: &[Value]) {
     let records = user.jsonl("audit");
-    assert_eq!((records.len(), expected.lines().count()), (2, 2));
-    records
-        .iter()
-        .zip(expected.lines())
-        .for_each(|(record, line)| assert_has(record, line.parse().unwrap()));
+    assert_eq!((records.len(), expected.len()), (2, 2));
+    for (record, expected) in records.iter().zip(expected) {
+        assert_has(record, expected.clone());
+    }
     assert_has(
         &user.json("classify --history")[0],
         json!({ "item": "rewrite-2", "answer": "kept", "judge": "Ann" }),
     );
-    assert!(
-        user.ok("packet 2")
-            .contains("+    tax = int(cents * order.rate)")
-    );
+    let packet = user.ok("packet 2");
+    assert!(packet.contains("+    tax = int(cents * order.rate)"));
+}
+
+#[test]
+fn what_was_written_in_format_1_still_opens() {
+    let user = Project::on(Forge::Github).user();
+    assert_whole(&user, &unpack("format-1", &user));
     assert!(
         user.ok("classify --import ../queue.csv")
             .contains("3 new answers")
@@ -203,4 +213,39 @@ fn what_was_written_in_format_1_still_opens() {
         user.json("audit --note ../note.md")["note"]["rule"],
         "Write the failing test first"
     );
+    assert_eq!(format_of(&user), 1);
+}
+
+#[test]
+fn a_store_of_format_2_still_opens() {
+    let user = Project::on(Forge::Github).user();
+    assert_whole(&user, &unpack("format-2", &user));
+    assert_eq!(format_of(&user), 2);
+}
+
+#[test]
+fn a_sync_reads_a_store_of_format_1_again_once_and_loses_nothing() {
+    let mut project = troubled(Forge::Github);
+    let user = project.user();
+    let mut expected = unpack("format-1", &user);
+    for record in &mut expected {
+        // The server has another port now.
+        record.as_object_mut().unwrap().remove("url");
+    }
+    user.says(&user.sync_line(), 0, "all is read again");
+    assert_eq!(changes_asked_for(&project), json!([["N_3", "N_2"]]));
+    assert_whole(&user, &expected);
+    assert_eq!(format_of(&user), 2);
+
+    project.sync(&user);
+    // The newest lies in the overlap.
+    assert_eq!(changes_asked_for(&project), json!([["N_3"]]));
+}
+
+fn changes_asked_for(project: &Project) -> Value {
+    let requests = project.server.take_requests("Changes");
+    let ids = requests
+        .iter()
+        .map(|request| request.json()["variables"]["ids"].clone());
+    ids.collect()
 }
