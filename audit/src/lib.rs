@@ -43,9 +43,9 @@ pub use self::packet::{Listing, Packet};
 pub use self::records::{Audit, ChangeRecord, Defect, Round};
 pub use self::store::StoreLocation;
 pub use self::summary::{
-    ChangeCohort, CohortComparison, CohortFilter, Division, Exclusions, GapVerdict, Grouping,
-    MeasureGap, Measures, ReopenMeasure, RevertMeasure, RewriteMeasure, RoundMeasure, Summary,
-    THIN,
+    ChangeCohort, CohortComparison, CohortFilter, Division, ExcludedChange, Exclusions, GapSide,
+    GapVerdict, Grouping, MeasureGap, Measures, ReopenMeasure, RevertMeasure, RewriteMeasure,
+    RoundMeasure, Summary, THIN,
 };
 pub use self::sync::{SyncRequest, Synced};
 pub use self::workspace::{ChangeSource, Workspace};

@@ -49,6 +49,8 @@ pub struct Summary {
     pub source: ChangeSource,
     /// What must be said beside the figures. Commands stand between backticks.
     pub caveats: &'static [&'static str],
+    #[serde(skip)]
+    pub first_merged_at: Option<Time>,
     pub as_of: Time,
     pub window: u32,
     /// The filters that chose the changes.
@@ -154,6 +156,7 @@ impl Division {
             repository: audit.repository.clone(),
             source: audit.source,
             caveats: if is_synced { &[] } else { &PULLS_CAVEATS },
+            first_merged_at: whole.records.last().map(|record| record.merged_at),
             as_of: audit.as_of,
             window: audit.window,
             only: self.only.iter().map(CohortFilter::to_string).collect(),

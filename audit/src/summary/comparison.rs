@@ -58,10 +58,21 @@ pub struct MeasureGap {
     /// The changes of each cohort that found a match.
     pub matched: usize,
     pub other_matched: usize,
+    #[serde(skip)]
+    pub sides: [GapSide; 2],
 }
 
-impl From<Estimate> for MeasureGap {
-    fn from(estimate: Estimate) -> Self {
+/// The changes of one cohort that stand behind a gap.
+#[derive(Debug, Default)]
+pub struct GapSide {
+    /// Whether or not they found a match.
+    pub compared: Vec<String>,
+    /// Those whose outcome is not zero.
+    pub affected: Vec<String>,
+}
+
+impl MeasureGap {
+    fn new(estimate: &Estimate, sides: [GapSide; 2]) -> Self {
         Self {
             verdict: match estimate.verdict {
                 Verdict::AgentHigher => GapVerdict::Higher,
@@ -78,6 +89,7 @@ impl From<Estimate> for MeasureGap {
             detectable_gap: estimate.detectable_gap,
             matched: estimate.agent_commits,
             other_matched: estimate.human_commits,
+            sides,
         }
     }
 }
@@ -166,13 +178,18 @@ impl<'a> Comparer<'a> {
         outcome_of: impl Fn(&ChangeRecord) -> Option<f64>,
     ) -> MeasureGap {
         let mut items = Vec::new();
-        for (side, is_first) in sides.iter().zip([true, false]) {
+        let mut behind = <[GapSide; 2]>::default();
+        for (position, side) in sides.iter().enumerate() {
             for record in &side.records {
                 let Some((lines, outcome)) = record.meaningful_lines.zip(outcome_of(record)) else {
                     continue;
                 };
+                behind[position].compared.push(record.change_id.clone());
+                if outcome > 0.0 {
+                    behind[position].affected.push(record.change_id.clone());
+                }
                 items.push(Item {
-                    is_first,
+                    is_first: position == 0,
                     author: record.details.author,
                     is_agent_identity: record.details.is_opened_by_agent,
                     at: record.merged_at,
@@ -183,6 +200,6 @@ impl<'a> Comparer<'a> {
                 });
             }
         }
-        Estimate::of_items(&items, self.matching).into()
+        MeasureGap::new(&Estimate::of_items(&items, self.matching), behind)
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use git_rework_core::model::Status;
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
 use crate::records::{Audit, ChangeRecord};
 
@@ -21,11 +21,14 @@ pub struct Exclusions {
     pub unmeasurable: Vec<ExcludedChange>,
     pub no_lines: Vec<String>,
     /// Out of the revert share.
-    pub window_not_over: usize,
+    #[serde(serialize_with = "how_many")]
+    pub window_not_over: Vec<String>,
     /// Not left out, but flagged.
-    pub first_review_estimated: usize,
+    #[serde(serialize_with = "how_many")]
+    pub first_review_estimated: Vec<String>,
     /// Not left out, though a revert on their own branch would be missed.
-    pub off_default_branch: usize,
+    #[serde(serialize_with = "how_many")]
+    pub off_default_branch: Vec<String>,
     pub paths: BTreeSet<String>,
 }
 
@@ -38,15 +41,24 @@ impl Exclusions {
                 all.excluded.push(ExcludedChange { change_id, reason });
                 continue;
             }
+            if audit.window_end(record.merged_at).is_none() {
+                all.window_not_over.push(change_id.clone());
+            }
+            if record.details.is_off_default_branch {
+                all.off_default_branch.push(change_id.clone());
+            }
             match record.reason.clone() {
                 Some(reason) => all.unmeasurable.push(ExcludedChange { change_id, reason }),
                 None if record.status == Status::NoLines => all.no_lines.push(change_id),
-                None => all.first_review_estimated += usize::from(record.first_review_estimated),
+                None if record.first_review_estimated => all.first_review_estimated.push(change_id),
+                None => {}
             }
-            all.window_not_over += usize::from(audit.window_end(record.merged_at).is_none());
-            all.off_default_branch += usize::from(record.details.is_off_default_branch);
             all.paths.extend(record.excluded_paths.iter().cloned());
         }
         all
     }
+}
+
+fn how_many<S: Serializer>(changes: &[String], serializer: S) -> Result<S::Ok, S::Error> {
+    changes.len().serialize(serializer)
 }

@@ -154,6 +154,14 @@ impl RewriteMeasure {
 }
 
 impl RevertMeasure {
+    pub fn faulty(&self) -> &[String] {
+        &self.changes[..self.counts.reverted]
+    }
+
+    pub fn unclassified(&self) -> &[String] {
+        &self.changes[self.counts.reverted..]
+    }
+
     fn of(audit: &Audit, records: &[&ChangeRecord]) -> Self {
         let mut reasons = Vec::new();
         let mut among = Vec::new();

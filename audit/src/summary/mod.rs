@@ -9,8 +9,8 @@ mod pairs;
 mod pattern;
 
 pub use self::cohorts::{ChangeCohort, Division, Summary};
-pub use self::comparison::{CohortComparison, GapVerdict, MeasureGap};
-pub use self::exclusions::Exclusions;
+pub use self::comparison::{CohortComparison, GapSide, GapVerdict, MeasureGap};
+pub use self::exclusions::{ExcludedChange, Exclusions};
 pub use self::grouping::{CohortFilter, Grouping};
 pub use self::measures::{
     Measures, ReopenMeasure, RevertMeasure, RewriteMeasure, RoundMeasure, THIN,

@@ -55,7 +55,7 @@ impl Span {
 }
 
 impl Column {
-    fn class(&self) -> String {
+    pub fn class(&self) -> String {
         let classes = [
             (self.is_right_aligned, "figure"),
             (self.is_elastic, "prose"),

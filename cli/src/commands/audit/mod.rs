@@ -1,5 +1,10 @@
+mod cards;
 pub mod common;
+mod exclusions;
 mod gaps;
+mod html;
+mod lists;
+mod measures;
 mod page;
 pub mod parts;
 
@@ -12,7 +17,9 @@ use git_rework_core::model::Time;
 use serde::Serialize;
 
 use self::common::WorkspaceArgs;
-use self::page::{AT_LENGTH, AuditPage, BRIEFLY};
+use self::html::AuditHtml;
+use self::lists::Room;
+use self::page::AuditPage;
 use crate::failure::Outcome;
 use crate::output::{self, Output};
 use crate::render::markdown;
@@ -96,18 +103,26 @@ impl AuditArgs {
         }
         let division = self.division(note);
         let summary = &division.summarise(&audit)?;
-        let page = AuditPage::new(&audit, summary, note);
+        let page = AuditPage {
+            audit: &audit,
+            summary,
+            note,
+        };
         if let Some(path) = &self.write_note {
-            AuditNote::write(path, &audit, &markdown::render(&page.document(AT_LENGTH)))?;
+            AuditNote::write(
+                path,
+                &audit,
+                &markdown::render(&page.document(Room::Document)),
+            )?;
             let advice = "Fill in the rule, its cohort and its date.";
             output::tell("note", &format!("wrote {}. {advice}", path.display()));
         }
         match format {
-            AuditFormat::Text => self.output.text(&page.document(BRIEFLY)),
+            AuditFormat::Text => self.output.text(&page.document(Room::Screen)),
             AuditFormat::Json => self.output.json(&NotedSummary { summary, note }),
             AuditFormat::Jsonl => self.output.jsonl(&division.records(&audit)),
-            AuditFormat::Markdown => self.output.markdown(&page.document(AT_LENGTH)),
-            AuditFormat::Html => common::html(&self.output, page.document(AT_LENGTH)),
+            AuditFormat::Markdown => self.output.markdown(&page.document(Room::Document)),
+            AuditFormat::Html => self.output.template(&AuditHtml::of(&page)),
         }?;
         self.workspace.shared.conclude(&audit.findings)
     }
