@@ -9,6 +9,8 @@ use crate::facts::ChangeRequest;
 /// What the service says of a merged change, and what git shows of it.
 pub(crate) struct MergedChange {
     pub request: ChangeRequest,
+    /// Whether its commits were amended or rebased. Only asked of pull refs, where that hides drafts.
+    pub is_amended: Option<bool>,
     pub extraction: Extraction,
     /// The extraction's row, if it is in a store.
     pub extraction_row: Option<i64>,

@@ -13,26 +13,44 @@ use regex::Regex;
 
 /// After a longer pause, a commit is taken for a later revision.
 const PAUSE_SECONDS: i64 = 15 * 60;
-/// How many requests with lower numbers tell when one was opened at the earliest.
-const NEIGHBOURS: usize = 5;
+/// The committer of what is done on GitHub's pages.
+const GITHUB: &str = "noreply@github.com";
 
 /// How subjects say that a commit answers a review, in a person's words or a forge's.
 static ANSWER_TO_REVIEW: LazyLock<Regex> = LazyLock::new(|| {
     let verb = r"address\w*|appl(?:y|ied)|per|incorporat\w+|respond\w*";
     let noun = r"reviews?|reviewers?|comments|suggestions?";
-    let pattern = format!(r"(?i)\b(?:{verb})\b.*\b(?:{noun})\b|\bfeedback\b|pull request finding");
+    let phrase = r"\bfeedback\b|pull request finding|^review:";
+    let pattern = format!(r"(?i)\b(?:{verb})\b.*\b(?:{noun})\b|{phrase}");
     Regex::new(&pattern).expect("the pattern is valid")
 });
 
-/// When a request was opened at the earliest. `starts` holds, by rising number, the time of the
-/// first commit of each request before it.
+/// When a request's work began and ended.
+#[derive(Clone, Copy)]
+pub(super) struct Lifetime {
+    pub first_commit_at: Time,
+    pub merged_at: Time,
+}
+
+/// When each request was opened at the earliest. `requests` come by rising number.
 ///
-/// Requests are numbered as they are opened, and none is opened before it has a commit. The median
-/// is taken since a branch may have been made anew long after its request.
-pub(super) fn earliest_opening(starts: &[Time]) -> Option<Time> {
-    let mut nearest = *starts.last_chunk::<NEIGHBOURS>()?;
-    nearest.sort();
-    Some(nearest[NEIGHBOURS / 2])
+/// Requests are numbered as they are opened, and none is opened before it has a commit. So each was
+/// opened after all with lower numbers were begun. A branch whose first commit is younger than the
+/// merge of a higher number was made anew, and tells nothing.
+pub(super) fn earliest_openings(requests: &[Lifetime]) -> Vec<Option<Time>> {
+    let mut starts = Vec::new();
+    let mut opened_by = requests.last().map(|last| last.merged_at);
+    for request in requests.iter().rev() {
+        opened_by = opened_by.min(Some(request.merged_at));
+        starts.push(Some(request.first_commit_at).filter(|&start| Some(start) <= opened_by));
+    }
+    let mut openings = Vec::new();
+    let mut latest_start = None;
+    for start in starts.into_iter().rev() {
+        openings.push(latest_start);
+        latest_start = latest_start.max(start);
+    }
+    openings
 }
 
 /// The last commit of the opening run. `line` is the branch's first-parent chain, oldest first, and
@@ -52,13 +70,27 @@ pub(super) fn first_revision(
         let is_from_before_opening = Some(next.author_date) <= earliest_opening;
         // A branch that gathers other requests, as a release branch does, was not revised by them.
         let is_gathered = landed_request(last).is_some() && landed_request(next).is_some();
-        let is_answer = !is_opened_as_draft && ANSWER_TO_REVIEW.is_match(next.subject());
+        let is_answer = !is_opened_as_draft && answers_review(next);
         if is_answer || !(is_from_before_opening || is_gathered || is_one_sitting(last, next)) {
             break;
         }
         last = next;
     }
     Some(last)
+}
+
+/// Whether a commit was amended or rebased after its sitting. If that was pushed by force, what
+/// stood before is hidden.
+pub(super) fn is_amended(commit: &Commit) -> bool {
+    commit.date.since(commit.author_date) > PAUSE_SECONDS
+}
+
+fn answers_review(commit: &Commit) -> bool {
+    // GitHub calls a suggestion that was taken "Update PATH", and credits whoever made it.
+    let is_suggestion = commit.committer_address == GITHUB
+        && commit.subject().starts_with("Update ")
+        && commit.message.contains("\nCo-authored-by: ");
+    is_suggestion || ANSWER_TO_REVIEW.is_match(commit.subject())
 }
 
 fn is_one_sitting(commit: &Commit, next: &Commit) -> bool {
@@ -118,8 +150,29 @@ mod tests {
     fn what_was_written_before_lower_numbers_began_was_there_at_the_opening() {
         let commits = [(1, "a", "Start"), (500, "a", "Go on"), (900, "a", "Finish")];
         assert_eq!(first(&commits, 0, Some(600)), 500);
-        let starts = [10, 20, 9000, 40, 50].map(minute);
-        assert_eq!(earliest_opening(&starts), Some(minute(40)));
-        assert_eq!(earliest_opening(&starts[1..]), None);
+    }
+
+    #[test]
+    fn a_branch_that_was_made_anew_does_not_date_the_next_request() {
+        let requests =
+            [(10, 90), (9000, 9001), (40, 80), (5, 100)].map(|(start, merge)| Lifetime {
+                first_commit_at: minute(start),
+                merged_at: minute(merge),
+            });
+        let expected = [None, Some(10), Some(10), Some(40)].map(|start| start.map(minute));
+        assert_eq!(earliest_openings(&requests), expected);
+    }
+
+    #[test]
+    fn a_suggestion_that_was_taken_on_github_answers_a_review() {
+        let id = "1".repeat(40);
+        let is_answer = [GITHUB, "a@example.com"].map(|committer| {
+            let raw = format!(
+                "tree {id}\nauthor A <a@example.com> 1 +0000\ncommitter C <{committer}> 1 +0000\n\n\
+                 Update src/a.py\n\nCo-authored-by: B <b@example.com>"
+            );
+            answers_review(&Commit::parse(id.parse().unwrap(), raw.as_bytes()).unwrap())
+        });
+        assert_eq!(is_answer, [true, false]);
     }
 }

@@ -16,7 +16,7 @@ use rustc_hash::FxHashSet;
 
 use super::matching::{LandedPull, match_refs};
 use super::merged::{MergedChange, MergedChanges};
-use super::opening::{earliest_opening, first_revision};
+use super::opening::{self, Lifetime};
 use crate::extract::{CommitGraph, Extraction, Extractor, settings_digest};
 use crate::facts::{ChangeRequest, ChangeState, Person, Push};
 use crate::forge::kind_by_host_name;
@@ -52,14 +52,14 @@ pub(crate) fn merged(
     let branches = branches_of(&matched.landed, &graph, history);
     let requests = requests_of(&branches, project, history, &graph);
     let extractions = extract(&requests, project, &graph, progress);
-    let changes = requests
-        .into_iter()
-        .zip(extractions)
-        .map(|(request, extraction)| MergedChange {
+    let changes = requests.into_iter().zip(extractions).zip(&branches).map(
+        |((request, extraction), branch)| MergedChange {
             request,
+            is_amended: Some(branch.line.iter().any(opening::is_amended)),
             extraction: as_estimated(extraction),
             extraction_row: None,
-        });
+        },
+    );
     let findings = (matched.without_ref > 0).then(|| refs_missing(project, matched.without_ref));
     Ok(PulledChanges {
         changes: MergedChanges::new(changes.collect()),
@@ -150,7 +150,7 @@ fn requests_of(
     history: &History,
     graph: &CommitGraph<'_>,
 ) -> Vec<ChangeRequest> {
-    let openings = earliest_openings(branches);
+    let openings = earliest_openings(branches, history);
     let mut requests = Vec::new();
     for PullBranch {
         pull,
@@ -163,7 +163,7 @@ fn requests_of(
             .iter()
             .take_while(|commit| changes_nothing(commit, graph))
             .count();
-        let first = first_revision(line, empty, openings.get(&pull.number).copied());
+        let first = opening::first_revision(line, empty, openings.get(&pull.number).copied());
         let created_at = first.map_or(landing.landed_at, |first| first.author_date);
         requests.push(ChangeRequest {
             id: pull.number.to_string(),
@@ -186,19 +186,25 @@ fn requests_of(
     requests
 }
 
-/// By number, for the requests that have enough neighbours to tell.
-fn earliest_openings(branches: &[PullBranch]) -> BTreeMap<u32, Time> {
-    let by_number: BTreeMap<_, _> = branches
-        .iter()
-        .filter_map(|branch| Some((branch.pull.number, branch.line.first()?.author_date)))
-        .collect();
-    let mut starts = Vec::new();
-    let mut openings = BTreeMap::new();
-    for (number, start) in by_number {
-        openings.extend(earliest_opening(&starts).map(|moment| (number, moment)));
-        starts.push(start);
+/// By number, for the requests of which lower numbers tell it.
+fn earliest_openings(branches: &[PullBranch], history: &History) -> BTreeMap<u32, Time> {
+    let mut by_number = BTreeMap::new();
+    for PullBranch { pull, line, .. } in branches {
+        if let Some(first) = line.first() {
+            let lifetime = Lifetime {
+                first_commit_at: first.author_date,
+                merged_at: history.nodes[pull.node].landed_at,
+            };
+            by_number.insert(pull.number, lifetime);
+        }
     }
+    let lifetimes: Vec<_> = by_number.values().copied().collect();
+    let openings = by_number
+        .into_keys()
+        .zip(opening::earliest_openings(&lifetimes));
     openings
+        .filter_map(|(number, at)| Some((number, at?)))
+        .collect()
 }
 
 fn changes_nothing(commit: &Commit, graph: &CommitGraph<'_>) -> bool {

@@ -87,6 +87,7 @@ impl StoredExtractions<'_> {
         let pairs = requests.into_iter().zip(found.into_iter().flatten());
         let changes = pairs.map(|(request, extraction)| MergedChange {
             request: request.value,
+            is_amended: None,
             extraction: extraction.value,
             extraction_row: Some(extraction.row),
         });

@@ -52,6 +52,9 @@ pub(crate) struct Issue {
     pub created_at: Time,
     pub updated_at: Time,
     pub transitions: Vec<Transition>,
+    /// Whether they come from a log that forgets nothing, and so replace those read before.
+    #[serde(default)]
+    pub has_whole_history: bool,
     /// Change requests that say they close it.
     pub closers: Vec<String>,
     pub links: Vec<IssueLink>,
@@ -60,12 +63,15 @@ pub(crate) struct Issue {
 impl Issue {
     /// Adds what was known before, since services forget.
     pub fn absorb(&mut self, earlier: &Self) {
+        fill(&mut self.kind, &earlier.kind);
+        if self.has_whole_history {
+            return;
+        }
         unite_by(
             &mut self.transitions,
             &earlier.transitions,
             |one, other| one.at == other.at && one.is_close == other.is_close,
             |transition, known| fill(&mut transition.commit, &known.commit),
         );
-        fill(&mut self.kind, &earlier.kind);
     }
 }

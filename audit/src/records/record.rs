@@ -31,6 +31,8 @@ pub struct ChangeRecord {
     pub base_sha: Option<ObjectId>,
     pub first_review_sha: Option<ObjectId>,
     pub first_review_estimated: bool,
+    /// Only from pull refs, where it may hide earlier drafts.
+    pub amended_or_rebased: Option<bool>,
     pub revision_shas: Vec<ObjectId>,
     pub merge_sha: Option<ObjectId>,
     pub meaningful_lines: Option<u32>,
@@ -130,6 +132,7 @@ impl RecordMaker<'_> {
                 .and_then(|first| first.base),
             first_review_sha: extraction.first,
             first_review_estimated: extraction.is_estimated,
+            amended_or_rebased: change.is_amended,
             revision_shas: extraction
                 .revisions
                 .iter()
@@ -170,6 +173,7 @@ impl RecordMaker<'_> {
             request,
             extraction,
             extraction_row,
+            ..
         } = change;
         let lines = extraction.lines.as_ref();
         let files = lines.into_iter().flat_map(|lines| &lines.files);

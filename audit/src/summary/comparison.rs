@@ -20,6 +20,8 @@ pub struct CohortComparison {
     pub against: String,
     /// The share of a change's lines that was rewritten. A large change weighs as in `compare`.
     pub rewriting: MeasureGap,
+    /// The same without changes that were amended or rebased. Only pull refs need that control.
+    pub rewriting_unamended: Option<MeasureGap>,
     /// The share of changes that were reverted inside the window, unless for a business reason.
     pub reverts: MeasureGap,
     /// The share of changes that needed a review round.
@@ -135,8 +137,11 @@ impl<'a> Comparer<'a> {
 
     pub fn compare(&self, sides: [NamedChanges<'_>; 2]) -> CohortComparison {
         let is_synced = self.audit.source == ChangeSource::Store;
-        let rewriting = self.gap(&sides, Weighing::ByLines, |record| {
-            share(record.rewritten_lines?, record.meaningful_lines?)
+        let rewriting = self.gap(&sides, Weighing::ByLines, rewritten_share);
+        let rewriting_unamended = (!is_synced).then(|| {
+            self.gap(&sides, Weighing::ByLines, |record| {
+                rewritten_share(record).filter(|_| record.amended_or_rebased == Some(false))
+            })
         });
         let reverts = self.gap_in_share(&sides, |record| {
             let reason = gravest_revert(record, self.audit.window_end(record.merged_at)?);
@@ -154,6 +159,7 @@ impl<'a> Comparer<'a> {
             cohort,
             against,
             rewriting,
+            rewriting_unamended,
             reverts,
             rounds,
             reopens,
@@ -202,4 +208,8 @@ impl<'a> Comparer<'a> {
         }
         MeasureGap::new(&Estimate::of_items(&items, self.matching), behind)
     }
+}
+
+fn rewritten_share(record: &ChangeRecord) -> Option<f64> {
+    share(record.rewritten_lines?, record.meaningful_lines?)
 }

@@ -39,11 +39,18 @@ pub struct RewriteMeasure {
     pub doubtful_lines: u64,
     /// Over the changes for which it is known.
     pub added_later_and_dropped: Option<u64>,
+    /// Of the measured changes. Only from pull refs, where it may hide earlier drafts.
+    pub amended_or_rebased: Option<usize>,
     pub share: Option<f64>,
     pub thin: bool,
     pub changes: Vec<String>,
     #[serde(skip)]
     pub with_doubts: Vec<String>,
+    #[serde(skip)]
+    pub amended: Vec<String>,
+    /// The part of the rewritten lines that the first of `changes` holds.
+    #[serde(skip)]
+    pub share_of_largest: Option<f64>,
     #[serde(skip)]
     pub with_later_lines: Vec<String>,
     #[serde(skip)]
@@ -95,7 +102,7 @@ impl Measures {
         Self {
             merged_changes: records.len(),
             among: ids(records),
-            rewriting: RewriteMeasure::of(&measured),
+            rewriting: RewriteMeasure::of(&measured, audit.source),
             reverts: RevertMeasure::of(audit, records),
             rounds: is_synced.then(|| RoundMeasure::of(&measured)),
             reopens: is_synced.then(|| ReopenMeasure::of(audit, defects)),
@@ -130,7 +137,9 @@ fn ids(records: &[&ChangeRecord]) -> Vec<String> {
 }
 
 impl RewriteMeasure {
-    fn of(measured: &[&ChangeRecord]) -> Self {
+    fn of(measured: &[&ChangeRecord], source: ChangeSource) -> Self {
+        let amended = behind(measured, |record| record.amended_or_rebased.map(u32::from));
+        let counts = measured.iter().filter_map(|record| record.rewritten_lines);
         let meaningful_lines = total(measured, |record| record.meaningful_lines);
         let rewritten_lines = total(measured, |record| record.rewritten_lines);
         let are_later_lines_known = measured
@@ -143,6 +152,9 @@ impl RewriteMeasure {
             doubtful_lines: total(measured, |record| record.doubtful_lines),
             added_later_and_dropped: are_later_lines_known
                 .then(|| total(measured, |record| record.added_later_and_dropped)),
+            amended_or_rebased: (source == ChangeSource::Pulls).then_some(amended.len()),
+            amended,
+            share_of_largest: counts.max().and_then(|most| share(most, rewritten_lines)),
             share: share(rewritten_lines, meaningful_lines),
             thin: measured.len() < THIN,
             changes: behind(measured, |record| record.rewritten_lines),

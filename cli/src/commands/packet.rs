@@ -12,6 +12,8 @@ use crate::failure::Outcome;
 use crate::output::Output;
 use crate::render::{Document, Style, Table, Text, cells};
 
+/// Of more files, only the number is given. The diffs name them.
+const PATHS_NAMED: usize = 3;
 /// How git's word diff marks what was removed and added.
 const WORD_MARKS: [(&str, &str, Style); 2] =
     [("[-", "-]", Style::Removed), ("{+", "+}", Style::Added)];
@@ -91,10 +93,11 @@ fn overview(record: &ChangeRecord, source: ChangeSource) -> Vec<Text> {
     if record.first_review_estimated {
         facts.push(Style::Caution.of(match source {
             ChangeSource::Store => "Its first reviewable revision is estimated.",
-            ChangeSource::Pulls => {
-                "Its first reviewable revision is estimated from commit times, and a force-push \
-                 would hide an earlier one."
+            ChangeSource::Pulls if record.amended_or_rebased == Some(true) => {
+                "Its first reviewable revision is estimated from commit times. Its commits were \
+                 amended or rebased, so an earlier one may be hidden."
             }
+            ChangeSource::Pulls => "Its first reviewable revision is estimated from commit times.",
         }));
     }
     if let Some(by) = record.exposure_source {
@@ -168,6 +171,7 @@ fn what_it_changes(revision: &Revision, is_first: bool) -> Text {
         _ if revision.base.is_none() => "cannot be had".into(),
         _ if is_first => Text::default(),
         [] => "nothing: the same patch".into(),
+        paths if paths.len() > PATHS_NAMED => count(paths.len(), "file").into(),
         paths => Style::Foreign.of(paths.join(" ")),
     }
 }

@@ -224,13 +224,11 @@ fn without_a_forge_it_records_why_commits_were_redone_and_report_notes_a_repeat(
         .wait(31)
         .land("Take notes", &[("notes.md", &lines("notes", 1))]);
     let user = project.user();
-    let items = queue(&user, "", "item");
-    assert!(
-        commits
-            .iter()
-            .all(|commit| items.contains(&format!("commit-{}", &commit[..12]))),
-        "{items:?}"
-    );
+    let items = [1, 0].map(|at| format!("commit-{:.12}", commits[at]));
+    let mut asked = queue(&user, "", "item");
+    // The two fixes may also be reverts.
+    assert_eq!(asked.split_off(2), items);
+    assert!(asked.iter().all(|item| item.starts_with("revert-")));
     user.ok(&format!(
         "classify --commit {} --answer misread",
         &commits[0][..7]

@@ -253,3 +253,21 @@ fn a_retired_status_is_known_by_its_resolution_or_else_by_its_name() {
         json!([["PAY-1"], ["PAY-2"], []])
     );
 }
+
+#[test]
+fn a_status_that_a_new_workflow_resets_is_no_reopening() {
+    let moves = [(5, RESOLVED), (6, TO_DO), (7, TO_DO), (8, CLOSED)];
+    let mut migrated = issue(1, "Fixed", &moves);
+    let (mut project, jira, user) = set_up(false);
+    let found = |issue: &Value| Response::ok(json!({ "total": 1, "issues": [issue] }));
+    jira.next("/search", [found(&migrated)]);
+    project.sync(&user);
+    assert_eq!(user.records()[0]["reopened_issue_ids"], json!(["PAY-1"]));
+
+    let items = &mut migrated["changelog"]["histories"][2]["items"];
+    let item = json!({ "field": "Workflow", "toString": "Simplified" });
+    items.as_array_mut().unwrap().push(item);
+    jira.next("/search", [found(&migrated)]);
+    project.sync(&user);
+    assert_eq!(user.records()[0]["reopened_issue_ids"], json!([]));
+}

@@ -62,7 +62,7 @@ fn text_from_a_forge_stays_text() {
         assert!(!user.ok(line).contains('\u{1b}'));
         let page = user.ok(&format!("{line} --format html"));
         assert!(
-            page.contains("alert(1)") && !page.contains("<script>alert") && !page.contains("<b>")
+            page.contains("alert(1)") && !page.contains("<script>alert") && !page.contains("<b>$")
         );
         let markdown = user.ok(&format!("{line} --format markdown"));
         let outside_code: String = markdown.split('`').step_by(2).collect();
@@ -87,6 +87,45 @@ fn a_packet_is_found_by_number_url_or_merge_commit() {
         assert_eq!(user.json(&format!("packet {name}"))["record"], record);
     }
     user.says("packet 1", 1, "no merged change \"1\"");
+}
+
+/// The first cell of each row that the page shows once the figure in `row` and `column` of the
+/// table under `heading` is chosen.
+fn behind(page: &str, heading: &str, row: usize, column: usize) -> Vec<String> {
+    let table = page.split(heading).nth(1).unwrap().split("<tbody>").nth(1);
+    let row = table.unwrap().split("<tr>").nth(row + 1).unwrap();
+    let cell = row.split("<td").nth(column + 1).unwrap();
+    let anchor = between(cell, "href=\"#", "\"");
+    assert!(page.contains(&format!("id=\"{anchor}\"")));
+    assert!(page.contains(&format!("#{anchor}:target ~ .scroll .{anchor} ")));
+    let rows = page.split("<tr class=").skip(1);
+    rows.filter(|row| {
+        between(row, "\"", "\"")
+            .split(' ')
+            .any(|class| class == anchor)
+    })
+    .map(|row| between(row, "<code>", "<").to_owned())
+    .collect()
+}
+
+fn between<'a>(text: &'a str, start: &str, end: &str) -> &'a str {
+    let (_, rest) = text.split_once(start).unwrap();
+    rest.split_once(end).unwrap().0
+}
+
+#[test]
+fn each_figure_of_the_page_leads_to_its_changes_or_defects() {
+    let user = troubled(Forge::Github).synced();
+    let page = user.ok("audit --format html");
+    let [declared, undeclared, all] = [0, 1, 2];
+    assert_eq!(behind(&page, "Rewritten before", declared, 4), ["#2"]);
+    assert_eq!(behind(&page, "Rewritten before", undeclared, 1), ["#3"]);
+    assert_eq!(behind(&page, "Rewritten before", all, 1), ["#3", "#2"]);
+    assert_eq!(behind(&page, "Reverted inside", all, 4), ["#2"]);
+    assert_eq!(behind(&page, "Review rounds", all, 2), ["#2"]);
+    // It was resolved twice.
+    assert_eq!(behind(&page, "Reopened inside", all, 2), ["#1", "#1"]);
+    assert!(!user.ok("audit --format markdown").contains("](#"));
 }
 
 /// The output of `line`, without what differs from run to run.

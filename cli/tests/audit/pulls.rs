@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use testkit::{AGENT, lines, overwrite};
 
-use crate::store::files;
+use crate::store::{changed_since, files};
 use crate::support::{Forge, Project, Style, User, assert_has, redesign};
 
 /// Oldest first.
@@ -68,7 +68,7 @@ fn nothing_is_asked_of_the_forge_and_nothing_is_written() {
     for line in ["audit --pulls", "packet 1 --pulls", "classify --pulls"] {
         user.ok(line);
     }
-    assert!(files(&user.path("")) == before);
+    assert_eq!(changed_since(&before, &user.path("")), [""; 0]);
     assert!(!user.store().exists());
     assert_eq!(project.server.connections(), 0);
 }
@@ -186,6 +186,36 @@ fn a_packet_shows_the_diffs_and_runs_no_program_that_the_repository_names() {
 }
 
 #[test]
+fn an_amended_change_is_flagged_since_its_draft_is_hidden() {
+    let mut project = one_revised_change();
+    let draft = lines("b", 10);
+    project.open("Add b", &[("src/b.py", &draft)]);
+    project.amend(&[("src/b.py", &draft[..2])]).merge();
+    let user = project.user_with_pull_refs();
+    assert_eq!(column(&user, "rewritten_lines"), json!([4, 0]));
+    assert_eq!(column(&user, "amended_or_rebased"), json!([false, true]));
+    let audit = user.json("audit --pulls");
+    assert_eq!(audit["all"]["rewriting"]["amended_or_rebased"], 1);
+    assert!(user.ok("packet 2 --pulls").contains("amended or rebased"));
+}
+
+#[test]
+fn a_change_that_makes_much_of_a_share_alone_is_named() {
+    let mut project = Project::on(Forge::Github);
+    for number in 0..20 {
+        let path = format!("src/part{number}.py");
+        let draft = lines(&format!("part{number}"), if number == 6 { 20 } else { 2 });
+        project.open("Add a part", &[(&path, &draft)]);
+        project.push(&[(&path, &draft[..1])]).merge();
+    }
+    let printed = project.user_with_pull_refs().ok("audit --pulls");
+    assert!(
+        printed.contains("#7 alone holds 50% of the lines rewritten in all."),
+        "{printed}"
+    );
+}
+
+#[test]
 fn judgments_count_without_a_sync() {
     let mut project = one_revised_change();
     let user = project.user_with_pull_refs();
@@ -233,9 +263,12 @@ fn cohorts_are_compared_over_like_work() {
         &comparison["rewriting"],
         json!({ "verdict": "higher", "gap": 0.1 }),
     );
+    assert_eq!(comparison["rewriting_unamended"], comparison["rewriting"]);
+    let printed = user.ok("audit --pulls").replace('\n', " ");
+    assert!(printed.contains("For like work, declared against undeclared"));
     assert!(
-        user.ok("audit --pulls")
-            .contains("For like work, declared against undeclared")
+        printed.contains("rewritten before the merge, against")
+            && printed.contains("(clearly more)")
     );
 
     let split = user.json("audit --pulls --split-at 2025-02-01");

@@ -24,6 +24,16 @@ pub fn files(path: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
     }
 }
 
+/// The files that were added, altered or removed.
+pub fn changed_since(before: &BTreeMap<PathBuf, Vec<u8>>, folder: &Path) -> Vec<String> {
+    let after = files(folder);
+    let paths = before.keys().chain(after.keys());
+    paths
+        .filter(|&path| before.get(path) != after.get(path))
+        .map(|path| path.display().to_string())
+        .collect()
+}
+
 /// Starts a sync, and returns once it waits for the answer to its request at `position`. That
 /// answer is held back until the sender is dropped.
 fn stalled_sync(

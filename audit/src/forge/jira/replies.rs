@@ -251,6 +251,7 @@ impl IssueReply {
             created_at: fields.created,
             updated_at: fields.updated,
             transitions,
+            has_whole_history: !history.is_empty(),
             closers: Vec::new(),
             links: fields
                 .issuelinks
@@ -271,17 +272,21 @@ impl LinkReply {
     }
 }
 
-/// The moves into and out of the category "done". One from done to done is neither.
+/// The moves into and out of the category "done". One from done to done is neither, and nor is one
+/// that came with a new workflow: an administrator then maps the statuses of all issues at once.
 fn transitions(history: &[HistoryEntry], statuses: &Statuses) -> Vec<Transition> {
     let mut transitions: Vec<Transition> = Vec::new();
     let mut resolution = None;
+    let mut is_done = false;
     for entry in history {
         if let Some(set) = entry.item("resolution") {
             resolution.clone_from(&set.to_string);
         }
-        let was_done = transitions.last().is_some_and(|last| last.is_close);
-        if statuses.is_done_after(entry) == Some(!was_done) {
-            transitions.push(Transition::new(entry.created, !was_done));
+        if statuses.is_done_after(entry) == Some(!is_done) {
+            is_done = !is_done;
+            if entry.item("Workflow").is_none() {
+                transitions.push(Transition::new(entry.created, is_done));
+            }
         }
         if let Some(close) = transitions.last_mut()
             && close.is_close

@@ -20,60 +20,59 @@ const TITLES: [&str; 7] = [
 /// One measure of a comparison.
 pub(super) struct NamedGap<'a> {
     pub name: &'static str,
-    /// What follows its rate in a sentence.
-    predicate: &'static str,
+    /// In a sentence, what stands before and after its rate.
+    words: [&'static str; 2],
     pub gap: &'a MeasureGap,
 }
 
 /// Only gaps that rest on enough data are shown. JSON has them all.
 pub(super) fn judged_gaps(comparison: &CohortComparison) -> Vec<NamedGap<'_>> {
     let mut judged = Vec::new();
-    for (name, predicate, gap) in [
+    for (name, words, gap) in [
         (
             "lines rewritten",
-            "of their lines were rewritten before the merge",
+            ["", " of their lines were rewritten before the merge"],
             Some(&comparison.rewriting),
         ),
         (
+            "rewritten, unamended",
+            ["Without amended and rebased changes, that is ", ""],
+            comparison.rewriting_unamended.as_ref(),
+        ),
+        (
             "reverted, at most",
-            "of them were reverted",
+            ["", " of them were reverted"],
             Some(&comparison.reverts),
         ),
         (
             "needed a round",
-            "of them were sent back in review",
+            ["", " of them were sent back in review"],
             comparison.rounds.as_ref(),
         ),
         (
             "fix reopened",
-            "of their fixes were reopened",
+            ["", " of their fixes were reopened"],
             comparison.reopens.as_ref(),
         ),
     ] {
         if let Some(gap) = gap.filter(|gap| gap.verdict != GapVerdict::TooLittleData) {
-            judged.push(NamedGap {
-                name,
-                predicate,
-                gap,
-            });
+            judged.push(NamedGap { name, words, gap });
         }
     }
     judged
 }
 
-/// The only comparison in words. Of several, only what is clear, and the tables show the rest.
+/// In words, the only comparison, or those of several that show a difference.
 pub(super) fn answers(summary: &Summary) -> Vec<Text> {
     let is_only = summary.comparisons.len() == 1;
     let mut answers = Vec::new();
     for comparison in &summary.comparisons {
-        let mut gaps = judged_gaps(comparison);
-        gaps.retain(|named| is_only || named.gap.verdict != GapVerdict::NoClearDifference);
-        if !gaps.is_empty() {
-            let opening = subject(summary, comparison);
-            answers.push(
-                gaps.iter()
-                    .fold(opening, |text, gap| text + " " + sentence(gap)),
-            );
+        let gaps = judged_gaps(comparison);
+        let mut verdicts = gaps.iter().map(|named| named.gap.verdict);
+        if verdicts.any(|verdict| is_only || verdict != GapVerdict::NoClearDifference) {
+            let sentences = gaps.iter().map(sentence);
+            answers
+                .push(sentences.fold(subject(summary, comparison), |text, next| text + " " + next));
         }
     }
     answers
@@ -90,17 +89,15 @@ fn subject(summary: &Summary, comparison: &CohortComparison) -> Text {
         + ":"
 }
 
-fn sentence(NamedGap { predicate, gap, .. }: &NamedGap<'_>) -> Text {
+fn sentence(NamedGap { words, gap, .. }: &NamedGap<'_>) -> Text {
     let verdict = match gap.verdict {
         GapVerdict::Higher => Style::Strong.of("clearly more"),
         GapVerdict::Lower => Style::Strong.of("clearly fewer"),
         GapVerdict::NoClearDifference | GapVerdict::TooLittleData => "no clear difference".into(),
     };
-    let rates = format!(
-        "{} {predicate}, against {}",
-        percent(gap.rate),
-        percent(gap.other_rate)
-    );
+    let [before, after] = words;
+    let [rate, other] = [gap.rate, gap.other_rate].map(percent);
+    let rates = format!("{before}{rate}{after}, against {other}");
     Text::from(rates) + " (" + verdict + ")."
 }
 

@@ -175,6 +175,9 @@ fn remarks(record: &ChangeRecord) -> Text {
     if record.assistant_exposure.is_some() {
         remarks.push("declared".to_owned());
     }
+    if record.amended_or_rebased == Some(true) {
+        remarks.push("amended".to_owned());
+    }
     let reverts = record.details.reverts.iter();
     remarks.extend(reverts.filter(|revert| revert.counts()).map(reverted));
     if let Some(lines) = record.added_later_and_dropped.filter(|&lines| lines > 0) {

@@ -9,6 +9,9 @@ use super::lists::{Lead, Lists};
 use super::parts::{issue, with_commas};
 use crate::render::{Document, Style, Table, Text, cells};
 
+/// Among this many changes with rewritten lines, one that holds a large part is named.
+const MANY_CHANGES: usize = 20;
+const LARGE_PART: f64 = 0.25;
 const REVERT_TITLES: [&str; 7] = [
     ">changes",
     ">faulty",
@@ -27,11 +30,17 @@ pub(super) fn add_measures(document: &mut Document, summary: &Summary, lists: &L
     let has_later = all.rewriting.added_later_and_dropped.is_some();
     let mut titles = vec![">changes", ">lines", ">rewritten", ">share", ">?doubtful"];
     titles.extend(has_later.then_some(">?later"));
+    titles.extend(all.rewriting.amended_or_rebased.map(|_| ">?amended"));
     titles.push("?most in");
     document.heading("Rewritten before merge, of the first reviewable revision's lines");
     document.table(table(&titles, &rows, |row| {
         Some(row.rewriting(&row.measures.rewriting, has_later))
     }));
+    document.list(
+        rows.iter()
+            .filter_map(CohortRow::largest_change)
+            .take(lists.most()),
+    );
     document.heading("Reverted inside the window, of the changes whose window is over");
     document.table(table(&REVERT_TITLES, &rows, |row| {
         Some(row.reverts(&row.measures.reverts))
@@ -108,8 +117,25 @@ impl<'a> CohortRow<'a> {
             let later = self.lead("With lines that came and went", &measure.with_later_lines);
             cells.push(later.on(or_unknown(measure.added_later_and_dropped)));
         }
+        if let Some(changes) = measure.amended_or_rebased {
+            let amended = self.lead("Amended or rebased", &measure.amended);
+            cells.push(amended.on(number(changes)));
+        }
         cells.push(self.lists.changes(&measure.changes));
         cells
+    }
+
+    /// Names a change that makes much of the share alone.
+    fn largest_change(&self) -> Option<Text> {
+        let measure = &self.measures.rewriting;
+        let part = measure.share_of_largest?;
+        (measure.changes.len() >= MANY_CHANGES && part >= LARGE_PART).then(|| {
+            let holds = format!(
+                " alone holds {:.0}% of the lines rewritten in ",
+                part * 100.0
+            );
+            self.lists.change(&measure.changes[0]) + holds + self.name.clone() + "."
+        })
     }
 
     fn reverts(&self, measure: &RevertMeasure) -> Vec<Text> {
@@ -187,6 +213,9 @@ fn legend(summary: &Summary) -> Vec<String> {
     }
     if all.rewriting.added_later_and_dropped > Some(0) {
         entries.push("Later lines came and went between revisions, and are in no share.");
+    }
+    if all.rewriting.amended_or_rebased.is_some() {
+        entries.push("Amended: changes whose commits were amended or rebased, which hides drafts.");
     }
     if all.reverts.counts.reverted > 0 {
         entries.push("Faulty: reverted for a correctness or operational reason.");

@@ -224,6 +224,12 @@ impl Project {
         self.revise(&self.branch.base.clone(), None, &message, all, true)
     }
 
+    /// A force-push that keeps the author date, as `git commit --amend` does.
+    pub fn amend(&mut self, files: Files<'_>) -> &mut Self {
+        self.author_date = Some(self.branch.commits[0].written_at);
+        self.force_push(files)
+    }
+
     pub fn reword(&mut self, message: &str) -> &mut Self {
         self.branch.commits[0].message = message.to_owned();
         self.force_push(&[])

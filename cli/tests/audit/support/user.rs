@@ -57,6 +57,8 @@ impl User {
     /// Runs git in the clone.
     pub fn git(&self, arguments: &[&str]) {
         let mut git = testkit::isolated("git", self.home());
+        // It would go on writing after a fetch has ended.
+        git.args(["-c", "maintenance.auto=false"]);
         assert!(
             git.current_dir(self.path(""))
                 .args(arguments)
