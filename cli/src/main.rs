@@ -22,7 +22,7 @@ use self::failure::Failure;
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
-    let (error, code) = match trial() {
+    let (error, code) = match commands::run() {
         Ok(()) | Err(Failure::ClosedPipe) => return ExitCode::SUCCESS,
         Err(Failure::Error(error)) => (error, 1),
         Err(Failure::Usage(error)) => (error, 2),
@@ -30,21 +30,4 @@ fn main() -> ExitCode {
     output::tell("error", error.cause());
     output::tell("hint", error.remedy());
     ExitCode::from(code)
-}
-
-#[path = "commands/transcripts.rs"]
-mod transcripts;
-fn trial() -> failure::Outcome {
-    #[derive(clap::Parser)]
-    struct T {
-        #[command(flatten)]
-        a: transcripts::TranscriptsArgs,
-    }
-    if std::env::args().nth(1).as_deref() == Some("transcripts") {
-        <T as clap::Parser>::parse_from(std::env::args().skip(1))
-            .a
-            .run()
-    } else {
-        commands::run()
-    }
 }

@@ -6,7 +6,7 @@ use std::process::Command;
 
 /// Variables that start with one of these would change what git or git-rework does.
 const HIDDEN_VARIABLES: &[&str] = &[
-    "GIT_", "XDG_", "CLAUDE_", "CODEX_", "GEMINI_", "CLICOLOR", "COLUMNS", "NO_COLOR",
+    "GIT_", "XDG_", "CLAUDE_", "CODEX_", "COPILOT_", "GEMINI_", "CLICOLOR", "COLUMNS", "NO_COLOR",
 ];
 
 /// A command that sees only `home`'s config, and only local remotes.

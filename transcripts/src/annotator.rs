@@ -4,23 +4,16 @@ use std::collections::btree_map::{BTreeMap, Entry};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use git_rework_core::engine::evidence;
-use git_rework_core::engine::history::NodeIndex;
 use git_rework_core::model::words::count;
 use git_rework_core::model::{Error, Finding, FindingKind, Name, Preset, Result};
-use git_rework_core::pipeline::{
-    Annotated, Annotations, Annotator, CommitAnnotation, TranscribedLine,
-};
-use rustc_hash::{FxHashMap, FxHashSet};
+use git_rework_core::pipeline::{Annotated, Annotations, Annotator};
+use rustc_hash::FxHashSet;
 
 use crate::archive::{Archive, Omissions};
 use crate::folders::AgentFolders;
 use crate::recording::Recording;
 use crate::transcript::Transcript;
-use crate::{conversation, export, local};
-
-/// A commit is an agent's when transcripts wrote one in so many of its counted lines.
-const SUBSTANTIAL_ONE_IN: usize = 3;
+use crate::{claims, conversation, export, local};
 
 /// Annotates commits from this user's transcripts, from others' exports, or from both.
 ///
@@ -110,7 +103,7 @@ impl Annotator for TranscriptAnnotator {
         }
         let mut transcripts = merged(transcripts);
         transcripts.retain(|one| subject.project.config.rules.allows(&one.agent));
-        annotate_commits(subject, &transcripts, annotations);
+        claims::annotate(subject, &transcripts, annotations);
         self.found().append(&mut transcripts);
         Ok(())
     }
@@ -165,79 +158,4 @@ fn merged(transcripts: Vec<Transcript>) -> Vec<Transcript> {
         }
     }
     by_id.into_values().collect()
-}
-
-fn annotate_commits(
-    subject: &Annotated<'_>,
-    transcripts: &[Transcript],
-    annotations: &mut Annotations,
-) {
-    let mut claims: FxHashMap<NodeIndex, Claims<'_>> = FxHashMap::default();
-    for transcript in transcripts {
-        for found in &transcript.matches {
-            let Some(node) = subject.history.find(found.commit) else {
-                continue;
-            };
-            let in_file = claims
-                .entry(node)
-                .or_default()
-                .entry(found.path.as_bytes())
-                .or_default();
-            for &line in &found.lines {
-                in_file.entry(line).or_insert((transcript, &found.model));
-            }
-        }
-    }
-    annotations.has_transcripts = true;
-    for (node, claims) in claims {
-        annotate_commit(
-            subject,
-            node,
-            &claims,
-            annotations.commits.entry(node).or_default(),
-        );
-    }
-}
-
-/// By path and by line from 1: the transcript and the model that are said to have written it.
-type Claims<'a> = FxHashMap<&'a [u8], FxHashMap<u32, (&'a Transcript, &'a Option<Name>)>>;
-
-/// Only counted lines are taken, as an export may have been made under other settings.
-fn annotate_commit(
-    subject: &Annotated<'_>,
-    node: NodeIndex,
-    claims: &Claims<'_>,
-    annotation: &mut CommitAnnotation,
-) {
-    let evidence = evidence::from_ledger(&subject.history, subject.replayed(), node);
-    let mut agents = FxHashSet::default();
-    let mut models = FxHashSet::default();
-    let mut counted = 0;
-    let mut matched = 0;
-    for file in &evidence.files {
-        counted += file.numbers.len();
-        let Some(claims) = claims.get(file.path.as_slice()) else {
-            continue;
-        };
-        let lines = annotation.transcribed.entry(file.path.clone()).or_default();
-        for &number in &file.numbers {
-            let Some(&(transcript, model)) = claims.get(&(number + 1)) else {
-                continue;
-            };
-            lines.insert(
-                number,
-                TranscribedLine {
-                    transcript: transcript.id.clone(),
-                    model: model.clone(),
-                },
-            );
-            agents.insert(&transcript.agent);
-            models.extend(model);
-            matched += 1;
-        }
-    }
-    if SUBSTANTIAL_ONE_IN * matched >= counted {
-        annotation.agents.extend(agents.into_iter().cloned());
-        annotation.models.extend(models.into_iter().cloned());
-    }
 }

@@ -145,7 +145,7 @@ impl Archive {
         Ok(omissions)
     }
 
-    /// The conversations that a history's checkpoints hold, and how many more could not be read.
+    /// The conversations that a history's checkpoints hold, and how many could not be read whole.
     pub(crate) fn read_checkpoints(
         &mut self,
         subject: &Annotated<'_>,
@@ -166,11 +166,13 @@ impl Archive {
         for batch in conversations.chunks(BATCH) {
             let found: Vec<_> = batch
                 .par_iter()
+                .with_max_len(1)
                 .filter_map(|versions| reader.read_latest(versions))
                 .collect();
-            unreadable += batch.len() - found.len();
-            let (files, entries): (Vec<_>, Vec<_>) = found.into_iter().unzip();
-            self.journal.add(entries.into_iter().flatten().collect())?;
+            unreadable += batch.len() - found.iter().filter(|one| one.is_latest).count();
+            let files: Vec<_> = found.iter().map(|one| one.file).collect();
+            self.journal
+                .add(found.into_iter().filter_map(|one| one.entry).collect())?;
             for file in files {
                 recordings.extend(self.journal.recording(file)?);
             }
@@ -199,7 +201,10 @@ fn checkpointed(subject: &Annotated<'_>) -> Vec<Vec<CheckpointSession>> {
     let mut by_id: BTreeMap<String, Vec<CheckpointSession>> = BTreeMap::new();
     for node in &subject.history.nodes {
         for session in checkpoints.sessions(&node.commit.message) {
-            by_id.entry(session.id.clone()).or_default().push(session);
+            by_id
+                .entry(without_date(&session.id).to_owned())
+                .or_default()
+                .push(session);
         }
     }
     for versions in by_id.values_mut() {
@@ -214,32 +219,49 @@ struct CheckpointReader<'a> {
     key: HashKey,
 }
 
+/// A checkpoint's transcript that could be read.
+struct ReadCheckpoint {
+    /// Its key in the journal.
+    file: u64,
+    /// `None` if the journal has it already.
+    entry: Option<JournalEntry>,
+    is_latest: bool,
+}
+
 impl CheckpointReader<'_> {
-    /// Each checkpoint repeats the one before, so the latest that can be read has it all. Gives its
-    /// key in the journal, and an entry unless it is there already.
-    fn read_latest(&self, versions: &[CheckpointSession]) -> Option<(u64, Option<JournalEntry>)> {
-        versions.iter().find_map(|session| {
-            let file = self
-                .key
-                .hash(&[session.id.as_bytes(), session.transcript.last()?.as_bytes()]);
-            let stamp = stamp("");
-            if self
-                .known
-                .get(&file)
-                .is_some_and(|state| state.stamp == stamp)
-            {
-                return Some((file, None));
-            }
-            let readout = self.read(session).filter(|readout| !readout.is_unknown)?;
-            Some((
+    /// Each checkpoint repeats the one before, so the latest that can be read has it all.
+    fn read_latest(&self, versions: &[CheckpointSession]) -> Option<ReadCheckpoint> {
+        let mut sessions = versions.iter().enumerate();
+        sessions.find_map(|(age, session)| self.read_unless_known(session, age == 0))
+    }
+
+    fn read_unless_known(
+        &self,
+        session: &CheckpointSession,
+        is_latest: bool,
+    ) -> Option<ReadCheckpoint> {
+        let last_part = session.transcript.last()?;
+        let file = self
+            .key
+            .hash(&[session.id.as_bytes(), last_part.as_bytes()]);
+        let stamp = stamp("");
+        let mut entry = None;
+        if self
+            .known
+            .get(&file)
+            .is_none_or(|state| state.stamp != stamp)
+        {
+            entry = Some(JournalEntry {
                 file,
-                Some(JournalEntry {
-                    file,
-                    stamp,
-                    is_checkpoint: true,
-                    readout,
-                }),
-            ))
+                stamp,
+                is_checkpoint: true,
+                readout: self.read(session).filter(|readout| !readout.is_unknown)?,
+            });
+        }
+        Some(ReadCheckpoint {
+            file,
+            entry,
+            is_latest,
         })
     }
 

@@ -13,7 +13,7 @@ use crate::readers::gemini::HASHED_FOLDER;
 
 /// Whose work tree a folder is the top of.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Owner {
+enum Owner {
     /// This repository's, or that of another clone of it.
     Ours,
     Foreign,
@@ -42,7 +42,7 @@ impl<'a> Checkouts<'a> {
         }
     }
 
-    pub fn owner(&self, folder: &str) -> Owner {
+    fn owner(&self, folder: &str) -> Owner {
         if folder == self.top || folder == self.hashed_top {
             return Owner::Ours;
         }
@@ -57,10 +57,21 @@ impl<'a> Checkouts<'a> {
 
     /// The top of the checkout of ours that `folder` is or lies in.
     pub fn top_of<'f>(&self, folder: &'f str) -> Option<&'f str> {
+        self.nearest(folder)
+            .filter(|top| self.owner(top) == Owner::Ours)
+    }
+
+    /// Whether a folder is part of another repository. One that is gone may have been a work tree
+    /// of ours, whatever lies around it.
+    pub fn is_foreign(&self, folder: &str) -> bool {
+        self.nearest(folder)
+            .is_some_and(|top| self.owner(top) == Owner::Foreign && Path::new(folder).is_dir())
+    }
+
+    fn nearest<'f>(&self, folder: &'f str) -> Option<&'f str> {
         let above = folder.rmatch_indices('/').map(|(at, _)| &folder[..at]);
         let mut outwards = std::iter::once(folder).chain(above);
-        let nearest = outwards.find(|folder| self.owner(folder) != Owner::Nobody)?;
-        (self.owner(nearest) == Owner::Ours).then_some(nearest)
+        outwards.find(|folder| self.owner(folder) != Owner::Nobody)
     }
 
     fn inspect(&self, folder: &Path) -> Owner {

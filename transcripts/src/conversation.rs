@@ -20,6 +20,12 @@ pub(crate) struct Conversation<'a> {
     pub is_checkpoint: bool,
 }
 
+#[derive(Clone, Copy)]
+struct Source<'a> {
+    recording: &'a Recording,
+    is_checkpoint: bool,
+}
+
 /// Where a reply was first seen.
 #[derive(Clone, Copy)]
 struct ReplyPosition {
@@ -34,6 +40,9 @@ struct Joiner<'a> {
     positions: FxHashMap<&'a str, usize>,
     replies: FxHashMap<u64, ReplyPosition>,
     edits: FxHashSet<u64>,
+    /// By a recording's id, the calls that this machine's agents recorded. A checkpoint's copy of
+    /// one may have had secrets blanked out.
+    own_calls: FxHashSet<(&'a str, u64)>,
 }
 
 /// The conversations, oldest first.
@@ -41,25 +50,35 @@ pub(crate) fn join<'a>(
     own: &'a [Recording],
     checkpoints: &'a [Recording],
 ) -> Vec<Conversation<'a>> {
-    let mut recordings: Vec<_> = own.iter().chain(checkpoints).collect();
-    // A fork starts when its original does, and mostly ends later.
-    recordings.sort_by_key(|one| (one.started_at, one.is_fork, one.ended_at, &one.id));
-    let mut parents = FxHashMap::default();
-    for recording in &recordings {
-        parents.extend(
-            recording
-                .parent
-                .as_deref()
-                .map(|parent| (recording.id.as_str(), parent)),
-        );
-    }
     let mut joiner = Joiner::default();
-    for recording in recordings {
-        joiner.add(root_of(&recording.id, &parents), recording);
+    let mut sources = Vec::new();
+    let mut parents = FxHashMap::default();
+    for (recordings, is_checkpoint) in [(own, false), (checkpoints, true)] {
+        for recording in recordings {
+            sources.push(Source {
+                recording,
+                is_checkpoint,
+            });
+            if let Some(parent) = &recording.parent {
+                parents.insert(recording.id.as_str(), parent.as_str());
+            }
+        }
     }
-    for recording in checkpoints {
-        let position = joiner.positions[root_of(&recording.id, &parents)];
-        joiner.conversations[position].is_checkpoint = true;
+    if !checkpoints.is_empty() {
+        for recording in own {
+            let calls = recording
+                .edits
+                .iter()
+                .map(|edit| (&*recording.id, edit.call));
+            joiner.own_calls.extend(calls);
+        }
+    }
+    // A fork starts when its original does, and mostly ends later.
+    sources.sort_by_key(|&Source { recording: one, .. }| {
+        (one.started_at, one.is_fork, one.ended_at, &one.id)
+    });
+    for source in sources {
+        joiner.add(root_of(&source.recording.id, &parents), source);
     }
     let mut conversations = joiner.conversations;
     conversations.retain(|one| !one.replies.is_empty() || !one.edits.is_empty());
@@ -73,7 +92,11 @@ fn root_of<'a>(id: &'a str, parents: &FxHashMap<&'a str, &'a str>) -> &'a str {
 }
 
 impl<'a> Joiner<'a> {
-    fn add(&mut self, id: &'a str, recording: &'a Recording) {
+    fn add(&mut self, id: &'a str, source: Source<'a>) {
+        let Source {
+            recording,
+            is_checkpoint,
+        } = source;
         let position = *self.positions.entry(id).or_insert(self.conversations.len());
         if position == self.conversations.len() {
             self.conversations
@@ -93,12 +116,14 @@ impl<'a> Joiner<'a> {
             .filter(|_| repeats)
             .unwrap_or(recording.started_at);
         conversation.started_at = conversation.started_at.min(started_at);
+        conversation.is_checkpoint |= is_checkpoint;
         conversation.ended_at = conversation.ended_at.max(recording.ended_at);
         conversation
             .folders
             .extend(recording.folders.iter().map(String::as_str));
         for edit in &recording.edits {
-            if self.edits.insert(edit.key()) {
+            let is_copy = is_checkpoint && self.own_calls.contains(&(&recording.id, edit.call));
+            if !is_copy && self.edits.insert(edit.key()) {
                 conversation.edits.push(edit);
             }
         }

@@ -1,29 +1,57 @@
 //! Keyed hashes, which stand for lines of code wherever those are kept or compared.
+//!
+//! The journal stores them, so a change to how they are made is a new version of the journal.
 
 use std::hash::Hasher;
 
+use serde::{Deserialize, Serialize};
 use siphasher::sip::SipHasher13;
 
-/// A line with fewer characters than this, white space aside, is too common to prove anything.
+/// A line with a shorter essence than this is too common to prove anything.
 const SHORTEST_TELLING_LINE: usize = 8;
 
 /// A journal's secret. Without it, no guess at a hashed line can be tested.
 #[derive(Clone, Copy)]
 pub(crate) struct HashKey(pub [u8; 16]);
 
-/// A non-blank line, without what formatters change.
-#[derive(Clone, Copy)]
-pub(crate) struct HashedLine {
-    pub hash: u64,
-    /// Its characters, white space aside.
+/// The hash of a line's [`essence`]. Its lowest bit says whether the line is telling.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(crate) struct LineHash(#[serde(with = "postcard::fixint::le")] u64);
+
+impl LineHash {
+    /// Whether finding the line says something of its writer. A line such as `}` does not.
+    pub fn is_telling(self) -> bool {
+        self.0 & 1 == 1
+    }
+}
+
+/// Hashes essences as if they stood on one line.
+pub(crate) struct LineHasher {
+    hasher: SipHasher13,
+    /// Of all that it was given.
     pub length: usize,
 }
 
-impl HashedLine {
-    /// Whether finding it says something of its writer. A line such as `}` does not.
-    pub fn is_telling(self) -> bool {
-        self.length >= SHORTEST_TELLING_LINE
+impl LineHasher {
+    /// The hash of all so far.
+    pub fn add(&mut self, essence: &[u8]) -> LineHash {
+        self.hasher.write(essence);
+        self.length += essence.len();
+        LineHash(self.hasher.finish() & !1 | u64::from(self.length >= SHORTEST_TELLING_LINE))
     }
+}
+
+/// A line without what formatters change: white space, commas, semicolons and the kind of quotes.
+pub(crate) fn essence(line: &[u8]) -> Vec<u8> {
+    let mut essence = Vec::with_capacity(line.len());
+    for &byte in line {
+        match byte {
+            b' ' | b'\t' | b'\r' | b',' | b';' => {}
+            b'\'' => essence.push(b'"'),
+            _ => essence.push(byte),
+        }
+    }
+    essence
 }
 
 impl HashKey {
@@ -36,25 +64,20 @@ impl HashKey {
         hasher.finish()
     }
 
-    /// Forgives white space, the kind of quotes, and a comma or semicolon at the end.
-    pub fn line(&self, line: &[u8]) -> Option<HashedLine> {
-        let mut essence = Vec::with_capacity(line.len());
-        for &byte in line.iter().filter(|byte| !byte.is_ascii_whitespace()) {
-            essence.push(if byte == b'\'' { b'"' } else { byte });
+    pub fn line_hasher(&self) -> LineHasher {
+        LineHasher {
+            hasher: SipHasher13::new_with_key(&self.0),
+            length: 0,
         }
-        if essence.len() > 1 && matches!(essence.last(), Some(b',' | b';')) {
-            essence.pop();
-        }
-        let length = essence.len();
-        (length > 0).then(|| HashedLine {
-            hash: self.hash(&[&essence]),
-            length,
-        })
+    }
+
+    /// `None` for a blank line.
+    pub fn line(&self, line: &[u8]) -> Option<LineHash> {
+        (!line.trim_ascii().is_empty()).then(|| self.line_hasher().add(&essence(line)))
     }
 
     /// The non-blank lines of a text.
-    pub fn lines<'a>(&'a self, text: &'a [u8]) -> impl Iterator<Item = HashedLine> + 'a {
-        text.split(|&byte| byte == b'\n')
-            .filter_map(|line| self.line(line))
+    pub fn lines<'a>(&'a self, text: &'a [u8]) -> impl Iterator<Item = LineHash> + 'a {
+        bstr::ByteSlice::lines(text).filter_map(|line| self.line(line))
     }
 }

@@ -10,7 +10,9 @@
 
 mod annotator;
 mod archive;
+mod bag;
 mod checkouts;
+mod claims;
 mod conversation;
 mod export;
 mod folders;
@@ -32,6 +34,6 @@ pub use self::annotator::TranscriptAnnotator;
 pub use self::archive::{Archive, KeptConversation};
 pub use self::export::write_export;
 pub use self::folders::AgentFolders;
-pub use self::prices::PRICES_DATE;
+pub use self::prices::prices_date;
 pub use self::summary::{CommitShare, Summary, Totals, TranscriptRecord};
 pub use self::transcript::{LineMatch, ModelUse, Tokens, Transcript};

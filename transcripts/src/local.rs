@@ -12,6 +12,7 @@ use crate::hashing::HashKey;
 use crate::matching::{self, EditId, EditMatch, Matches};
 use crate::paths;
 use crate::prices::PriceTable;
+use crate::recording::Certainty;
 use crate::transcript::{LineMatch, Transcript};
 
 /// The conversations that ran in a checkout of the repository, or wrote lines that landed in it.
@@ -120,16 +121,16 @@ impl TranscriptMaker<'_> {
                 conversation: position,
                 edit: index,
             };
-            let already_there = self.matches.already_there.get(&id).copied().unwrap_or(0);
-            let written = edit.lines.len() - already_there;
-            match landed.get(&index) {
-                // A line that is reverted and brought back lands twice.
-                Some(&landed) => transcript.credit(edit.model.as_ref(), written.max(landed)),
-                None if is_in_repository(&edit.path, tops) => {
-                    transcript.credit(edit.model.as_ref(), written)
+            let landed = landed.get(&index).copied();
+            let is_ours = landed.is_some() || is_in_repository(&edit.path, tops);
+            let written = match edit.certainty {
+                Certainty::Exact | Certainty::Blind if is_ours => {
+                    edit.lines.len() - self.matches.not_new.get(&id).unwrap_or(&0)
                 }
-                None => {}
-            }
+                _ => 0,
+            };
+            // A line lands as several if a formatter breaks it, or if it is brought back.
+            transcript.credit(edit.model.as_ref(), written.max(landed.unwrap_or(0)));
         }
         transcript
     }

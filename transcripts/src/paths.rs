@@ -11,7 +11,7 @@ pub(crate) fn resolve(folder: &str, path: &str) -> String {
     for name in joined.split(['/', '\\']) {
         match name {
             "" | "." => {}
-            ".." => drop(names.pop()),
+            ".." if names.last().is_some_and(|&last| last != "..") => drop(names.pop()),
             _ => names.push(name),
         }
     }
@@ -34,6 +34,10 @@ pub(crate) fn is_absolute(path: &str) -> bool {
 
 fn has_drive(path: &str) -> bool {
     matches!(path.as_bytes(), [letter, b':', b'/' | b'\\', ..] if letter.is_ascii_alphabetic())
+}
+
+pub(crate) fn file_name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or_default()
 }
 
 /// The rest of `path`, if it is `folder` or lies in it.
@@ -67,6 +71,7 @@ mod tests {
         );
         assert_eq!(resolve("/home/a", r"d:\shop\b.rs"), "D:/shop/b.rs");
         assert_eq!(resolve("", "src/b.rs"), "src/b.rs");
+        assert_eq!(resolve("..", "../b.rs"), "../../b.rs");
     }
 
     #[test]

@@ -1,6 +1,7 @@
 //! List prices at the providers' APIs, whatever a subscriber paid.
 
 use std::collections::BTreeMap;
+use std::sync::LazyLock;
 
 use git_rework_core::model::Name;
 use git_rework_core::repo::config::prices::Price;
@@ -8,13 +9,25 @@ use serde::Deserialize;
 
 use crate::recording::{Billing, Reply};
 
-/// When the built-in table was taken from its source.
-pub const PRICES_DATE: &str = "2026-12-26";
 const TOKENS_PER_PRICE: f64 = 1e6;
+
+static BUILT_IN: LazyLock<PriceList> =
+    LazyLock::new(|| toml::from_str(include_str!("prices.toml")).expect("a test reads the table"));
+
+/// When the built-in table was taken from its source.
+pub fn prices_date() -> &'static str {
+    &BUILT_IN.date
+}
+
+#[derive(Deserialize)]
+struct PriceList {
+    date: String,
+    models: BTreeMap<Name, ListPrice>,
+}
 
 pub(crate) struct PriceTable(BTreeMap<Name, ListPrice>);
 
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 struct ListPrice {
     #[serde(flatten)]
     usual: Price,
@@ -24,7 +37,7 @@ struct ListPrice {
 }
 
 /// The price of a whole request whose prompt has more than `over` tokens.
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 struct LongPrice {
     over: u64,
     #[serde(flatten)]
@@ -34,8 +47,7 @@ struct LongPrice {
 impl PriceTable {
     /// The built-in prices, and the config's in their place.
     pub fn new(configured: &BTreeMap<Name, Price>) -> Self {
-        let mut table: BTreeMap<Name, ListPrice> =
-            toml::from_str(include_str!("prices.toml")).expect("a test reads the table");
+        let mut table = BUILT_IN.models.clone();
         for (model, &usual) in configured {
             table.insert(
                 model.clone(),

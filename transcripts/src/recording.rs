@@ -8,6 +8,9 @@ use git_rework_core::model::Name;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
+use crate::hashing::LineHash;
+use crate::paths;
+
 /// A conversation, or the part of one that a subagent had. Times are seconds since 1970.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Recording {
@@ -70,17 +73,29 @@ pub(crate) struct Edit {
     pub model: Option<Name>,
     /// With forward slashes. Absolute, unless the agent's folder is unknown.
     pub path: String,
-    /// Whether it replaced a whole file without saying what stood there.
-    pub is_blind: bool,
-    pub lines: Vec<u64>,
-    /// How many of `lines` are telling.
-    pub telling: u32,
+    pub certainty: Certainty,
+    pub lines: Vec<LineHash>,
+}
+
+/// How sure it is that an edit added its lines.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Certainty {
+    Exact,
+    /// It replaced a whole file, which may have had some of them already.
+    Blind,
+    /// A script held them, or a command that failed at some point.
+    Guess,
 }
 
 impl Usage {
     /// All that the model was given to read.
     pub fn prompt(&self) -> u64 {
         self.input + self.cache_read + self.cache_write + self.cache_write_hour
+    }
+
+    /// Tells a reply from others where it has no lasting id.
+    pub fn fingerprint(&self) -> String {
+        format!("{} {} {}", self.prompt(), self.cache_read, self.output)
     }
 
     /// Counts grow while a reply is streamed, so the largest is the last.
@@ -94,14 +109,15 @@ impl Usage {
 impl Edit {
     /// The same wherever the edit is repeated.
     pub fn key(&self) -> u64 {
-        let start = self.call ^ FxBuildHasher.hash_one(self.file_name());
-        self.lines
-            .iter()
-            .fold(start, |key, &line| key.wrapping_add(line))
+        FxBuildHasher.hash_one((self.call, self.file_name(), &self.lines))
+    }
+
+    pub fn telling_lines(&self) -> usize {
+        self.lines.iter().filter(|line| line.is_telling()).count()
     }
 
     pub fn file_name(&self) -> &str {
-        self.path.rsplit('/').next().unwrap_or_default()
+        paths::file_name(&self.path)
     }
 }
 

@@ -85,6 +85,9 @@ impl Transcript {
 
     /// Adds to the lines that a model wrote.
     pub(crate) fn credit(&mut self, model: Option<&Name>, lines: usize) {
+        if lines == 0 {
+            return;
+        }
         let lines = u32::try_from(lines).unwrap_or(u32::MAX);
         match self
             .models
@@ -111,7 +114,10 @@ impl Transcript {
 
     /// `None` unless that of each model is known.
     pub(crate) fn cost(&self) -> Option<f64> {
-        self.models.iter().map(|used| used.cost_usd).sum()
+        let costs = self.models.iter().map(|used| used.cost_usd);
+        costs
+            .sum::<Option<f64>>()
+            .filter(|_| !self.models.is_empty())
     }
 }
 

@@ -21,6 +21,7 @@ mod show;
 mod survey;
 mod survival;
 mod sync;
+mod transcripts;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
@@ -66,6 +67,7 @@ enum Command {
     Survival(survival::SurvivalArgs),
     Fixes(fixes::FixesArgs),
     Reverts(reverts::RevertsArgs),
+    Transcripts(transcripts::TranscriptsArgs),
     Survey(survey::SurveyArgs),
     Sync(sync::SyncArgs),
     Audit(audit::AuditArgs),
@@ -105,6 +107,7 @@ impl Cli {
             Command::Commits(args) => args.run(),
             Command::Fixes(args) => args.run(),
             Command::Reverts(args) => args.run(),
+            Command::Transcripts(args) => args.run(),
             Command::Init(args) => args.run(),
             Command::Cache(args) => args.run(),
             Command::Completions(args) => args.run(Self::command()),

@@ -10,7 +10,7 @@ use git_rework_core::pipeline::Request;
 use git_rework_core::repo::typed_file::inert_cell;
 use git_rework_core::whole_file;
 use git_rework_transcripts::{
-    Archive, KeptConversation, PRICES_DATE, Summary, Totals, TranscriptRecord, write_export,
+    Archive, KeptConversation, Summary, Totals, TranscriptRecord, prices_date, write_export,
 };
 
 use crate::args::{Repositories, journal_dir};
@@ -158,8 +158,9 @@ impl TranscriptsArgs {
             document.table(conversations_table(summary.records.iter()));
         }
         document.paragraph(Style::Faint.of(format!(
-            "Costs are API list prices of {PRICES_DATE}. Lines that match no edit are unknown, not \
-             a person's. --all lists every conversation."
+            "Costs are API list prices of {}. Lines that match no edit are unknown, not \
+             a person's. --all lists every conversation.",
+            prices_date()
         )));
         document
     }

@@ -11,6 +11,7 @@ mod hostile;
 #[cfg(unix)]
 mod integrations;
 mod manual;
+mod markers;
 #[cfg(unix)]
 mod mishaps;
 mod report;
@@ -21,6 +22,7 @@ mod setup;
 mod show;
 mod story;
 mod survey;
+mod transcripts;
 mod workflows;
 
 use std::path::Path;

@@ -57,7 +57,3 @@ fn sessions_corroborate_without_their_text() {
             .contains("private")
     );
 }
-#[path = "markers.rs"]
-mod markers;
-#[path = "transcripts/mod.rs"]
-mod transcripts;

@@ -7,8 +7,8 @@ use std::sync::Arc;
 use bstr::ByteSlice;
 
 use super::annotate::Annotated;
+use super::instructions;
 use super::select::Selector;
-use super::{instructions, transcribed};
 use crate::engine::attribution::notes::{Note, Writer};
 use crate::engine::evidence::{Evidence, FileEvidence, LostLine};
 use crate::engine::explain::causes::Explainer;
@@ -94,7 +94,7 @@ impl RowMaker<'_> {
             role: credits[node].role,
             agents: credits[node].agents.as_slice().into(),
             models: credits[node].models.as_slice().into(),
-            transcripts: self.transcripts(node, &evidence.files, is_measured.then_some(&in_window)),
+            transcripts: self.transcripts(node, &evidence, end, is_measured),
             status,
             reason: unknown
                 .filter(|_| status == Status::Unmeasurable)
@@ -126,18 +126,18 @@ impl RowMaker<'_> {
         }
     }
 
-    /// `lost` is `None` unless the commit is measured.
     fn transcripts(
         &self,
         node: NodeIndex,
-        files: &[FileEvidence<'_>],
-        lost: Option<&[LostLine]>,
+        evidence: &Evidence<'_>,
+        end: Time,
+        is_measured: bool,
     ) -> Option<Box<[TranscriptShare]>> {
         let annotations = &self.annotated.annotations;
         annotations
             .has_transcripts
             .then(|| match annotations.commits.get(&node) {
-                Some(annotation) => transcribed::shares(&annotation.transcribed, files, lost),
+                Some(annotation) => annotation.transcribed.shares(evidence, end, is_measured),
                 None => Box::default(),
             })
     }

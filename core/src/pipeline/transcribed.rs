@@ -6,11 +6,17 @@ use std::collections::BTreeMap;
 use bstr::BString;
 use rustc_hash::FxHashMap;
 
-use crate::engine::evidence::{FileEvidence, LostLine};
-use crate::model::{ModelShare, Name, TranscriptShare};
+use crate::engine::evidence::Evidence;
+use crate::model::{ModelShare, Name, Time, TranscriptShare};
 
-/// By path, and by line from 0 in the file as the commit left it.
-pub type TranscribedLines = FxHashMap<BString, FxHashMap<u32, TranscribedLine>>;
+/// The lines of one commit that transcripts wrote.
+#[derive(Default)]
+pub struct TranscribedLines {
+    /// By path, and by line from 0 in the file as the commit left it.
+    pub writers: FxHashMap<BString, FxHashMap<u32, TranscribedLine>>,
+    /// By transcript, the US dollars that fall to each line that it landed.
+    pub line_costs: FxHashMap<Name, f64>,
+}
 
 /// Who wrote a line, according to a transcript.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -19,48 +25,60 @@ pub struct TranscribedLine {
     pub model: Option<Name>,
 }
 
-/// The largest share first. `lost` is `None` unless the commit is measured.
-pub(super) fn shares(
-    lines: &TranscribedLines,
-    files: &[FileEvidence<'_>],
-    lost: Option<&[LostLine]>,
-) -> Box<[TranscriptShare]> {
-    let by_file: Vec<_> = files.iter().map(|file| lines.get(file.path)).collect();
-    let mut added: BTreeMap<&TranscribedLine, u32> = BTreeMap::new();
-    for (file, writers) in files.iter().zip(&by_file) {
-        for writer in file
-            .numbers
-            .iter()
-            .filter_map(|number| (*writers)?.get(number))
-        {
-            *added.entry(writer).or_default() += 1;
+impl TranscribedLines {
+    /// The largest share first. The commit's window is over at `end`.
+    pub(super) fn shares(
+        &self,
+        evidence: &Evidence<'_>,
+        end: Time,
+        is_measured: bool,
+    ) -> Box<[TranscriptShare]> {
+        let mut parts: BTreeMap<&Name, Vec<ModelShare>> = BTreeMap::new();
+        for (writer, mut part) in self.by_writer(evidence, end) {
+            part.model.clone_from(&writer.model);
+            parts.entry(&writer.transcript).or_default().push(part);
         }
-    }
-    let mut gone: BTreeMap<&TranscribedLine, u32> = BTreeMap::new();
-    let lost_lines = lost.into_iter().flatten();
-    for writer in lost_lines.filter_map(|line| by_file[line.file]?.get(&line.number?)) {
-        *gone.entry(writer).or_default() += 1;
-    }
-    let mut parts: BTreeMap<&Name, Vec<ModelShare>> = BTreeMap::new();
-    for (writer, added) in added {
-        parts
-            .entry(&writer.transcript)
-            .or_default()
-            .push(ModelShare {
-                model: writer.model.clone(),
+        let mut shares = Vec::new();
+        for (id, by_model) in parts {
+            let added = by_model.iter().map(|part| part.added).sum();
+            shares.push(TranscriptShare {
+                id: id.clone(),
                 added,
-                lost: gone.get(writer).copied().unwrap_or(0),
+                lost: is_measured.then(|| by_model.iter().map(|part| part.lost).sum()),
+                cost_usd: self.line_costs.get(id).map(|cost| cost * f64::from(added)),
+                by_model,
             });
+        }
+        shares.sort_by_key(|share| Reverse(share.added));
+        shares.into()
     }
-    let mut shares = Vec::new();
-    for (id, by_model) in parts {
-        shares.push(TranscriptShare {
-            id: id.clone(),
-            added: by_model.iter().map(|part| part.added).sum(),
-            lost: lost.map(|_| by_model.iter().map(|part| part.lost).sum()),
-            by_model,
-        });
+
+    fn by_writer(
+        &self,
+        evidence: &Evidence<'_>,
+        end: Time,
+    ) -> BTreeMap<&TranscribedLine, ModelShare> {
+        let mut parts: BTreeMap<_, ModelShare> = BTreeMap::new();
+        let mut by_file = Vec::new();
+        for file in &evidence.files {
+            let writers = self.writers.get(file.path);
+            for writer in file
+                .numbers
+                .iter()
+                .filter_map(|number| writers?.get(number))
+            {
+                parts.entry(writer).or_default().added += 1;
+            }
+            by_file.push(writers);
+        }
+        for line in &evidence.lost {
+            if let Some(writer) = by_file[line.file].and_then(|writers| writers.get(&line.number?))
+            {
+                let part = parts.entry(writer).or_default();
+                part.gone += 1;
+                part.lost += u32::from(line.at <= end);
+            }
+        }
+        parts
     }
-    shares.sort_by_key(|share| Reverse(share.added));
-    shares.into()
 }

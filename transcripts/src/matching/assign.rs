@@ -9,8 +9,11 @@ use std::collections::BTreeMap;
 use git_rework_core::model::Time;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::candidates::{CandidateEdit, CommitCandidates, EditId, FileCandidates, LandedLine};
+use super::candidates::{CandidateEdit, CommitCandidates, EditId, FileCandidates};
+use super::landed::LandedLine;
 use super::{EditMatch, Matches};
+use crate::bag::LineBag;
+use crate::hashing::LineHash;
 
 /// Shared characters that bear out an edit, however much else the two have.
 const AMPLE_CHARACTERS: usize = 240;
@@ -23,11 +26,11 @@ const NEIGHBOUR_DISTANCE: u32 = 3;
 pub(super) struct Assigner<'a> {
     pub matches: Matches<'a>,
     /// By edit and line: for each copy that has landed, when it was lost. Then it can land again.
-    spent: FxHashMap<(EditId, u64), Vec<Option<Time>>>,
+    spent: FxHashMap<(EditId, LineHash), Vec<Option<Time>>>,
 }
 
 /// The lines of a file that an edit could still have written, one entry for each copy.
-type Offer = Vec<u64>;
+type Offer = Vec<LineHash>;
 
 impl<'a> Assigner<'a> {
     pub fn assign(&mut self, commit: &CommitCandidates<'a>) {
@@ -51,6 +54,7 @@ impl<'a> Assigner<'a> {
                     offer.clear();
                 }
             }
+            self.discount(file, &offers);
             self.record(commit, file, &give_lines(file, &offers));
         }
     }
@@ -62,15 +66,15 @@ impl<'a> Assigner<'a> {
         lines: &LineTable,
         now: Time,
     ) -> Offer {
-        let mut to_pass_over: FxHashMap<u64, usize> = FxHashMap::default();
+        let may_repeat = file.may_be_repeated_by(candidate.edit);
+        let mut to_pass_over: FxHashMap<LineHash, usize> = FxHashMap::default();
         let mut offer = Offer::new();
         for &hash in &candidate.edit.lines {
-            let Some(line) = lines.by_hash.get(&hash) else {
+            if !lines.by_hash.contains_key(&hash) {
                 continue;
-            };
+            }
             let copies = to_pass_over.entry(hash).or_insert_with(|| {
-                let was_there =
-                    candidate.edit.is_blind && line.is_telling && file.before.contains(&hash);
+                let was_there = may_repeat && hash.is_telling() && file.before.copies(hash) > 0;
                 self.copies_alive(candidate.id, hash, now)
                     .max(usize::from(was_there))
             });
@@ -82,11 +86,38 @@ impl<'a> Assigner<'a> {
         offer
     }
 
-    fn copies_alive(&self, edit: EditId, hash: u64, now: Time) -> usize {
+    fn copies_alive(&self, edit: EditId, hash: LineHash, now: Time) -> usize {
         let copies = self.spent.get(&(edit, hash)).into_iter().flatten();
         copies
             .filter(|lost_at| lost_at.is_none_or(|lost_at| lost_at > now))
             .count()
+    }
+
+    /// Notes the lines of edits that reached the file without counting as the commit's. They were
+    /// not thrown away, so they must not count as written.
+    fn discount(&mut self, file: &FileCandidates<'_>, offers: &[Offer]) {
+        for (candidate, offer) in file.edits.iter().zip(offers) {
+            let lines = &candidate.edit.lines;
+            let mut not_new = 0;
+            if !file.is_counted {
+                not_new = candidate.top.map_or(0, |_| lines.len());
+            } else if lines
+                .iter()
+                .any(|&line| line.is_telling() && file.moved_in.copies(line) > 0)
+            {
+                not_new = file.moved_in.shared_with(lines);
+            }
+            if file.may_be_repeated_by(candidate.edit) && !offer.is_empty() {
+                not_new += file.before.shared_with(lines);
+            }
+            // Later commits find in the file what the edit itself brought.
+            if not_new > 0 || !offer.is_empty() {
+                self.matches
+                    .not_new
+                    .entry(candidate.id)
+                    .or_insert(not_new.min(lines.len()));
+            }
+        }
     }
 
     /// `writers` has, for each line, a position in the file's edits.
@@ -99,24 +130,18 @@ impl<'a> Assigner<'a> {
         let mut by_edit: BTreeMap<usize, Vec<u32>> = BTreeMap::new();
         for (line, writer) in file.lines.iter().zip(writers) {
             let Some(writer) = *writer else { continue };
-            by_edit.entry(writer).or_default().push(line.number);
+            by_edit
+                .entry(writer)
+                .or_default()
+                .extend(line.first..=line.last);
             let copies = self
                 .spent
-                .entry((file.edits[writer].id, line.text.hash))
+                .entry((file.edits[writer].id, line.hash))
                 .or_default();
             copies.push(line.lost_at);
         }
         for (writer, lines) in by_edit {
-            let CandidateEdit { id, edit, top } = file.edits[writer];
-            if edit.is_blind {
-                let known = edit
-                    .lines
-                    .iter()
-                    .filter(|hash| file.before.contains(hash))
-                    .count();
-                let known = known.min(edit.lines.len() - lines.len());
-                self.matches.already_there.entry(id).or_insert(known);
-            }
+            let CandidateEdit { id, top, .. } = file.edits[writer];
             let path = file.path.clone();
             self.matches.found.push(EditMatch {
                 node: commit.node,
@@ -129,59 +154,46 @@ impl<'a> Assigner<'a> {
     }
 }
 
-/// The distinct lines that a commit brought to a file.
+/// The lines that a commit brought to a file.
 struct LineTable {
-    by_hash: FxHashMap<u64, LineFacts>,
-    telling: usize,
-}
-
-struct LineFacts {
-    length: usize,
-    is_telling: bool,
-    copies: usize,
+    /// The length of each.
+    by_hash: FxHashMap<LineHash, usize>,
+    telling: LineBag,
+    telling_count: usize,
 }
 
 impl LineTable {
     fn of(lines: &[LandedLine]) -> Self {
-        let mut by_hash = FxHashMap::default();
-        for LandedLine { text, .. } in lines {
-            let facts = LineFacts {
-                length: text.length,
-                is_telling: text.is_telling(),
-                copies: 0,
-            };
-            by_hash.entry(text.hash).or_insert(facts).copies += 1;
-        }
+        let telling = lines
+            .iter()
+            .map(|line| line.hash)
+            .filter(|hash| hash.is_telling());
         Self {
-            by_hash,
-            telling: lines.iter().filter(|line| line.text.is_telling()).count(),
+            by_hash: lines.iter().map(|line| (line.hash, line.length)).collect(),
+            telling_count: telling.clone().count(),
+            telling: telling.collect(),
         }
     }
 
     fn bear_out(&self, candidate: &CandidateEdit<'_>, offer: &Offer) -> bool {
-        let mut copies: FxHashMap<u64, usize> = FxHashMap::default();
-        for &hash in offer.iter().filter(|hash| self.by_hash[hash].is_telling) {
-            *copies.entry(hash).or_default() += 1;
+        let shared = self.telling.shared_with(offer);
+        if shared == 0 {
+            return false;
         }
-        let mut shared = 0;
-        let mut characters = 0;
-        for (hash, offered) in copies {
-            shared += offered.min(self.by_hash[&hash].copies);
-            characters += self.by_hash[&hash].length;
-        }
-        let smaller_side = self.telling.min(candidate.edit.telling as usize);
+        let distinct: FxHashSet<_> = offer.iter().filter(|hash| hash.is_telling()).collect();
+        let characters: usize = distinct.into_iter().map(|hash| self.by_hash[hash]).sum();
+        let is_most_of_edit = 2 * shared >= candidate.edit.telling_lines();
+        let is_most_of_change = 2 * shared >= self.telling_count;
         characters >= AMPLE_CHARACTERS
-            || (characters >= FEWEST_CHARACTERS && 2 * shared >= smaller_side)
-            || (shared > 0
-                && shared == self.telling
-                && 2 * shared >= candidate.edit.telling as usize)
+            || (characters >= FEWEST_CHARACTERS && (is_most_of_edit || is_most_of_change))
+            || (shared == self.telling_count && is_most_of_edit)
     }
 }
 
 /// For each line of a file, the position of the edit that wrote it.
 fn give_lines(file: &FileCandidates<'_>, offers: &[Offer]) -> Vec<Option<usize>> {
-    let mut by_line: FxHashMap<u64, Vec<usize>> = FxHashMap::default();
-    let mut by_conversation: FxHashMap<(usize, u64), Vec<usize>> = FxHashMap::default();
+    let mut by_line: FxHashMap<LineHash, Vec<usize>> = FxHashMap::default();
+    let mut by_conversation: FxHashMap<(usize, LineHash), Vec<usize>> = FxHashMap::default();
     for (position, offer) in offers.iter().enumerate() {
         let conversation = file.edits[position].id.conversation;
         for &hash in offer {
@@ -194,21 +206,22 @@ fn give_lines(file: &FileCandidates<'_>, offers: &[Offer]) -> Vec<Option<usize>>
     }
     let mut writers = vec![None; file.lines.len()];
     for (line, writer) in file.lines.iter().zip(&mut writers) {
-        if line.text.is_telling() {
-            *writer = by_line.get_mut(&line.text.hash).and_then(Vec::pop);
+        if line.hash.is_telling() {
+            *writer = by_line.get_mut(&line.hash).and_then(Vec::pop);
         }
     }
     let downwards = (1..writers.len()).map(|line| (line, line - 1));
     let upwards = (1..writers.len()).rev().map(|line| (line - 1, line));
     for (position, neighbour) in downwards.chain(upwards) {
         let line = &file.lines[position];
-        let is_near = line.number.abs_diff(file.lines[neighbour].number) <= NEIGHBOUR_DISTANCE;
+        let (upper, lower) = (position.min(neighbour), position.max(neighbour));
+        let is_near = file.lines[lower].first - file.lines[upper].last <= NEIGHBOUR_DISTANCE;
         if let (None, Some(writer)) = (writers[position], writers[neighbour])
             && is_near
-            && !line.text.is_telling()
+            && !line.hash.is_telling()
         {
             let conversation = file.edits[writer].id.conversation;
-            let offered = by_conversation.get_mut(&(conversation, line.text.hash));
+            let offered = by_conversation.get_mut(&(conversation, line.hash));
             writers[position] = offered.and_then(Vec::pop);
         }
     }

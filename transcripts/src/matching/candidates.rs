@@ -1,7 +1,7 @@
 //! The edits that may have written a commit's lines: those of the same file, made in time.
 
 use bstr::ByteSlice;
-use git_rework_core::engine::changes::FileChange;
+use git_rework_core::engine::changes::{Content, FileChange};
 use git_rework_core::engine::evidence::{self, Evidence};
 use git_rework_core::engine::history::NodeIndex;
 use git_rework_core::model::Time;
@@ -11,11 +11,13 @@ use git_rework_core::repo::git::{Commit, Reader};
 use git_rework_core::repo::text;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::checkouts::{Checkouts, Owner};
+use super::landed::{self, LandedLine};
+use crate::bag::LineBag;
+use crate::checkouts::Checkouts;
 use crate::conversation::Conversation;
-use crate::hashing::{HashKey, HashedLine};
+use crate::hashing::HashKey;
 use crate::paths;
-use crate::recording::Edit;
+use crate::recording::{Certainty, Edit};
 
 /// How long before its commit was written an edit may have been made. A squash is dated by its
 /// merge, so this must cover a pull request's time in review.
@@ -38,20 +40,25 @@ pub(super) struct CandidateEdit<'a> {
     pub top: Option<&'a str>,
 }
 
-/// A counted line that a commit brought.
-pub(super) struct LandedLine {
-    pub number: u32,
-    pub text: HashedLine,
-    pub lost_at: Option<Time>,
-}
-
+#[derive(Default)]
 pub(super) struct FileCandidates<'a> {
     pub path: String,
-    pub lines: Vec<LandedLine>,
     /// The likeliest writer comes last.
     pub edits: Vec<CandidateEdit<'a>>,
-    /// The lines of the file before the commit. Filled only if an edit is blind.
-    pub before: FxHashSet<u64>,
+    /// False for a tool's output, and where the commit cannot be measured.
+    pub is_counted: bool,
+    pub lines: Vec<LandedLine>,
+    pub moved_in: LineBag,
+    /// The lines of the file before the commit. Filled only if an edit may repeat them.
+    pub before: LineBag,
+    pub is_renamed: bool,
+}
+
+impl FileCandidates<'_> {
+    /// Whether an edit may hold lines that the file had already.
+    pub fn may_be_repeated_by(&self, edit: &Edit) -> bool {
+        self.is_renamed || edit.certainty != Certainty::Exact
+    }
 }
 
 pub(super) struct CommitCandidates<'a> {
@@ -69,6 +76,25 @@ pub(super) struct EditIndex<'a, 's> {
     key: &'s HashKey,
 }
 
+/// A commit whose candidates are being sought.
+struct Searched<'a> {
+    commit: &'a Commit,
+    evidence: Evidence<'a>,
+    /// By path, a position in the evidence.
+    files: FxHashMap<&'a [u8], usize>,
+    is_measurable: bool,
+}
+
+/// Where an edited file is in a commit's tree.
+#[derive(Clone, Copy)]
+enum Place<'a> {
+    /// It is the file in question, in a work tree with this top.
+    Here(&'a str),
+    /// The tree lacks it, so it may have been moved before it was committed.
+    Nowhere,
+    Elsewhere,
+}
+
 impl<'a, 's> EditIndex<'a, 's> {
     pub fn new(
         subject: &'s Annotated<'s>,
@@ -84,14 +110,12 @@ impl<'a, 's> EditIndex<'a, 's> {
                     conversation,
                     edit: position,
                 };
-                edits
-                    .entry(edit.file_name())
-                    .or_default()
-                    .push(CandidateEdit {
-                        id,
-                        edit,
-                        top: None,
-                    });
+                let candidate = CandidateEdit {
+                    id,
+                    edit,
+                    top: None,
+                };
+                edits.entry(edit.file_name()).or_default().push(candidate);
             }
         }
         for of_name in edits.values_mut() {
@@ -108,17 +132,20 @@ impl<'a, 's> EditIndex<'a, 's> {
 
     pub fn candidates(&self, node: NodeIndex) -> CommitCandidates<'a> {
         let history = &self.subject.history;
-        let evidence = evidence::from_ledger(history, self.subject.replayed(), node);
-        let commit = &history.nodes[node].commit;
-        let changed = self.subject.replayed().changes[node].net.files.iter();
-        let present = changed.filter(|change| change.new.is_some());
-        let changes: FxHashMap<_, _> = present.map(|change| (change.path(), change)).collect();
+        let replayed = self.subject.replayed();
+        let change = &replayed.changes[node].net;
+        let evidence = evidence::from_ledger(history, replayed, node);
+        let paths = evidence.files.iter().map(|file| file.path.as_slice());
+        let searched = Searched {
+            commit: &history.nodes[node].commit,
+            files: paths.zip(0..).collect(),
+            is_measurable: change.gap().is_none(),
+            evidence,
+        };
         let files = self.subject.project.repo.read(|reader| {
-            let files = evidence.files.iter().enumerate();
+            let files = change.files.iter();
             files
-                .filter_map(|(position, file)| {
-                    self.of_file(reader, commit, changes.get(file.path)?, &evidence, position)
-                })
+                .filter_map(|file| self.of_file(reader, &searched, file))
                 .collect()
         });
         CommitCandidates {
@@ -131,124 +158,103 @@ impl<'a, 's> EditIndex<'a, 's> {
     fn of_file(
         &self,
         reader: &mut Reader,
-        commit: &Commit,
+        searched: &Searched<'_>,
         change: &FileChange,
-        evidence: &Evidence<'_>,
-        file: usize,
     ) -> Option<FileCandidates<'a>> {
-        let path = evidence.files[file].path;
-        let in_time = self.in_time(path.rsplit_str("/").next()?.to_str().ok()?, commit)?;
-        let text = text::read(reader, path, change.new.as_ref()?.blob).ok()?;
-        let lines = self.landed_lines(&text, evidence, file);
-        let hashes: FxHashSet<_> = lines.iter().map(|line| line.text.hash).collect();
+        let new = change.new.as_ref()?;
+        let path = new.path.to_str().ok()?;
+        let edits = self.edits_of(reader, searched.commit, path);
+        let mut file = (!edits.is_empty()).then(|| FileCandidates {
+            path: path.to_owned(),
+            edits,
+            is_counted: searched.is_measurable && new.content == Content::Counted,
+            is_renamed: change.old.as_ref().is_some_and(|old| old.path != new.path),
+            ..FileCandidates::default()
+        })?;
+        if !file.is_counted {
+            return Some(file);
+        }
+        let text = text::read(reader, &new.path, new.blob).ok()?;
+        let text: Vec<_> = text.split_str("\n").collect();
+        file.moved_in.extend(landed::moved(&text, change, self.key));
+        if let Some(&position) = searched.files.get(new.path.as_slice()) {
+            let offered = file.edits.iter().flat_map(|one| &one.edit.lines);
+            let offered = offered.copied().collect();
+            file.lines = landed::lines(&text, &searched.evidence, position, &offered, self.key);
+        }
+        if let Some(old) = &change.old
+            && file
+                .edits
+                .iter()
+                .any(|one| file.may_be_repeated_by(one.edit))
+        {
+            let old_text = text::read(reader, &old.path, old.blob).ok()?;
+            file.before.extend(self.key.lines(&old_text));
+        }
+        Some(file)
+    }
 
-        let path = path.to_str_lossy().into_owned();
+    /// The edits to a file that were made in time for a commit, the likeliest last.
+    fn edits_of(&self, reader: &mut Reader, commit: &Commit, path: &str) -> Vec<CandidateEdit<'a>> {
         let mut places = FxHashMap::default();
         let mut edits = Vec::new();
-        for candidate in in_time {
-            if candidate
-                .edit
-                .lines
-                .iter()
-                .any(|hash| hashes.contains(hash))
-            {
-                let edited = candidate.edit.path.as_str();
-                let place = *places
-                    .entry(edited)
-                    .or_insert_with(|| locate(reader, commit, edited));
-                edits.extend(self.if_same_file(*candidate, place, &path));
+        for &candidate in self.in_time(paths::file_name(path), commit) {
+            let edited = candidate.edit.path.as_str();
+            let is_at_home = self.at_home.contains(&candidate.id.conversation);
+            if !is_at_home && !edited.ends_with(path) {
+                continue;
+            }
+            let place = places
+                .entry(edited)
+                .or_insert_with(|| self.locate(reader, commit, edited, path));
+            match *place {
+                Place::Here(top) => edits.push(CandidateEdit {
+                    top: Some(top),
+                    ..candidate
+                }),
+                Place::Nowhere if is_at_home => edits.push(candidate),
+                Place::Nowhere | Place::Elsewhere => {}
             }
         }
         // What was edited after the commit was written can only have come in by an amendment.
         let written_at = commit.author_date.seconds() + CLOCK_SKEW;
-        edits.sort_by_key(|one| (one.edit.at <= written_at, -(one.edit.at - written_at).abs()));
-
-        let mut before = FxHashSet::default();
-        if let Some(old) = change
-            .old
-            .as_ref()
-            .filter(|_| edits.iter().any(|one| one.edit.is_blind))
-        {
-            let old_text = text::read(reader, &old.path, old.blob).unwrap_or_default();
-            before.extend(self.key.lines(&old_text).map(|line| line.hash));
-        }
-        (!edits.is_empty()).then_some(FileCandidates {
-            path,
-            lines,
-            edits,
-            before,
-        })
+        edits.sort_by_key(|CandidateEdit { edit, .. }| {
+            let is_sure = edit.certainty != Certainty::Guess;
+            (
+                is_sure,
+                edit.at <= written_at,
+                -(edit.at - written_at).abs(),
+            )
+        });
+        edits
     }
 
-    /// The edits to files of this name that were made in time for a commit, if there are any.
-    fn in_time(&self, name: &str, commit: &Commit) -> Option<&[CandidateEdit<'a>]> {
-        let edits = self.edits.get(name)?;
+    fn in_time(&self, name: &str, commit: &Commit) -> &[CandidateEdit<'a>] {
+        let edits = self.edits.get(name).map_or(&[][..], Vec::as_slice);
         let earliest = commit.author_date.min(commit.date).seconds() - LONGEST_WAIT;
         let latest = commit.author_date.max(commit.date).seconds() + CLOCK_SKEW;
         let start = edits.partition_point(|candidate| candidate.edit.at < earliest);
         let end = edits.partition_point(|candidate| candidate.edit.at <= latest);
-        (start < end).then(|| &edits[start..end])
+        &edits[start..end]
     }
 
-    fn landed_lines(&self, text: &[u8], evidence: &Evidence<'_>, file: usize) -> Vec<LandedLine> {
-        let from = &evidence.lost[evidence.lost.partition_point(|line| line.file < file)..];
-        let lost = from.iter().take_while(|line| line.file == file);
-        let lost_at: FxHashMap<_, _> = lost.map(|line| (line.number, line.at)).collect();
-        let text: Vec<_> = text.split_str("\n").collect();
-        let mut lines = Vec::new();
-        for &number in &evidence.files[file].numbers {
-            if let Some(text) = text
-                .get(number as usize)
-                .and_then(|line| self.key.line(line))
-            {
-                lines.push(LandedLine {
-                    number,
-                    text,
-                    lost_at: lost_at.get(&Some(number)).copied(),
-                });
-            }
-        }
-        lines
-    }
-
-    /// `place` is where the edited file is in the commit's tree.
-    fn if_same_file(
+    /// Goes by the longest end of `edited` that is a file of the commit, as its work tree may be
+    /// long gone. `path` is the file in question.
+    fn locate(
         &self,
-        candidate: CandidateEdit<'a>,
-        place: Option<Place<'a>>,
+        reader: &mut Reader,
+        commit: &Commit,
+        edited: &'a str,
         path: &str,
-    ) -> Option<CandidateEdit<'a>> {
-        match place {
-            Some(Place { top, inside }) => {
-                let is_same = inside == path && self.checkouts.owner(top) != Owner::Foreign;
-                is_same.then_some(CandidateEdit {
-                    top: Some(top),
-                    ..candidate
-                })
+    ) -> Place<'a> {
+        for (top, inside) in paths::splits(edited) {
+            if inside == path && !self.checkouts.is_foreign(top) {
+                return Place::Here(top);
             }
-            // It was moved to another folder before it was committed.
-            None => self
-                .at_home
-                .contains(&candidate.id.conversation)
-                .then_some(candidate),
+            if matches!(reader.file_at(commit.tree, inside.as_bytes()), Ok(Some(_))) {
+                return Place::Elsewhere;
+            }
         }
+        Place::Nowhere
     }
-}
-
-/// A path, cut at the top of its work tree.
-#[derive(Clone, Copy)]
-struct Place<'a> {
-    top: &'a str,
-    inside: &'a str,
-}
-
-/// Finds the longest end of a path that is a file of the commit. Its work tree may be long gone.
-fn locate<'a>(reader: &mut Reader, commit: &Commit, path: &'a str) -> Option<Place<'a>> {
-    let mut places = paths::splits(path).map(|(top, inside)| Place { top, inside });
-    places.find(|place| {
-        matches!(
-            reader.file_at(commit.tree, place.inside.as_bytes()),
-            Ok(Some(_))
-        )
-    })
 }

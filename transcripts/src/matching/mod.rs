@@ -1,10 +1,11 @@
 //! Finds which edit wrote each line that landed.
 //!
-//! [`candidates`] narrows the search by file and time, for all commits side by side. [`assign`]
-//! then goes through the commits in order, because a line that was written once lands once.
+//! [`candidates`] narrows the search by file and time, for all commits side by side, and [`landed`]
+//! hashes their lines. [`assign`] then goes through the commits in order, because a line that was written once lands once.
 
 mod assign;
 mod candidates;
+mod landed;
 
 use git_rework_core::engine::history::NodeIndex;
 use git_rework_core::pipeline::Annotated;
@@ -36,8 +37,9 @@ pub(crate) struct EditMatch<'a> {
 #[derive(Default)]
 pub(crate) struct Matches<'a> {
     pub found: Vec<EditMatch<'a>>,
-    /// For an edit that replaced a file blindly, how many of its lines were there before.
-    pub already_there: FxHashMap<EditId, usize>,
+    /// How many of an edit's lines could never count: they were in the file already, were only
+    /// moved there, or went to a file whose lines are not counted.
+    pub not_new: FxHashMap<EditId, usize>,
 }
 
 /// `at_home` holds the positions of the conversations that are known to belong to the repository.

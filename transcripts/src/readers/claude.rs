@@ -12,7 +12,8 @@ use serde_json::Value;
 
 use super::json::{self, items, text, tokens};
 use super::recorder::Recorder;
-use super::tools::{Tool, Writing};
+use super::tools::Tool;
+use super::writing::Writing;
 use crate::recording::{Billing, Usage};
 
 pub(super) const AGENT: &str = "claude";
@@ -116,6 +117,7 @@ fn read_message(
             // A record has one outcome, so with several results it is not known whose.
             match outcome(&whole["toolUseResult"]).filter(|_| succeeded && blocks.len() == 1) {
                 Some(writing) => recorder.wrote(call, &[writing]),
+                None if !succeeded && has_run(parsed) => recorder.doubt(call),
                 None => recorder.settle(call, succeeded),
             }
         }
@@ -137,6 +139,11 @@ impl ContentBlock {
     }
 }
 
+/// Whether a command that failed was run, and not refused. It may have written before it failed.
+fn has_run(result: &Value) -> bool {
+    text(result, &["content"]).is_some_and(|output| output.starts_with("Exit code "))
+}
+
 /// What an edit did to its file. Unlike the call, this has whole lines, and each replacement.
 fn outcome(result: &Value) -> Option<Writing> {
     if result["userModified"] == true {
@@ -147,7 +154,7 @@ fn outcome(result: &Value) -> Option<Writing> {
         .as_str()
         .or((result["type"] == "create").then_some(""));
     if let Some((old, new)) = original.zip(text(result, &["content"])) {
-        return Some(Writing::new(path, Some(old), new));
+        return Some(Writing::replacement(path, old, new));
     }
     let hunks = items(&result["structuredPatch"]);
     let lines = hunks

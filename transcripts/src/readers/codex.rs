@@ -7,8 +7,9 @@ use serde_json::Value;
 
 use super::json::{self, text, tokens};
 use super::recorder::Recorder;
-use super::tools::{Tool, Writing};
-use crate::recording::Usage;
+use super::tools::Tool;
+use super::writing::Writing;
+use crate::recording::{Billing, Usage};
 
 pub(super) const AGENT: &str = "codex";
 /// How the output of a patch or a command says that it worked.
@@ -34,19 +35,34 @@ struct PayloadHead {
     kind: Option<String>,
     name: Option<String>,
     call_id: Option<String>,
+    item: Option<ItemHead>,
+}
+
+#[derive(Deserialize)]
+struct ItemHead {
+    #[serde(rename = "type")]
+    kind: Option<String>,
+}
+
+/// What the next count of tokens is read against.
+#[derive(Default)]
+struct Meter {
+    total: Usage,
+    billing: Billing,
 }
 
 pub(super) fn read(input: impl BufRead, recorder: &mut Recorder<'_>) -> io::Result<()> {
-    let mut total = Usage::default();
+    let mut meter = Meter::default();
     json::read_records(input, recorder, |recorder, line| {
-        read_record(recorder, line, &mut total)
+        read_record(recorder, line, &mut meter)
     })
 }
 
-fn read_record(recorder: &mut Recorder<'_>, line: &[u8], total: &mut Usage) -> Option<()> {
+fn read_record(recorder: &mut Recorder<'_>, line: &[u8], meter: &mut Meter) -> Option<()> {
     let record: CodexRecord = serde_json::from_slice(line).ok()?;
     recorder.set_time(record.timestamp.as_deref());
     let call = record.payload.call_id.as_deref().unwrap_or_default();
+    let item = record.payload.item.and_then(|item| item.kind);
     match record.payload.kind.as_deref().unwrap_or(&record.kind) {
         "session_meta" => read_session(recorder, &payload(line)?),
         "turn_context" => {
@@ -54,7 +70,13 @@ fn read_record(recorder: &mut Recorder<'_>, line: &[u8], total: &mut Usage) -> O
             recorder.set_folder(context["cwd"].as_str());
             recorder.set_model(context["model"].as_str());
         }
-        "token_count" => read_token_count(recorder, &payload(line)?["info"], total),
+        "thread_settings_applied" => {
+            meter.billing = match payload(line)?["thread_settings"]["service_tier"].as_str() {
+                Some("priority" | "fast") => Billing::FastRequest,
+                _ => Billing::Request,
+            };
+        }
+        "token_count" => meter.read(recorder, &payload(line)?["info"]),
         "function_call" | "custom_tool_call" => {
             if let Some(tool) = record.payload.name.as_deref().and_then(Tool::named) {
                 let payload = payload(line)?;
@@ -66,6 +88,10 @@ fn read_record(recorder: &mut Recorder<'_>, line: &[u8], total: &mut Usage) -> O
             recorder.settle(call, has_succeeded(&payload(line)?["output"]));
         }
         "patch_apply_end" => read_applied_patch(recorder, call, &payload(line)?),
+        "item_completed" if item.as_deref() == Some("FileChange") => {
+            let item = &payload(line)?["item"];
+            read_applied_patch(recorder, item["id"].as_str()?, item);
+        }
         _ => {}
     }
     Some(())
@@ -97,36 +123,39 @@ fn read_session(recorder: &mut Recorder<'_>, session: &Value) {
     }
 }
 
-/// A reply has no id, but the running total after it is the same wherever it is repeated.
-fn read_token_count(recorder: &mut Recorder<'_>, info: &Value, total: &mut Usage) {
-    let Some(running) = info.get("total_token_usage").map(read_usage) else {
-        return;
-    };
-    let step = info
-        .get("last_token_usage")
-        .map(read_usage)
-        .unwrap_or(Usage {
-            input: running.input.saturating_sub(total.input),
-            output: running.output.saturating_sub(total.output),
-            cache_read: running.cache_read.saturating_sub(total.cache_read),
-            ..Usage::default()
-        });
-    recorder.reply(
-        &format!(
-            "{} {} {}",
-            running.input, running.cache_read, running.output
-        ),
-        step,
-    );
-    *total = running;
+impl Meter {
+    /// A reply has no id, but the running total after it is the same wherever it is repeated.
+    fn read(&mut self, recorder: &mut Recorder<'_>, info: &Value) {
+        let Some(counts) = info.get("total_token_usage") else {
+            return;
+        };
+        let total = read_usage(counts);
+        let mut step = match info.get("last_token_usage") {
+            Some(last) => read_usage(last),
+            None => Usage {
+                input: total.input.saturating_sub(self.total.input),
+                output: total.output.saturating_sub(self.total.output),
+                cache_read: total.cache_read.saturating_sub(self.total.cache_read),
+                cache_write: total.cache_write.saturating_sub(self.total.cache_write),
+                ..Usage::default()
+            },
+        };
+        step.billing = self.billing;
+        let reasoning = tokens(&counts["reasoning_output_tokens"]);
+        let id = format!("{} {reasoning}", total.fingerprint());
+        recorder.reply(&id, step);
+        self.total = total;
+    }
 }
 
 fn read_usage(usage: &Value) -> Usage {
     let cache_read = tokens(&usage["cached_input_tokens"]);
+    let cache_write = tokens(&usage["cache_write_input_tokens"]);
     Usage {
-        input: tokens(&usage["input_tokens"]).saturating_sub(cache_read),
+        input: tokens(&usage["input_tokens"]).saturating_sub(cache_read + cache_write),
         output: tokens(&usage["output_tokens"]),
         cache_read,
+        cache_write,
         ..Usage::default()
     }
 }
@@ -141,7 +170,7 @@ fn has_succeeded(output: &Value) -> bool {
 
 /// This event also reports patches that were applied from inside a script.
 fn read_applied_patch(recorder: &mut Recorder<'_>, call: &str, event: &Value) {
-    if event["success"] != true {
+    if event["success"] != true && event["status"] != "completed" {
         return recorder.settle(call, false);
     }
     let changes = event["changes"].as_object().into_iter().flatten();
@@ -153,14 +182,8 @@ fn read_applied_patch(recorder: &mut Recorder<'_>, call: &str, event: &Value) {
 
 fn applied(path: &str, change: &Value) -> Option<Writing> {
     if change["type"] == "add" {
-        return Some(Writing::new(path, None, change["content"].as_str()?));
+        return Some(Writing::whole(path, change["content"].as_str()?));
     }
-    let hunks = change["unified_diff"]
-        .as_str()?
-        .lines()
-        .skip_while(|line| !line.starts_with("@@"));
-    Some(Writing::from_hunks(
-        change["move_path"].as_str().unwrap_or(path),
-        hunks,
-    ))
+    let path = change["move_path"].as_str().unwrap_or(path);
+    Some(Writing::from_diff(path, change["unified_diff"].as_str()?))
 }

@@ -17,29 +17,45 @@ use crate::recording::{Billing, Usage};
 
 pub(super) const AGENT: &str = "copilot";
 
-/// What one model was given to read. `prompt` includes the other two.
+/// What one model used. `prompt` includes the tokens of the cache.
 #[derive(Clone, Copy, Default)]
-struct InputTotal {
+struct Total {
     prompt: u64,
     cache_read: u64,
     cache_write: u64,
+    output: u64,
 }
 
-/// A model's input over the runs of a session that was resumed.
+/// A model's use over the runs of a session that was resumed.
 #[derive(Default)]
 struct Runs {
     /// Of the runs before the counters last started again.
-    closed: InputTotal,
-    latest: InputTotal,
+    closed: Total,
+    latest: Total,
+}
+
+/// What a session's events say of its use, beside each reply's.
+#[derive(Default)]
+struct Meter {
+    by_model: BTreeMap<String, Runs>,
+    replies_have_output: bool,
 }
 
 pub(super) fn read(input: impl BufRead, recorder: &mut Recorder<'_>) -> io::Result<()> {
-    let mut runs = BTreeMap::new();
+    let mut meter = Meter::default();
     json::read_records(input, recorder, |recorder, line| {
-        read_event(recorder, line, &mut runs)
+        read_event(recorder, line, &mut meter)
     })?;
-    for (model, runs) in runs {
-        record_input(recorder, &model, runs.closed.plus(runs.latest));
+    for (model, runs) in meter.by_model {
+        let total = runs.closed.plus(runs.latest);
+        record_input(recorder, &model, total);
+        if !meter.replies_have_output {
+            record_output(
+                recorder,
+                &format!("{} {model} output", recorder.id()),
+                total.output,
+            );
+        }
     }
     Ok(())
 }
@@ -55,10 +71,11 @@ pub(super) fn read_store(
     )?;
     let mut rows = query.query([recorder.id().to_owned()])?;
     while let Some(row) = rows.next()? {
-        let total = InputTotal {
+        let total = Total {
             prompt: stored_tokens(row, 1)?,
             cache_read: stored_tokens(row, 2)?,
             cache_write: stored_tokens(row, 3)?,
+            ..Total::default()
         };
         record_input(recorder, &row.get::<_, String>(0)?, total);
     }
@@ -69,11 +86,7 @@ fn stored_tokens(row: &rusqlite::Row<'_>, column: usize) -> rusqlite::Result<u64
     Ok((row.get::<_, f64>(column)? as u64).min(limits::TOKENS))
 }
 
-fn read_event(
-    recorder: &mut Recorder<'_>,
-    line: &[u8],
-    runs: &mut BTreeMap<String, Runs>,
-) -> Option<()> {
+fn read_event(recorder: &mut Recorder<'_>, line: &[u8], meter: &mut Meter) -> Option<()> {
     let event: Value = serde_json::from_slice(line).ok()?;
     let data = event.get("data")?;
     let call = data["toolCallId"].as_str().unwrap_or_default();
@@ -84,12 +97,8 @@ fn read_event(
         "session.start" => recorder.name(data["sessionId"].as_str()?),
         "assistant.message" => {
             let output = tokens(&data["outputTokens"]);
-            let usage = Usage {
-                output,
-                billing: Billing::OutputOnly,
-                ..Usage::default()
-            };
-            recorder.reply(data["messageId"].as_str()?, usage);
+            meter.replies_have_output |= output > 0;
+            record_output(recorder, data["messageId"].as_str()?, output);
         }
         "tool.execution_start" => {
             if let Some(tool) = data["toolName"].as_str().and_then(Tool::named) {
@@ -102,7 +111,9 @@ fn read_event(
         }
         "session.shutdown" => {
             for (model, metrics) in data["modelMetrics"].as_object().into_iter().flatten() {
-                runs.entry(model.clone())
+                meter
+                    .by_model
+                    .entry(model.clone())
                     .or_default()
                     .shut_down(&metrics["usage"]);
             }
@@ -115,10 +126,11 @@ fn read_event(
 impl Runs {
     /// Counters run on from one shutdown to the next, unless they were reset between.
     fn shut_down(&mut self, usage: &Value) {
-        let total = InputTotal {
+        let total = Total {
             prompt: tokens(&usage["inputTokens"]),
             cache_read: tokens(&usage["cacheReadTokens"]),
             cache_write: tokens(&usage["cacheWriteTokens"]),
+            output: tokens(&usage["outputTokens"]),
         };
         if total.prompt < self.latest.prompt {
             self.closed = self.closed.plus(self.latest);
@@ -127,17 +139,27 @@ impl Runs {
     }
 }
 
-impl InputTotal {
+impl Total {
     fn plus(self, other: Self) -> Self {
         Self {
             prompt: self.prompt + other.prompt,
             cache_read: self.cache_read + other.cache_read,
             cache_write: self.cache_write + other.cache_write,
+            output: self.output + other.output,
         }
     }
 }
 
-fn record_input(recorder: &mut Recorder<'_>, model: &str, total: InputTotal) {
+fn record_output(recorder: &mut Recorder<'_>, id: &str, output: u64) {
+    let usage = Usage {
+        output,
+        billing: Billing::OutputOnly,
+        ..Usage::default()
+    };
+    recorder.reply(id, usage);
+}
+
+fn record_input(recorder: &mut Recorder<'_>, model: &str, total: Total) {
     let usage = Usage {
         input: total
             .prompt

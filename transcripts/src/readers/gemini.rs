@@ -8,7 +8,8 @@ use serde_json::Value;
 
 use super::json::{self, tokens};
 use super::recorder::Recorder;
-use super::tools::{Tool, Writing};
+use super::tools::Tool;
+use super::writing::Writing;
 use crate::recording::Usage;
 
 pub(super) const AGENT: &str = "gemini";
@@ -101,7 +102,7 @@ fn read_call(recorder: &mut Recorder<'_>, call: &GeminiCall) {
     {
         let path = shown["filePath"].as_str().unwrap_or(&writing.path);
         let old = shown["originalContent"].as_str().unwrap_or_default();
-        *writing = Writing::new(path, Some(old), new);
+        *writing = Writing::replacement(path, old, new);
     }
     recorder.wrote(&call.id, &writings);
 }

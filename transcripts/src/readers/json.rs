@@ -1,7 +1,9 @@
 //! Reading JSON whose form is private and changes.
 
 use std::io::{self, BufRead, Read};
+use std::sync::LazyLock;
 
+use regex::Regex;
 use serde_json::Value;
 
 use super::recorder::Recorder;
@@ -29,10 +31,22 @@ pub(super) fn read_records(
         }
         let record = without_bom(&line).trim_ascii();
         if !record.is_empty() {
-            let is_understood = read(recorder, record).is_some();
+            let is_understood = tolerantly(record, |text| read(recorder, text)).is_some();
             recorder.count(is_understood);
         }
     }
+}
+
+/// Tries again without broken characters. Agents cut long output in the middle of one.
+pub(super) fn tolerantly<T>(json: &[u8], mut read: impl FnMut(&[u8]) -> Option<T>) -> Option<T> {
+    static SURROGATE: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"\\u[dD][89a-fA-F][0-9a-fA-F]{2}").expect("the pattern is valid")
+    });
+    read(json).or_else(|| {
+        let text = String::from_utf8_lossy(json);
+        let mended = SURROGATE.replace_all(&text, r"\ufffd");
+        (mended.as_bytes() != json).then(|| read(mended.as_bytes()))?
+    })
 }
 
 pub(super) fn without_bom(bytes: &[u8]) -> &[u8] {

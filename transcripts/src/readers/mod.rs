@@ -9,9 +9,11 @@ pub(crate) mod gemini;
 mod json;
 pub(crate) mod opencode;
 mod patch;
+mod python;
 mod recorder;
 mod shell;
 mod tools;
+mod writing;
 
 use std::io::{self, BufRead, Read};
 
@@ -119,7 +121,8 @@ fn read_document(
 ) -> io::Result<()> {
     let mut bytes = Vec::new();
     input.take(limits::DOCUMENT_BYTES).read_to_end(&mut bytes)?;
-    let is_understood = read(recorder, json::without_bom(&bytes)).is_some();
+    let is_understood =
+        json::tolerantly(json::without_bom(&bytes), |text| read(recorder, text)).is_some();
     recorder.count(is_understood);
     Ok(())
 }

@@ -3,9 +3,10 @@
 use rusqlite::Connection;
 use serde_json::Value;
 
-use super::json::{items, tokens};
+use super::json::{self, items, tokens};
 use super::recorder::Recorder;
-use super::tools::{Tool, Writing};
+use super::tools::Tool;
+use super::writing::Writing;
 use crate::limits;
 use crate::recording::Usage;
 
@@ -66,7 +67,8 @@ fn parse(column: rusqlite::types::ValueRef<'_>, recorder: &mut Recorder<'_>) -> 
         .as_bytes()
         .ok()
         .filter(|bytes| bytes.len() <= limits::RECORD_BYTES);
-    let parsed = bytes.and_then(|bytes| serde_json::from_slice(bytes).ok());
+    let parsed =
+        bytes.and_then(|bytes| json::tolerantly(bytes, |text| serde_json::from_slice(text).ok()));
     recorder.count(parsed.is_some());
     parsed
 }
@@ -93,8 +95,8 @@ fn read_message(recorder: &mut Recorder<'_>, message: &Value) {
     recorder.set_folder(message["path"]["cwd"].as_str());
     recorder.set_model(message["modelID"].as_str());
     // A fork gives its copies new ids, and leaves them their times to the millisecond.
-    let id = format!("{created} {}", message["modelID"]);
-    recorder.reply(&id, read_usage(&message["tokens"]));
+    let usage = read_usage(&message["tokens"]);
+    recorder.reply(&format!("{created} {}", usage.fingerprint()), usage);
 }
 
 fn read_usage(counts: &Value) -> Usage {
@@ -131,12 +133,8 @@ fn read_part(recorder: &mut Recorder<'_>, part: &Value) {
 fn outcome(diff: &Value) -> Option<Writing> {
     let path = diff["file"].as_str()?;
     if let Some(patch) = diff["patch"].as_str() {
-        let hunks = patch.lines().skip_while(|line| !line.starts_with("@@"));
-        return Some(Writing::from_hunks(path, hunks));
+        return Some(Writing::from_diff(path, patch));
     }
-    Some(Writing::new(
-        path,
-        Some(diff["before"].as_str()?),
-        diff["after"].as_str()?,
-    ))
+    let old = diff["before"].as_str()?;
+    Some(Writing::replacement(path, old, diff["after"].as_str()?))
 }

@@ -1,6 +1,6 @@
 //! The patches that `apply_patch` takes, from `*** Begin Patch` to `*** End Patch`.
 
-use super::tools::Writing;
+use super::writing::Writing;
 
 pub(super) const START: &str = "*** Begin Patch";
 
@@ -19,9 +19,9 @@ pub(super) fn writings(patch: &str) -> Vec<Writing> {
             .split_once(": ")
             .unwrap_or((heading.trim_end(), ""))
         {
-            ("Add File", path) => writings.extend(current.replace(Writing::new(path, None, ""))),
+            ("Add File", path) => writings.extend(current.replace(Writing::whole(path, ""))),
             ("Update File", path) => {
-                writings.extend(current.replace(Writing::new(path, Some(""), "")));
+                writings.extend(current.replace(Writing::replacement(path, "", "")));
             }
             ("Move to", path) => {
                 if let Some(writing) = &mut current {

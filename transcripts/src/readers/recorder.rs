@@ -3,9 +3,10 @@
 use git_rework_core::model::{Name, models};
 use rustc_hash::FxHashMap;
 
-use super::tools::Writing;
+use super::writing::Writing;
+use crate::bag::LineBag;
 use crate::hashing::HashKey;
-use crate::recording::{Edit, Recording, Reply, Usage};
+use crate::recording::{Certainty, Edit, Recording, Reply, Usage};
 use crate::{limits, paths};
 
 /// A recording under way. Replies and edits take the time, model and folder that were last set.
@@ -164,44 +165,38 @@ impl<'a> Recorder<'a> {
         self.recording.edits.extend(edits.unwrap_or_default());
     }
 
+    /// Keeps what a call proposed as a guess, when it is not known how far the call came.
+    pub fn doubt(&mut self, call: &str) {
+        for edit in self.proposed.get_mut(call).into_iter().flatten() {
+            edit.certainty = Certainty::Guess;
+        }
+        self.settle(call, true);
+    }
+
     /// Records what a call did write, in place of what it proposed.
     pub fn wrote(&mut self, call: &str, writings: &[Writing]) {
+        self.proposed.remove(call);
         self.propose(call, writings);
         self.settle(call, true);
     }
 
     fn edit(&self, call: &str, writing: &Writing) -> Option<Edit> {
-        let mut before: FxHashMap<u64, u32> = FxHashMap::default();
-        for line in self
-            .key
-            .lines(writing.old.as_deref().unwrap_or_default().as_bytes())
-        {
-            *before.entry(line.hash).or_default() += 1;
-        }
-        let mut lines = Vec::new();
-        let mut telling = 0;
-        for line in self.key.lines(writing.new.as_bytes()) {
-            match before.get_mut(&line.hash) {
-                Some(count) if *count > 0 => *count -= 1,
-                _ => {
-                    lines.push(line.hash);
-                    telling += u32::from(line.is_telling());
-                }
-            }
-        }
+        let mut before: LineBag = self.key.lines(writing.old.as_bytes()).collect();
+        let new = self.key.lines(writing.new.as_bytes());
+        let lines: Vec<_> = new.filter(|&line| !before.take(line)).collect();
         (!lines.is_empty() && is_path(&writing.path)).then(|| Edit {
             call: self.key.hash(&[call.as_bytes()]),
             at: self.now,
             model: self.model.clone(),
             path: paths::resolve(&self.folder, &writing.path),
-            is_blind: writing.old.is_none(),
+            certainty: writing.certainty,
             lines,
-            telling,
         })
     }
 
     pub fn finish(self) -> Readout {
-        let recording = self.recording;
+        let mut recording = self.recording;
+        drop_repeated_lines(&mut recording.edits);
         let has_content = !recording.is_empty();
         let is_usable = has_content && !recording.id.is_empty() && recording.started_at > 0;
         Readout {
@@ -214,6 +209,23 @@ impl<'a> Recorder<'a> {
             recording: is_usable.then_some(recording),
         }
     }
+}
+
+/// A whole file that is written again adds only what the conversation had not written to it.
+fn drop_repeated_lines(edits: &mut Vec<Edit>) {
+    let mut written: FxHashMap<String, LineBag> = FxHashMap::default();
+    for edit in edits
+        .iter_mut()
+        .filter(|edit| edit.certainty != Certainty::Guess)
+    {
+        let known = written.entry(edit.path.clone()).or_default();
+        if edit.certainty == Certainty::Blind {
+            let mut unmatched = known.clone();
+            edit.lines.retain(|&line| !unmatched.take(line));
+        }
+        known.extend(edit.lines.iter().copied());
+    }
+    edits.retain(|edit| !edit.lines.is_empty());
 }
 
 /// An id is printed and exported, so prose must not pass for one.

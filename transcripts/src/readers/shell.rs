@@ -1,9 +1,9 @@
-//! What a shell command plainly writes: a here-document sent to a file, or a patch.
+//! What a shell command writes through a here-document: a file, a patch or a Python script.
 //!
-//! Nothing is run or expanded. What scripts and `sed` write stays unknown.
+//! Nothing is run or expanded. What other scripts and `sed` write stays unknown.
 
-use super::patch;
-use super::tools::Writing;
+use super::writing::Writing;
+use super::{patch, python};
 use crate::paths;
 
 const QUOTES: [char; 3] = ['\'', '"', '\\'];
@@ -56,6 +56,7 @@ fn delimiter(command: &str) -> Option<&str> {
 fn fed(command: &str, body: &str) -> Vec<Writing> {
     let target = match command.split_whitespace().next() {
         Some("apply_patch") => return patch::writings(body),
+        Some("python" | "python3") => return python::writings(body),
         Some("cat") => command.split_once('>').map(|(_, rest)| (rest, ">")),
         Some("tee") => command
             .strip_prefix("tee")
@@ -67,9 +68,11 @@ fn fed(command: &str, body: &str) -> Vec<Writing> {
     };
     let appended_to = rest.strip_prefix(append_sign);
     let path = first_word(appended_to.unwrap_or(rest)).filter(|path| !path.contains(['$', '`']));
-    path.map(|path| Writing::new(path, appended_to.map(|_| ""), body))
-        .into_iter()
-        .collect()
+    match (path, appended_to) {
+        (Some(path), Some(_)) => vec![Writing::replacement(path, "", body)],
+        (Some(path), None) => vec![Writing::whole(path, body)],
+        (None, _) => Vec::new(),
+    }
 }
 
 fn first_word(text: &str) -> Option<&str> {
@@ -89,16 +92,16 @@ mod tests {
         let script = "cd /shop && cat > 'a b.rs' <<'EOF'\none\nEOF\ncat <<-END >> c.rs\ntwo\n\tEND\n\
                       tee -a d.rs << X\nthree\nX";
         let expected = [
-            Writing::new("/shop/a b.rs", None, "one"),
-            Writing::new("/shop/c.rs", Some(""), "two"),
-            Writing::new("/shop/d.rs", Some(""), "three"),
+            Writing::whole("/shop/a b.rs", "one"),
+            Writing::replacement("/shop/c.rs", "", "two"),
+            Writing::replacement("/shop/d.rs", "", "three"),
         ];
         assert_eq!(writings(script), expected);
     }
 
     #[test]
     fn other_here_documents_write_nothing() {
-        assert_eq!(writings("python3 - <<PY\ncat > a.rs <<EOF\nx\nEOF\nPY"), []);
+        assert_eq!(writings("ruby - <<PY\ncat > a.rs <<EOF\nx\nEOF\nPY"), []);
         assert_eq!(writings("cat > $target <<EOF\nx\nEOF"), []);
         assert_eq!(
             writings("git commit -m \"$(cat <<'EOF'\nx > y\nEOF\n)\""),

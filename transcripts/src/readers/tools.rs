@@ -3,46 +3,9 @@
 use serde_json::Value;
 
 use super::json::{items, text};
+use super::writing::Writing;
 use super::{patch, shell};
 use crate::paths;
-
-/// Text that a call puts in a file.
-#[derive(Debug, PartialEq)]
-pub(crate) struct Writing {
-    pub path: String,
-    /// What it replaces. `None` for a whole file whose earlier content is unknown.
-    pub old: Option<String>,
-    pub new: String,
-}
-
-impl Writing {
-    pub fn new(path: &str, old: Option<&str>, new: &str) -> Self {
-        Self {
-            path: path.to_owned(),
-            old: old.map(str::to_owned),
-            new: new.to_owned(),
-        }
-    }
-
-    /// From the lines of a diff's hunks.
-    pub fn from_hunks<'a>(path: &str, lines: impl IntoIterator<Item = &'a str>) -> Self {
-        let mut writing = Self::new(path, Some(""), "");
-        for line in lines {
-            writing.push_diff_line(line);
-        }
-        writing
-    }
-
-    pub fn push_diff_line(&mut self, line: &str) {
-        let side = match line.as_bytes().first() {
-            Some(b'+') => &mut self.new,
-            Some(b'-') => self.old.get_or_insert_default(),
-            _ => return,
-        };
-        side.push_str(&line[1..]);
-        side.push('\n');
-    }
-}
 
 /// The ways in which tools write.
 #[derive(Clone, Copy, PartialEq)]
@@ -98,7 +61,7 @@ fn edits(arguments: &Value) -> Vec<Writing> {
         return Vec::new();
     };
     if let Some(content) = text(arguments, &["content", "file_text", "new_source"]) {
-        return vec![Writing::new(path, None, content)];
+        return vec![Writing::whole(path, content)];
     }
     let replacements = std::iter::once(arguments).chain(items(&arguments["edits"]));
     replacements
@@ -109,7 +72,7 @@ fn edits(arguments: &Value) -> Vec<Writing> {
 fn replacement_in(path: &str, replacement: &Value) -> Option<Writing> {
     let old = text(replacement, &["old_string", "oldString", "old_str"]).unwrap_or_default();
     let new = text(replacement, &["new_string", "newString", "new_str"])?;
-    Some(Writing::new(path, Some(old), new))
+    Some(Writing::replacement(path, old, new))
 }
 
 /// A command is one text, or a list of words of which one is the script.
