@@ -1,7 +1,7 @@
 """Times a first and a second reading of made-up transcripts, 1 GB of them by default. Needs Linux or macOS.
 
-Three in four are Claude Code's and the rest Codex's. One call in four is an edit, and most bytes are the output of tools.
-Some of the edits are committed, so that matching is timed too.
+Three in four are Claude Code's and the rest Codex's. One call in four is an edit, and most bytes are the output of
+tools. Some of the edits are committed, so that matching is timed too.
 """
 
 import argparse

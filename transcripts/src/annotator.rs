@@ -134,8 +134,8 @@ fn skipped(repository: &Name, omissions: &Omissions, checkpoints: usize) -> Opti
     let parts: Vec<_> = present.map(|(number, noun)| count(number, noun)).collect();
     (!parts.is_empty()).then(|| {
         let message = format!("skipped {} that could not be read", parts.join(" and "));
-        let remedy = "They are cut, missing, too large or in an unknown form, so their lines stay \
-                      unmatched. `-v` names the files.";
+        let remedy = "What is cut, missing, too large or in an unknown form stays unmatched, and is in \
+                      no cost. `-v` names it.";
         Finding::new(repository, FindingKind::SkippedTranscripts, message, remedy)
     })
 }

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use git_rework_core::engine::attribution::checkpoints::{CheckpointSession, Checkpoints};
+use git_rework_core::model::words::count;
 use git_rework_core::model::{Name, Result, Time};
 use git_rework_core::pipeline::Annotated;
 use git_rework_core::repo::git::Repository;
@@ -185,7 +186,12 @@ impl Omissions {
     fn count(&mut self, file: &TranscriptFile, is_unknown: bool, skipped_records: usize) {
         if is_unknown {
             self.files.push(file.path.clone());
-        } else {
+        } else if skipped_records > 0 {
+            tracing::info!(
+                "skipped {} of {:?}",
+                count(skipped_records, "record"),
+                file.path
+            );
             self.records += skipped_records;
         }
     }
@@ -232,7 +238,14 @@ impl CheckpointReader<'_> {
     /// Each checkpoint repeats the one before, so the latest that can be read has it all.
     fn read_latest(&self, versions: &[CheckpointSession]) -> Option<ReadCheckpoint> {
         let mut sessions = versions.iter().enumerate();
-        sessions.find_map(|(age, session)| self.read_unless_known(session, age == 0))
+        let found = sessions.find_map(|(age, session)| self.read_unless_known(session, age == 0));
+        if let Some(latest) = versions
+            .first()
+            .filter(|_| !found.as_ref().is_some_and(|one| one.is_latest))
+        {
+            tracing::info!("skipped the latest checkpoint of {:?}", latest.id);
+        }
+        found
     }
 
     fn read_unless_known(

@@ -133,7 +133,7 @@ impl<'a> Joiner<'a> {
     fn add_reply(&mut self, conversation: usize, reply: &Reply) -> bool {
         if let Some(first) = self.replies.get(&reply.key) {
             let known = &mut self.conversations[first.conversation].replies[first.reply];
-            known.usage.keep_larger(reply.usage);
+            known.update(reply);
             return false;
         }
         let replies = &mut self.conversations[conversation].replies;

@@ -40,6 +40,13 @@ pub(crate) fn file_name(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or_default()
 }
 
+/// Empty if it has none.
+pub(crate) fn extension(path: &str) -> &str {
+    file_name(path)
+        .rsplit_once('.')
+        .map_or("", |(_, extension)| extension)
+}
+
 /// The rest of `path`, if it is `folder` or lies in it.
 pub(crate) fn inside<'a>(folder: &str, path: &'a str) -> Option<&'a str> {
     let rest = path.strip_prefix(folder)?;

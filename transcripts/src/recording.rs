@@ -60,7 +60,7 @@ pub(crate) enum Billing {
     FastRequest,
     /// A request whose input is recorded apart, if at all.
     OutputOnly,
-    /// The input of many requests, so that the size of each is unknown.
+    /// The input of all requests up to its time, so that the size of each is unknown.
     InputTotal,
 }
 
@@ -97,11 +97,17 @@ impl Usage {
     pub fn fingerprint(&self) -> String {
         format!("{} {} {}", self.prompt(), self.cache_read, self.output)
     }
+}
 
-    /// Counts grow while a reply is streamed, so the largest is the last.
-    pub fn keep_larger(&mut self, other: Self) {
-        if (other.output, other.prompt()) > (self.output, self.prompt()) {
-            *self = other;
+impl Reply {
+    /// Takes in another record of the same reply. Counts grow while it is streamed.
+    pub fn update(&mut self, other: &Self) {
+        let size = |usage: Usage| (usage.output, usage.prompt());
+        if size(other.usage) > size(self.usage) {
+            self.usage = other.usage;
+        }
+        if self.usage.billing == Billing::InputTotal {
+            self.at = self.at.max(other.at);
         }
     }
 }
@@ -136,7 +142,7 @@ impl Recording {
             .collect();
         for reply in earlier.replies {
             match replies.remove(&reply.key) {
-                Some(index) => self.replies[index].usage.keep_larger(reply.usage),
+                Some(index) => self.replies[index].update(&reply),
                 None => self.replies.push(reply),
             }
         }

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::conversation::Conversation;
 use crate::prices::PriceTable;
-use crate::recording::{Billing, Usage};
+use crate::recording::{Billing, Reply, Usage};
 
 /// One conversation, subagents included. An export stores it field by field.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -17,6 +17,7 @@ pub struct Transcript {
     pub id: Name,
     pub agent: Name,
     pub started_at: Time,
+    pub ended_at: Time,
     pub models: Vec<ModelUse>,
     pub matches: Vec<LineMatch>,
 }
@@ -59,9 +60,6 @@ impl Transcript {
         }
         let mut models = Vec::new();
         for (model, replies) in by_model {
-            let knows_input = replies
-                .iter()
-                .any(|one| one.usage.billing != Billing::OutputOnly);
             let mut tokens = Tokens::default();
             for reply in &replies {
                 tokens += Tokens::of(reply.usage);
@@ -70,7 +68,7 @@ impl Transcript {
             models.push(ModelUse {
                 model,
                 tokens,
-                cost_usd: cost.filter(|_| knows_input),
+                cost_usd: cost.filter(|_| is_input_known(&replies)),
                 written: 0,
             });
         }
@@ -78,6 +76,7 @@ impl Transcript {
             id: conversation.id.into(),
             agent: conversation.agent.into(),
             started_at: Time::from_seconds(conversation.started_at),
+            ended_at: Time::from_seconds(conversation.ended_at),
             models,
             matches: Vec::new(),
         }
@@ -119,6 +118,17 @@ impl Transcript {
             .sum::<Option<f64>>()
             .filter(|_| !self.models.is_empty())
     }
+}
+
+/// Whether a sum of the input covers the last reply that lacks its own.
+fn is_input_known(replies: &[&Reply]) -> bool {
+    let latest = |billing| {
+        let billed = replies
+            .iter()
+            .filter(|reply| reply.usage.billing == billing);
+        billed.map(|reply| reply.at).max()
+    };
+    latest(Billing::OutputOnly) <= latest(Billing::InputTotal)
 }
 
 impl Tokens {

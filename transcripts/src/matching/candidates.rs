@@ -4,8 +4,8 @@ use bstr::ByteSlice;
 use git_rework_core::engine::changes::{Content, FileChange};
 use git_rework_core::engine::evidence::{self, Evidence};
 use git_rework_core::engine::history::NodeIndex;
-use git_rework_core::model::Time;
 use git_rework_core::model::time::DAY;
+use git_rework_core::model::{ObjectId, Time};
 use git_rework_core::pipeline::Annotated;
 use git_rework_core::repo::git::{Commit, Reader};
 use git_rework_core::repo::text;
@@ -24,6 +24,11 @@ use crate::recording::{Certainty, Edit};
 const LONGEST_WAIT: i64 = 30 * DAY;
 /// The clocks of an agent's machine and a forge may differ by this much.
 const CLOCK_SKEW: i64 = 60;
+
+/// How long before its commit an edit may have been made under another name of the file.
+const LONGEST_WAIT_FOR_A_NAME: i64 = 3 * DAY;
+/// An edit under another name must share so many telling lines, and most of its own, with a file.
+const FEWEST_RENAMED_LINES: usize = 8;
 
 /// An edit, by its conversation's position and its own in that.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -71,6 +76,8 @@ pub(super) struct EditIndex<'a, 's> {
     subject: &'s Annotated<'s>,
     /// By file name, oldest first.
     edits: FxHashMap<&'a str, Vec<CandidateEdit<'a>>>,
+    /// Those of the repository's own conversations by their file's extension, oldest first.
+    by_extension: FxHashMap<&'a str, Vec<CandidateEdit<'a>>>,
     at_home: &'s FxHashSet<usize>,
     checkouts: &'s Checkouts<'s>,
     key: &'s HashKey,
@@ -104,6 +111,7 @@ impl<'a, 's> EditIndex<'a, 's> {
         key: &'s HashKey,
     ) -> Self {
         let mut edits: FxHashMap<_, Vec<_>> = FxHashMap::default();
+        let mut by_extension: FxHashMap<_, Vec<_>> = FxHashMap::default();
         for (conversation, one) in conversations.iter().enumerate() {
             for (position, &edit) in one.edits.iter().enumerate() {
                 let id = EditId {
@@ -116,14 +124,21 @@ impl<'a, 's> EditIndex<'a, 's> {
                     top: None,
                 };
                 edits.entry(edit.file_name()).or_default().push(candidate);
+                if at_home.contains(&conversation) {
+                    by_extension
+                        .entry(paths::extension(&edit.path))
+                        .or_default()
+                        .push(candidate);
+                }
             }
         }
-        for of_name in edits.values_mut() {
-            of_name.sort_by_key(|candidate| candidate.edit.at);
+        for list in edits.values_mut().chain(by_extension.values_mut()) {
+            list.sort_by_key(|candidate| candidate.edit.at);
         }
         Self {
             subject,
             edits,
+            by_extension,
             at_home,
             checkouts,
             key,
@@ -163,12 +178,18 @@ impl<'a, 's> EditIndex<'a, 's> {
     ) -> Option<FileCandidates<'a>> {
         let new = change.new.as_ref()?;
         let path = new.path.to_str().ok()?;
-        let edits = self.edits_of(reader, searched.commit, path);
+        let is_counted = searched.is_measurable && new.content == Content::Counted;
+        let old_path = change.old.as_ref().map(|old| &old.path);
+        let mut edits = Vec::new();
+        if is_counted && old_path != Some(&new.path) {
+            edits = self.edits_under_other_names(reader, searched.commit, path, new.blob);
+        }
+        edits.extend(self.edits_of(reader, searched.commit, path));
         let mut file = (!edits.is_empty()).then(|| FileCandidates {
             path: path.to_owned(),
             edits,
-            is_counted: searched.is_measurable && new.content == Content::Counted,
-            is_renamed: change.old.as_ref().is_some_and(|old| old.path != new.path),
+            is_counted,
+            is_renamed: old_path.is_some_and(|old| *old != new.path),
             ..FileCandidates::default()
         })?;
         if !file.is_counted {
@@ -198,7 +219,7 @@ impl<'a, 's> EditIndex<'a, 's> {
     fn edits_of(&self, reader: &mut Reader, commit: &Commit, path: &str) -> Vec<CandidateEdit<'a>> {
         let mut places = FxHashMap::default();
         let mut edits = Vec::new();
-        for &candidate in self.in_time(paths::file_name(path), commit) {
+        for &candidate in in_time(self.edits.get(paths::file_name(path)), commit, LONGEST_WAIT) {
             let edited = candidate.edit.path.as_str();
             let is_at_home = self.at_home.contains(&candidate.id.conversation);
             if !is_at_home && !edited.ends_with(path) {
@@ -229,13 +250,39 @@ impl<'a, 's> EditIndex<'a, 's> {
         edits
     }
 
-    fn in_time(&self, name: &str, commit: &Commit) -> &[CandidateEdit<'a>] {
-        let edits = self.edits.get(name).map_or(&[][..], Vec::as_slice);
-        let earliest = commit.author_date.min(commit.date).seconds() - LONGEST_WAIT;
-        let latest = commit.author_date.max(commit.date).seconds() + CLOCK_SKEW;
-        let start = edits.partition_point(|candidate| candidate.edit.at < earliest);
-        let end = edits.partition_point(|candidate| candidate.edit.at <= latest);
-        &edits[start..end]
+    /// The edits that made a new file before it got its name, oldest first.
+    fn edits_under_other_names(
+        &self,
+        reader: &mut Reader,
+        commit: &Commit,
+        path: &str,
+        blob: ObjectId,
+    ) -> Vec<CandidateEdit<'a>> {
+        let alike = self.by_extension.get(paths::extension(path));
+        let mut edits = in_time(alike, commit, LONGEST_WAIT_FOR_A_NAME).to_vec();
+        edits.retain(|one| one.edit.file_name() != paths::file_name(path));
+        if edits.is_empty() {
+            return edits;
+        }
+        let Ok(text) = text::read(reader, path.as_bytes(), blob) else {
+            return Vec::new();
+        };
+        let lines: LineBag = self
+            .key
+            .lines(&text)
+            .filter(|line| line.is_telling())
+            .collect();
+        let mut earlier_paths = FxHashSet::default();
+        for CandidateEdit { edit, .. } in &edits {
+            let shared = lines.shared_with(&edit.lines);
+            if shared >= FEWEST_RENAMED_LINES && 2 * shared > edit.telling_lines() {
+                earlier_paths.insert(edit.path.as_str());
+            }
+        }
+        earlier_paths
+            .retain(|edited| matches!(self.locate(reader, commit, edited, path), Place::Nowhere));
+        edits.retain(|one| earlier_paths.contains(one.edit.path.as_str()));
+        edits
     }
 
     /// Goes by the longest end of `edited` that is a file of the commit, as its work tree may be
@@ -257,4 +304,18 @@ impl<'a, 's> EditIndex<'a, 's> {
         }
         Place::Nowhere
     }
+}
+
+/// Those of `edits`, oldest first, that were made at most `wait` seconds before a commit.
+fn in_time<'e, 'a>(
+    edits: Option<&'e Vec<CandidateEdit<'a>>>,
+    commit: &Commit,
+    wait: i64,
+) -> &'e [CandidateEdit<'a>] {
+    let edits = edits.map_or(&[][..], Vec::as_slice);
+    let earliest = commit.author_date.min(commit.date).seconds() - wait;
+    let latest = commit.author_date.max(commit.date).seconds() + CLOCK_SKEW;
+    let start = edits.partition_point(|candidate| candidate.edit.at < earliest);
+    let end = edits.partition_point(|candidate| candidate.edit.at <= latest);
+    &edits[start..end]
 }

@@ -1,7 +1,8 @@
 //! Finds which edit wrote each line that landed.
 //!
 //! [`candidates`] narrows the search by file and time, for all commits side by side, and [`landed`]
-//! hashes their lines. [`assign`] then goes through the commits in order, because a line that was written once lands once.
+//! hashes their lines. [`assign`] then goes through the commits in order, because a line that was
+//! written once lands once.
 
 mod assign;
 mod candidates;

@@ -3,9 +3,11 @@
 //!
 //! Most bytes are the output of tools, so each record is skimmed, and only edits are parsed whole.
 
+use std::collections::VecDeque;
 use std::fmt;
 use std::io::{self, BufRead};
 
+use rustc_hash::FxHashSet;
 use serde::Deserialize;
 use serde::de::{self, IgnoredAny};
 use serde_json::Value;
@@ -17,6 +19,8 @@ use super::writing::Writing;
 use crate::recording::{Billing, Usage};
 
 pub(super) const AGENT: &str = "claude";
+/// A result is at times written just before its call. So many are held for theirs.
+const EARLY_RESULTS: usize = 8;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -58,12 +62,54 @@ struct ContentBlock {
     is_error: Option<bool>,
 }
 
-pub(super) fn read(input: impl BufRead, recorder: &mut Recorder<'_>) -> io::Result<()> {
-    json::read_records(input, recorder, read_record)
+/// The calls of tools so far.
+#[derive(Default)]
+struct Calls {
+    seen: FxHashSet<String>,
+    early_results: VecDeque<EarlyResult>,
 }
 
-fn read_record(recorder: &mut Recorder<'_>, line: &[u8]) -> Option<()> {
-    let record: ClaudeRecord = serde_json::from_slice(line).ok()?;
+struct EarlyResult {
+    call: String,
+    record: Vec<u8>,
+}
+
+pub(super) fn read(input: impl BufRead, recorder: &mut Recorder<'_>) -> io::Result<()> {
+    let mut calls = Calls::default();
+    json::read_records(input, recorder, |recorder, line| {
+        let blocks = read_record(recorder, line)?;
+        for result in calls.note(blocks, line) {
+            read_record(recorder, &result.record);
+        }
+        Some(())
+    })
+}
+
+impl Calls {
+    /// Takes in the blocks of a record, and returns the results that were waiting for them.
+    fn note(&mut self, blocks: Vec<ContentBlock>, record: &[u8]) -> Vec<EarlyResult> {
+        let mut due = Vec::new();
+        for block in blocks {
+            if let Some(call) = block.id {
+                let position = self
+                    .early_results
+                    .iter()
+                    .position(|early| early.call == call);
+                due.extend(position.and_then(|position| self.early_results.remove(position)));
+                self.seen.insert(call);
+            } else if let Some(call) = block.tool_use_id.filter(|call| !self.seen.contains(call)) {
+                self.early_results.truncate(EARLY_RESULTS - 1);
+                let record = record.to_vec();
+                self.early_results.push_front(EarlyResult { call, record });
+            }
+        }
+        due
+    }
+}
+
+/// Returns the blocks of its message.
+fn read_record(recorder: &mut Recorder<'_>, line: &[u8]) -> Option<Vec<ContentBlock>> {
+    let mut record: ClaudeRecord = serde_json::from_slice(line).ok()?;
     recorder.set_time(record.timestamp.as_deref());
     recorder.set_folder(record.cwd.as_deref());
     if let Some(id) = &record.session_id {
@@ -72,14 +118,18 @@ fn read_record(recorder: &mut Recorder<'_>, line: &[u8]) -> Option<()> {
             recorder.mark_as_fork();
         }
     }
-    match record
-        .data
-        .as_ref()
-        .and_then(|data| data.message.as_deref())
-    {
-        Some(wrapped) => read_message(recorder, wrapped, line, "/data/message"),
-        None => read_message(recorder, &record, line, ""),
+    let mut pointer = "";
+    if let Some(wrapped) = record.data.take().and_then(|data| data.message) {
+        record = *wrapped;
+        pointer = "/data/message";
     }
+    read_message(recorder, &record, line, pointer)?;
+    Some(
+        record
+            .message
+            .and_then(|message| message.content)
+            .unwrap_or_default(),
+    )
 }
 
 /// `pointer` leads to `record` within `line`.

@@ -53,18 +53,27 @@ struct Meter {
 
 pub(super) fn read(input: impl BufRead, recorder: &mut Recorder<'_>) -> io::Result<()> {
     let mut meter = Meter::default();
+    let mut has_heading = false;
     json::read_records(input, recorder, |recorder, line| {
-        read_record(recorder, line, &mut meter)
+        let record: CodexRecord = serde_json::from_slice(line).ok()?;
+        recorder.set_time(record.timestamp.as_deref());
+        // A fork has its own heading first, and then a copy of its original's.
+        if record.kind == "session_meta" && !std::mem::replace(&mut has_heading, true) {
+            read_session(recorder, &payload(line)?);
+        }
+        read_record(recorder, record, line, &mut meter)
     })
 }
 
-fn read_record(recorder: &mut Recorder<'_>, line: &[u8], meter: &mut Meter) -> Option<()> {
-    let record: CodexRecord = serde_json::from_slice(line).ok()?;
-    recorder.set_time(record.timestamp.as_deref());
+fn read_record(
+    recorder: &mut Recorder<'_>,
+    record: CodexRecord,
+    line: &[u8],
+    meter: &mut Meter,
+) -> Option<()> {
     let call = record.payload.call_id.as_deref().unwrap_or_default();
     let item = record.payload.item.and_then(|item| item.kind);
     match record.payload.kind.as_deref().unwrap_or(&record.kind) {
-        "session_meta" => read_session(recorder, &payload(line)?),
         "turn_context" => {
             let context = payload(line)?;
             recorder.set_folder(context["cwd"].as_str());
@@ -104,11 +113,7 @@ fn payload(line: &[u8]) -> Option<Value> {
         .map(Value::take)
 }
 
-/// A fork has its own first, and then a copy of its original's.
 fn read_session(recorder: &mut Recorder<'_>, session: &Value) {
-    if !recorder.id().is_empty() {
-        return;
-    }
     recorder.name(session["id"].as_str().unwrap_or_default());
     recorder.set_folder(session["cwd"].as_str());
     let spawn = &session["source"]["subagent"]["thread_spawn"];

@@ -39,25 +39,15 @@ struct Runs {
 struct Meter {
     by_model: BTreeMap<String, Runs>,
     replies_have_output: bool,
+    /// A compaction starts the counters again, so later sums lack what came before it.
+    was_compacted: bool,
 }
 
 pub(super) fn read(input: impl BufRead, recorder: &mut Recorder<'_>) -> io::Result<()> {
     let mut meter = Meter::default();
     json::read_records(input, recorder, |recorder, line| {
         read_event(recorder, line, &mut meter)
-    })?;
-    for (model, runs) in meter.by_model {
-        let total = runs.closed.plus(runs.latest);
-        record_input(recorder, &model, total);
-        if !meter.replies_have_output {
-            record_output(
-                recorder,
-                &format!("{} {model} output", recorder.id()),
-                total.output,
-            );
-        }
-    }
-    Ok(())
+    })
 }
 
 /// Adds the input that the database has. Where the events have it too, the larger counts.
@@ -109,18 +99,32 @@ fn read_event(recorder: &mut Recorder<'_>, line: &[u8], meter: &mut Meter) -> Op
             let succeeded = data["success"] == true || data["result"]["result_type"] == "success";
             recorder.settle(call, succeeded);
         }
-        "session.shutdown" => {
-            for (model, metrics) in data["modelMetrics"].as_object().into_iter().flatten() {
-                meter
-                    .by_model
-                    .entry(model.clone())
-                    .or_default()
-                    .shut_down(&metrics["usage"]);
-            }
-        }
+        "session.compaction_complete" => meter.was_compacted |= data["success"] == true,
+        "session.shutdown" => meter.shut_down(recorder, &data["modelMetrics"]),
         _ => {}
     }
     Some(())
+}
+
+impl Meter {
+    fn shut_down(&mut self, recorder: &mut Recorder<'_>, by_model: &Value) {
+        for (model, metrics) in by_model.as_object().into_iter().flatten() {
+            let runs = self.by_model.entry(model.clone()).or_default();
+            runs.shut_down(&metrics["usage"]);
+            let total = runs.closed.plus(runs.latest);
+            recorder.set_model(Some(model));
+            if !self.replies_have_output {
+                record_output(
+                    recorder,
+                    &format!("{} {model} output", recorder.id()),
+                    total.output,
+                );
+            }
+            if !self.was_compacted {
+                record_input(recorder, model, total);
+            }
+        }
+    }
 }
 
 impl Runs {

@@ -134,14 +134,15 @@ impl<'a> Recorder<'a> {
             .hash(&[self.recording.agent.as_bytes(), id.as_bytes()]);
         let replies = &mut self.recording.replies;
         let position = *self.reply_positions.entry(key).or_insert(replies.len());
+        let reply = Reply {
+            key,
+            at: self.now,
+            model: self.model.clone(),
+            usage,
+        };
         match replies.get_mut(position) {
-            Some(known) => known.usage.keep_larger(usage),
-            None => replies.push(Reply {
-                key,
-                at: self.now,
-                model: self.model.clone(),
-                usage,
-            }),
+            Some(known) => known.update(&reply),
+            None => replies.push(reply),
         }
     }
 

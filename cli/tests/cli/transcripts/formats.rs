@@ -65,6 +65,15 @@ fn claude_code_with_a_subagent_that_is_recorded_twice() {
     assert_read(&mut repo, "claude", "claude-opus-4-6", [2000, 200, 0, 0]);
 }
 
+#[test]
+fn claude_code_with_a_result_before_its_call() {
+    let (mut repo, top) = project();
+    let mut conversation = Claude::new("one", &top).write(0.1, "a.py", &lines("a", 9));
+    conversation.records.swap(2, 3);
+    conversation.save(&repo);
+    assert_read(&mut repo, "claude", "claude-opus-4-6", [1000, 100, 0, 0]);
+}
+
 fn codex_records(top: &str, session: Value) -> Vec<Value> {
     let usage = json!({"input_tokens": 1000, "cached_input_tokens": 400, "output_tokens": 50});
     let count = json!({"type": "token_count", "info": {"total_token_usage": usage, "last_token_usage": usage}});
@@ -166,6 +175,34 @@ fn opencode() {
 }
 
 #[test]
+fn opencode_2() {
+    let (mut repo, top) = project();
+    let file = save(&repo, ".local/share/opencode/opencode.db", "");
+    let database = rusqlite::Connection::open(file).unwrap();
+    let tables = "CREATE TABLE session_v2 (id, parent_id, directory);
+                  CREATE TABLE session_message (session_id, seq, time_created, time_updated, data);";
+    database.execute_batch(tables).unwrap();
+    database
+        .execute("INSERT INTO session_v2 VALUES ('one', NULL, ?1)", [&top])
+        .unwrap();
+    let calls = [("a", "completed"), ("b", "error")].map(|(tag, status)| {
+        let input = json!({"path": format!("{tag}.py"), "content": code(tag)});
+        json!({"type": "tool", "id": tag, "name": "write", "state": {"status": status, "input": input}})
+    });
+    let message = json!({
+        "time": {"created": seconds(0.1) * 1000}, "model": {"id": "gpt-5"}, "content": calls,
+        "tokens": {"input": 600, "output": 50, "reasoning": 7, "cache": {"read": 400, "write": 10}},
+    });
+    database
+        .execute(
+            "INSERT INTO session_message VALUES ('one', 1, 1, 1, ?1)",
+            [message.to_string()],
+        )
+        .unwrap();
+    assert_read(&mut repo, "opencode", "gpt-5", [600, 57, 400, 10]);
+}
+
+#[test]
 fn copilot_cli_knows_its_input_only_from_a_shutdown_or_its_database() {
     let (mut repo, top) = project();
     let model = "claude-sonnet-4.6";
@@ -200,6 +237,13 @@ fn copilot_cli_knows_its_input_only_from_a_shutdown_or_its_database() {
     save_copilot(&repo, &events);
     assert_read(&mut repo, "copilot", "claude-sonnet-4-6", [600, 50, 400, 0]);
 
+    events.push((
+        "assistant.message",
+        json!({"messageId": "resumed", "outputTokens": 7}),
+    ));
+    save_copilot(&repo, &events);
+    assert!(listed(&mut repo)[0]["cost_usd"].is_null());
+
     let store = rusqlite::Connection::open(save(&repo, ".copilot/session-store.db", "")).unwrap();
     store
         .execute_batch(
@@ -214,14 +258,14 @@ fn copilot_cli_knows_its_input_only_from_a_shutdown_or_its_database() {
         &mut repo,
         "copilot",
         "claude-sonnet-4-6",
-        [1091, 50, 400, 9],
+        [1091, 57, 400, 9],
     );
 }
 
 fn save_copilot(repo: &Repo, events: &[(&str, Value)]) {
-    let events = events
-        .iter()
-        .map(|(kind, data)| json!({"type": kind, "timestamp": timestamp(0.1), "data": data}));
+    let events = events.iter().zip(1..).map(|((kind, data), position)| {
+        json!({"type": kind, "timestamp": timestamp(f64::from(position) / 100.0), "data": data})
+    });
     save(
         repo,
         ".copilot/session-state/one/events.jsonl",

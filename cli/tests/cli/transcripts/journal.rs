@@ -7,7 +7,7 @@ use serde_json::json;
 use testkit::{Repo, lines};
 use walkdir::WalkDir;
 
-use super::{Claude, SECRET, listed, row, save, top};
+use super::{Claude, SECRET, listed, row, save, timestamp, top};
 use crate::{Run, project_file, rework, says};
 
 const JOURNAL: &str = ".local/share/git-rework/transcripts/journal.sqlite";
@@ -181,21 +181,71 @@ fn an_export_gives_a_colleague_the_same_rows_and_counts_once() {
     assert!(!repo.home().join(JOURNAL).exists());
 }
 
+/// The fixtures hold [`conversation`], a later edit that never landed, and "two" as forgotten.
 #[test]
-fn the_first_formats_still_open() {
-    let (mut repo, commit) = project();
-    let fixtures = project_file("transcripts/tests/fixtures");
-    fs::copy(
-        fixtures.join("export-v1.json"),
-        repo.home().join("export.json"),
-    )
-    .unwrap();
-    let imported = row(&mut repo, "--transcripts-from ../export.json", &commit);
-    assert_eq!(
-        imported["transcripts"],
-        json!([{"id": "one", "added": 9, "lost": 0}])
-    );
-    fs::copy(fixtures.join("journal-v1.sqlite"), save(&repo, JOURNAL, "")).unwrap();
-    let record = &listed(&mut repo)[0];
-    assert_eq!([&record["landed"], &record["tokens"]["input"]], [9, 1000]);
+fn a_journal_of_version_1_opens() {
+    let (mut repo, _) = project();
+    let fixture = project_file("transcripts/tests/fixtures/journal-v1.sqlite");
+    fs::copy(fixture, save(&repo, JOURNAL, "")).unwrap();
+    Claude::new("two", &top(&mut repo))
+        .write(0.0, "c.py", &lines("c", 9))
+        .save(&repo);
+    assert_is_the_fixture(&listed(&mut repo));
+}
+
+#[test]
+fn an_export_of_version_1_opens() {
+    let (mut repo, _) = project();
+    let fixture = project_file("transcripts/tests/fixtures/export-v1.json");
+    let mut command = rework(&mut repo, "transcripts --format jsonl --transcripts-from");
+    assert_is_the_fixture(&command.arg(fixture).rows());
+}
+
+#[track_caller]
+fn assert_is_the_fixture(records: &[serde_json::Value]) {
+    let expected = json!({
+        "id": "one", "agent": "claude", "models": ["claude-opus-4-6"], "written": 12, "landed": 9,
+        "started_at": timestamp(0.0), "ended_at": timestamp(0.5),
+        "tokens": {"input": 2000, "output": 200, "cache_read": 0, "cache_write": 0},
+    });
+    assert_eq!(records.len(), 1);
+    for (field, value) in expected.as_object().unwrap() {
+        assert_eq!(&records[0][field], value, "{field}");
+    }
+    assert!(records[0]["cost_usd"].is_f64());
+}
+
+#[test]
+fn a_newer_or_cut_export_is_refused_with_its_cause() {
+    let (mut repo, _) = project();
+    for (content, cause) in [
+        (
+            r#"{"git_rework_transcripts": 99, "transcripts": 1}"#,
+            "from a newer git-rework",
+        ),
+        (
+            r#"{"git_rework_transcripts": 1, "transcripts": ["#,
+            "is empty or cut short",
+        ),
+    ] {
+        save(&repo, "export.json", content);
+        rework(&mut repo, "commits --transcripts-from ../export.json").fails(1, cause);
+    }
+}
+
+#[test]
+fn aaa_make_fixtures() {
+    let (mut repo, _) = project();
+    conversation()
+        .edit(0.5, "b.py", &[], &lines("b", 3))
+        .save(&repo);
+    Claude::new("two", "/gone")
+        .write(0.0, "c.py", &lines("c", 9))
+        .save(&repo);
+    rework(&mut repo, "transcripts --export ../e.json").text();
+    rework(&mut repo, "transcripts --forget two").text();
+    let d = project_file("transcripts/tests/fixtures");
+    fs::create_dir_all(&d).unwrap();
+    fs::copy(repo.home().join("e.json"), d.join("export-v1.json")).unwrap();
+    fs::copy(repo.home().join(JOURNAL), d.join("journal-v1.sqlite")).unwrap();
 }

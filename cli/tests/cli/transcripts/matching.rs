@@ -198,6 +198,97 @@ fn one_screen_says_what_lasted_and_what_it_cost() {
     );
     says(
         &rework(&mut repo, "transcripts --format csv").text(),
-        ",2000,200,0,0,0.015,40,40,40,0,",
+        ",2000,200,0,0,0.015,40,40,40,40,0,",
     );
+}
+
+#[test]
+fn young_work_is_judged_by_what_is_still_there() {
+    let mut repo = Repo::default();
+    let top = top(&mut repo);
+    let code = lines("a", 30);
+    Claude::new("redone", &top)
+        .write(0.0, "a.py", &code)
+        .save(&repo);
+    Claude::new("under-way", &top)
+        .write(0.0, "b.py", &lines("b", 90))
+        .save(&repo);
+    repo.commit(1, "Add").file("a.py", &code).done();
+    repo.commit(2, "Cut").file("a.py", &code[..10]).done();
+    let screen = rework(&mut repo, "transcripts").text();
+    says(
+        &screen,
+        "30 landed and 10 are still there. None has been followed for 30 days yet.",
+    );
+    says(&screen, "Each 100 lines that are still there cost $0.08.");
+    says(&screen, "Mostly thrown away: 1 conversation redone (claude");
+    assert!(
+        listed(&mut repo)
+            .iter()
+            .any(|one| one["still_there"] == 10 && one["lost"].is_null())
+    );
+}
+
+#[test]
+fn a_model_without_a_price_has_no_cost() {
+    let mut repo = Repo::default();
+    let mut conversation = Claude::new("one", &top(&mut repo)).write(0.0, "a.py", &lines("a", 9));
+    for record in &mut conversation.records {
+        record["message"]["model"] = json!("home-made-1");
+    }
+    conversation.write(0.1, "b.py", &lines("b", 9)).save(&repo);
+    repo.commit(1, "Add").file("a.py", &lines("a", 9)).done();
+    assert_eq!(listed(&mut repo)[0]["cost_usd"], Value::Null);
+    let screen = rework(&mut repo, "transcripts").text();
+    says(
+        &screen,
+        "the cost was over $0.01. The cost of 1 conversation is not known in full",
+    );
+    says(&screen, "home-made-1 1 9 9 9 n/a n/a");
+}
+
+#[test]
+fn a_file_may_get_another_name_before_it_is_committed() {
+    let mut repo = Repo::default();
+    let top = top(&mut repo);
+    let code = lines("a", 12);
+    let copied = lines("copied", 12);
+    Claude::new("one", &top)
+        .write(0.0, "draft.py", &code)
+        .write(0.0, "b.py", &copied)
+        .save(&repo);
+    let renamed = repo
+        .commit(1, "Add")
+        .file("a.py", &code)
+        .file("b.py", &lines("b", 3))
+        .done();
+    let copy = repo.commit(2, "Copy by hand").file("c.py", &copied).done();
+    assert_eq!(shares(&mut repo, &renamed)[0]["added"], 12);
+    assert_eq!(shares(&mut repo, &copy), json!([]));
+}
+
+#[test]
+fn a_line_that_a_formatter_breaks_and_one_from_a_script_are_matched() {
+    let mut repo = Repo::default();
+    let call = ["total = add_up(first_argument, second_argument)".to_owned()];
+    let script = format!(
+        "python3 - <<'PY'\nopen('b.py', 'w').write('''{}''')\nPY",
+        lines("b", 9).join("\n")
+    );
+    Claude::new("one", "/gone")
+        .write(0.0, "a.py", &call)
+        .call(0.0, "Bash", json!({"command": script}), false)
+        .save(&repo);
+    let broken = [
+        "total = add_up(",
+        "    first_argument,",
+        "    second_argument,",
+        ")",
+    ];
+    let commit = repo
+        .commit(1, "Add")
+        .file("a.py", &broken)
+        .file("b.py", &lines("b", 9))
+        .done();
+    assert_eq!(shares(&mut repo, &commit)[0]["added"], 13);
 }
