@@ -103,6 +103,20 @@ def lay_out(home: Path, checkout: Path, size: float) -> int:
     return number
 
 
+def processor_seconds() -> float:
+    """Of all children so far."""
+    times = os.times()
+    return times.children_user + times.children_system
+
+
+def time_reading(name: str, command: list[str]) -> None:
+    reading = Contender(name, command)
+    before = processor_seconds()
+    reading.run()
+    used = processor_seconds() - before
+    print(f"{name} reading: {reading.seconds:.2f} s, {used:.2f} s of processor time, {reading.megabytes:.0f} MB")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("binary")
@@ -116,9 +130,8 @@ def main() -> None:
                 del os.environ[name]
         os.environ["HOME"] = str(home)
         command = [args.binary, "transcripts", "--format", "jsonl", str(home / "shop")]
-        for reading in (Contender("first", command), Contender("second", command)):
-            reading.run()
-            print(f"{reading.name} reading: {reading.seconds:.2f} s, {reading.megabytes:.0f} MB")
+        time_reading("first", command)
+        time_reading("second", command)
         records = [json.loads(line) for line in subprocess.check_output(command).splitlines()]
         landed = sum(record["landed"] for record in records)
         print(f"{args.megabytes} MB, {len(records)} of {conversations} conversations listed, {landed} lines landed")

@@ -101,7 +101,7 @@ fn cost_sentences(summary: &Summary) -> String {
         let idle = &summary.landed_nothing;
         if idle.conversations > 0 {
             sentences.push(format!(
-                "That leaves out {} ({}) that landed nothing, and may have been research or be \
+                "That leaves out {} ({}) that landed nothing, such as research or work \
                  still under way.",
                 count(idle.conversations, "conversation"),
                 cost(idle)

@@ -70,8 +70,11 @@ fn no_prompt_reply_or_code_is_printed_kept_or_exported() {
     .exits(1);
     says(&refusal, "is no export of transcripts");
     fs::remove_dir_all(repo.home().join(".claude")).unwrap();
-    fs::remove_dir_all(repo.path()).unwrap();
-    for entry in WalkDir::new(repo.home()) {
+    let checkout = repo.path().to_owned();
+    for entry in WalkDir::new(repo.home())
+        .into_iter()
+        .filter_entry(|entry| entry.path() != checkout)
+    {
         printed += &String::from_utf8_lossy(&fs::read(entry.unwrap().path()).unwrap_or_default());
     }
     assert!(!refusal.contains(SECRET) && !printed.contains(SECRET));
@@ -231,21 +234,4 @@ fn a_newer_or_cut_export_is_refused_with_its_cause() {
         save(&repo, "export.json", content);
         rework(&mut repo, "commits --transcripts-from ../export.json").fails(1, cause);
     }
-}
-
-#[test]
-fn aaa_make_fixtures() {
-    let (mut repo, _) = project();
-    conversation()
-        .edit(0.5, "b.py", &[], &lines("b", 3))
-        .save(&repo);
-    Claude::new("two", "/gone")
-        .write(0.0, "c.py", &lines("c", 9))
-        .save(&repo);
-    rework(&mut repo, "transcripts --export ../e.json").text();
-    rework(&mut repo, "transcripts --forget two").text();
-    let d = project_file("transcripts/tests/fixtures");
-    fs::create_dir_all(&d).unwrap();
-    fs::copy(repo.home().join("e.json"), d.join("export-v1.json")).unwrap();
-    fs::copy(repo.home().join(JOURNAL), d.join("journal-v1.sqlite")).unwrap();
 }

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use testkit::{Repo, lines, overwrite};
 
 use super::{Claude, listed, row, save, top};
-use crate::{Run, rework, says};
+use crate::{Run, items, rework, says};
 
 fn shares(repo: &mut Repo, commit: &str) -> Value {
     row(repo, "--transcripts", commit)["transcripts"].clone()
@@ -291,4 +291,29 @@ fn a_line_that_a_formatter_breaks_and_one_from_a_script_are_matched() {
         .file("b.py", &lines("b", 9))
         .done();
     assert_eq!(shares(&mut repo, &commit)[0]["added"], 13);
+}
+
+#[test]
+fn the_line_level_control_leaves_out_what_no_transcript_wrote() {
+    let mut repo = Repo::default();
+    let mut conversation = Claude::new("one", "/gone");
+    for number in 0..6 {
+        let [mixed, unmarked] = ["mixed", "unmarked"].map(|name| format!("{name}{number}.py"));
+        let code = lines(&mixed, 20);
+        conversation = conversation.write(0.0, &mixed, &code[..10]);
+        repo.commit(1, "Add").file(&mixed, &code).done();
+        repo.commit(1, "Add")
+            .file(&unmarked, &lines(&unmarked, 20))
+            .done();
+        repo.commit(1, "Cut").file(&mixed, &code[..9]).done();
+    }
+    conversation.save(&repo);
+    repo.idle(60);
+    let comparison = rework(&mut repo, "compare --transcripts --format json").json();
+    let mut controls = items(&comparison["controls"]).iter();
+    let control = controls
+        .find(|control| control["name"] == "line-level-notes")
+        .unwrap();
+    let gap = control["gap"].as_f64().unwrap();
+    assert!((gap - 0.1).abs() < 1e-9, "{control}");
 }

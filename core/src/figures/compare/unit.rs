@@ -86,7 +86,7 @@ impl Unit {
             tools,
             needed_correction: row.needed_correction(),
             pull_request_by_agent: row.pull_request_by_agent,
-            noted: row.noted.map(Box::new),
+            noted: row.lines_by_writer().map(Box::new),
             counted: Lines { added, lost },
             code: source.plus(tests),
             code_class: if tests.added >= source.added {
