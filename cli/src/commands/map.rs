@@ -1,6 +1,6 @@
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use git_rework_core::figures::map::{CohortCell, Dimension, Map, MapCell};
+use git_rework_core::figures::map::{CohortCell, Dimension, Map, MapCell, NO_MODEL};
 use git_rework_core::model::Cohort;
 use git_rework_core::model::words::{count, number, percent, ratio};
 
@@ -14,9 +14,9 @@ use crate::render::{Document, Style, Table, Text, cells, chart};
 const BAR_CELLS: usize = 6;
 /// Outliers are named for the cells this near the top.
 const OUTLIERS_NAMED: usize = 5;
-pub const LEGEND: &str = "\"× usual\" sets both cohorts' loss against that of commits of the same \
-    size and kind of file. It discounts bulk commits, small cells and any single commit. ! marks \
-    more than chance explains, and * under 5 commits.";
+pub const LEGEND: &str = "\"× usual\" is how many times as much was lost as in other commits of the \
+    same size and kind of file. It is cautious: bulk commits, version bumps, few lines and any one \
+    commit count for little. ! is more than chance explains, and * is under 5 commits.";
 
 /// Where rework concentrates, ranked by how much more is lost than by like work
 #[derive(Args)]
@@ -55,12 +55,7 @@ impl MapArgs {
 
     fn document(&self, map: &Map) -> Document {
         let mut document = Document::default();
-        let mut cells: Vec<_> = map
-            .cells
-            .iter()
-            .filter(|cell| cell.commits() > 0)
-            .cloned()
-            .collect();
+        let cells: Vec<_> = map.cells.iter().filter(|cell| cell.commits() > 0).collect();
         let Some(period) = map.period.filter(|_| !cells.is_empty()) else {
             document.paragraph(
                 "No agent or unmarked commit is measured, so there is nothing to map. \
@@ -68,7 +63,8 @@ impl MapArgs {
             );
             return document;
         };
-        let hidden = cells.split_off(self.top.min(cells.len())).len();
+        let hidden = cells.len().saturating_sub(self.top);
+        let cells: Vec<_> = cells.into_iter().take(self.top).cloned().collect();
         let mut legend = format!("Commits that landed {period}. {LEGEND}{}", advice(map));
         if hidden > 0 {
             legend += &format!(" --top shows the other {}.", count(hidden, "row"));
@@ -82,13 +78,20 @@ impl MapArgs {
 }
 
 fn advice(map: &Map) -> &'static str {
+    let names_a_model = map
+        .cells
+        .iter()
+        .any(|cell| cell.agent.lines.commits > 0 && cell.name != NO_MODEL);
     match map.by {
         Dimension::Area if map.cells.len() == 1 => " Name areas under [areas] in .git-rework.toml.",
-        Dimension::Agent | Dimension::Model => {
-            " Here the month is the same too. A commit that names two counts for both. git rework \
-             compare tests each pair."
+        Dimension::Model if !names_a_model => {
+            " No commit names its model; --transcripts finds them in your agents' logs."
         }
-        Dimension::File => " A renamed file stands under its last name.",
+        Dimension::Agent | Dimension::Model => {
+            " Each is set against work of the same month, and a commit that names two counts for \
+             both. To test whether two differ, run git rework compare."
+        }
+        Dimension::Dir | Dimension::File => " A renamed file counts under its last name.",
         _ => "",
     }
 }

@@ -9,6 +9,8 @@ use crate::model::{Loss, Name, ObjectId, Row};
 
 /// A commit is named when it holds this much of a cohort's lost lines.
 pub(crate) const OUTLIER_SHARE: f64 = 0.25;
+/// Fewer lines explain no figure that is worth explaining.
+const LEAST_LINES: u64 = 20;
 
 /// What a commit did to the lost lines.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -74,7 +76,7 @@ impl OutlierSearch {
     pub fn finish(self, least_share: f64) -> Option<Outlier> {
         let top = self.top?;
         let share = top.lines as f64 / self.lines as f64;
-        (share >= least_share).then_some(Outlier { share, ..top })
+        (share >= least_share && top.lines >= LEAST_LINES).then_some(Outlier { share, ..top })
     }
 }
 

@@ -16,8 +16,9 @@ use crate::failure::Outcome;
 use crate::output::Output;
 use crate::render::{Document, Style};
 
-const RULES: &str = "r0 to r4_strict give shares of commits, not of lines. A sweep removes 500 lines \
-    or more, and a bump changes only digits or a hash.";
+const RULES: &str = "A gap is the first cohort's rate less the other's, and commits are those of \
+    each. r0 to r4_strict give shares of commits, not of lines. The top author is the one who moves \
+    the gap most. A sweep removes 500 lines or more, and a bump changes only digits or a hash.";
 
 /// The gap between agent and unmarked work, under every control
 #[derive(Args)]
@@ -84,7 +85,7 @@ fn document(comparison: &Comparison) -> Document {
     if comparison.split.is_none() {
         document
             .append(forest::agents(comparison))
-            .append(over_time::trend(&comparison.trend));
+            .append(over_time::trend(comparison));
     }
     document.list(
         comparison
@@ -116,7 +117,7 @@ pub fn matching(comparison: &Comparison) -> Document {
         .map(|by| format!(" The interval is clustered by {by}."));
     document.paragraph(format!(
         "Like work has the same repository,{month} kind of file (path class) and size. Of the commits \
-         that landed {period}, {} of \"{first}\" and {} of \"{second}\" found a match. A commit weighs \
+         that landed {period}, {} of the cohort \"{first}\" and {} of \"{second}\" found a match. A commit weighs \
          at most {HEAVIEST} lines.{}",
         percent(adjusted.agent_matched),
         percent(adjusted.human_matched),

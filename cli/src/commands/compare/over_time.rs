@@ -1,6 +1,6 @@
 //! The trend, and each cohort before and after a date.
 
-use git_rework_core::figures::compare::{Direction, Drift, InstructionChange, Split, Trend};
+use git_rework_core::figures::compare::{Comparison, Direction, Drift, Split};
 use git_rework_core::model::words::{count, points};
 
 use super::forest::{ForestLine, forest, range};
@@ -11,7 +11,8 @@ const CHANGES_LISTED: usize = 10;
 const NO_CONTROL: &str = "Unmarked work is too little to serve as a control, so a change in agent \
     work cannot be told from whatever else changed.";
 
-pub fn trend(trend: &Trend) -> Document {
+pub fn trend(comparison: &Comparison) -> Document {
+    let trend = &comparison.trend;
     let mut document = Document::default();
     let drifts = [
         ("agent work", &trend.agent),
@@ -27,7 +28,7 @@ pub fn trend(trend: &Trend) -> Document {
     if trend.agent.is_judged() && !trend.gap.is_judged() {
         document.paragraph(NO_CONTROL);
     }
-    document.append(instruction_changes(&trend.instruction_changes));
+    document.append(instruction_changes(comparison));
     document
 }
 
@@ -49,7 +50,9 @@ fn interval(drift: &Drift) -> String {
         .unwrap_or_default()
 }
 
-fn instruction_changes(changes: &[InstructionChange]) -> Document {
+fn instruction_changes(comparison: &Comparison) -> Document {
+    let changes = &comparison.trend.instruction_changes;
+    let is_pooled = !comparison.repositories.is_empty();
     let mut document = Document::default();
     if changes.is_empty() {
         return document;
@@ -59,6 +62,7 @@ fn instruction_changes(changes: &[InstructionChange]) -> Document {
         cells![
             id(change.commit, &change.url),
             change.landed_at.date(),
+            Style::Foreign.of(if is_pooled { &change.repository } else { "" }),
             Style::Foreign.of(files.join(", "))
         ]
     });
@@ -73,7 +77,7 @@ fn instruction_changes(changes: &[InstructionChange]) -> Document {
     );
     document
         .heading(title)
-        .table(Table::new(&["", "", "~"], lines));
+        .table(Table::new(&["", "", "~", "~"], lines));
     document
 }
 

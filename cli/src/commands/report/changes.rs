@@ -3,13 +3,13 @@
 use std::cmp::Reverse;
 
 use git_rework_core::figures::compare::{
-    Direction, Drift, Estimate, InstructionChange, Matchup, MonthLoss, NamedEstimate, Rivals,
-    Trend, TrendMonth, Verdict,
+    Direction, Drift, InstructionChange, Matchup, MonthLoss, NamedEstimate, Rivals, Trend,
+    TrendMonth, Verdict,
 };
 use git_rework_core::figures::report::{Report, Situation};
 use git_rework_core::model::words::{count, number, percent, spoken_date, spoken_month};
 
-use super::pointers::{id, placed};
+use super::pointers::{deed, id, placed};
 use crate::render::{Document, Style, Table, Text, cells};
 
 const RIVALS_NAMED: usize = 3;
@@ -27,40 +27,32 @@ pub fn trend(report: &Report, most: usize) -> Document {
     };
     let months = &trend.months[trend.months.len().saturating_sub(most)..];
     let has_agents = comparison.measured_commits[0] > 0;
-    let mut lines = Vec::from_iter(month_line(
-        "agents",
-        months,
-        |month| month.agent,
-        &trend.agent,
-    ));
     let rest = if has_agents { "the rest" } else { "all" };
-    lines.extend(month_line(rest, months, |month| month.human, &trend.human));
-
+    let lines = [
+        month_line("agents", months, |month| month.agent, &trend.agent),
+        month_line(rest, months, |month| month.human, &trend.human),
+    ];
     let names: Vec<_> = months.iter().map(month_title).collect();
-    let mut titles = vec!["lines lost"];
+    let mut titles = vec![""];
     titles.extend(names.iter().map(String::as_str));
     titles.push("~");
-    let since = if months.len() < trend.months.len() {
-        format!(" Trend of {period}")
-    } else {
-        String::new()
-    };
+
+    let mut notes = Vec::new();
+    if months.len() < trend.months.len() {
+        notes.push(format!("The trend is that of {period}.").into());
+    }
+    notes.extend(against_the_rest(trend).map(Text::from));
+    notes.extend(worst_month(report, months));
+    notes.extend(instructions(report, trend));
     document
-        .heading(format!("Is it getting better?{since}"))
-        .table(Table::new(&titles, lines));
-    let is_marked = months.iter().any(|month| month.instructions_changed);
-    document.list(
-        against_the_rest(trend)
-            .map(Text::from)
-            .into_iter()
-            .chain(instructions(report, trend, is_marked)),
-    );
+        .heading("Is it getting better? Lines lost by month, from all commits")
+        .table(Table::new(&titles, lines.into_iter().flatten()))
+        .list(notes);
     document
 }
 
 fn month_title(month: &TrendMonth) -> String {
-    let mark = if month.instructions_changed { "*" } else { "" };
-    format!(">{mark}{}", spoken_month(&month.name))
+    format!(">{}", spoken_month(&month.name))
 }
 
 fn month_line(
@@ -82,13 +74,13 @@ fn month_line(
         .then_some(line)
 }
 
-fn direction(drift: &Drift) -> &'static str {
-    match (drift.direction, drift.leaning()) {
-        (Direction::TooLittleData, _) => "too few commits",
-        (Direction::Rising, _) => "rising",
-        (Direction::Falling, _) => "falling",
-        (_, Some(Direction::Rising)) => "rising, but not clearly",
-        (_, Some(Direction::Falling)) => "falling, but not clearly",
+pub fn direction(drift: &Drift) -> &'static str {
+    match (drift.direction, drift.leaning) {
+        (Direction::TooLittleData, _) => "too little data",
+        (Direction::Rising, _) => "clearly rising",
+        (Direction::Falling, _) => "clearly falling",
+        (_, Some(Direction::Rising)) => "rising, may be chance",
+        (_, Some(Direction::Falling)) => "falling, may be chance",
         _ => "no clear change",
     }
 }
@@ -105,33 +97,67 @@ fn against_the_rest(trend: &Trend) -> Option<&'static str> {
         Direction::NoClearChange => is_changing.then_some(
             "Set against the rest there is no clear change, so the cause may not be agents.",
         ),
-        Direction::TooLittleData => trend.agent.is_judged().then_some(
-            "There is too little other work to set this against, so a change may have any cause.",
-        ),
+        Direction::TooLittleData => trend
+            .agent
+            .is_judged()
+            .then_some("With so little other work to set it against, a change may have any cause."),
     }
 }
 
-fn instructions(report: &Report, trend: &Trend, is_marked: bool) -> Option<Text> {
-    let changes = &trend.instruction_changes;
-    let last = changes.first()?;
-    let mark = if is_marked { "* " } else { "" };
-    let how_often = match changes.len() {
-        1 => String::new(),
-        changes => format!(" {} times, last", number(changes)),
-    };
-    let date = spoken_date(last.landed_at);
-    let lead = format!("{mark}Agents' instructions changed{how_often} on {date}: ");
-    Some(Text::from(lead) + changed_file(report, last) + " in " + id(last.commit, &last.url) + ".")
+/// Names the one commit that makes the worst month what it is.
+fn worst_month(report: &Report, months: &[TrendMonth]) -> Option<Text> {
+    // Otherwise the report's own months are of other commits than the trend's.
+    if report.digest_days.is_some() || report.shorter_window.is_some() {
+        return None;
+    }
+    let worst = months
+        .iter()
+        .max_by(|a, b| highest_loss(a).total_cmp(&highest_loss(b)))?;
+    let cell = report.months.iter().find(|cell| cell.name == worst.name)?;
+    let outlier = cell.outlier.as_ref()?;
+    Some(
+        Text::from("One commit, ")
+            + id(outlier.commit, &outlier.url)
+            + format!(
+                ", {} {} of the lost lines of {}.",
+                deed(outlier),
+                percent(outlier.share),
+                spoken_month(&worst.name),
+            ),
+    )
 }
 
-fn changed_file(report: &Report, change: &InstructionChange) -> Text {
-    // The nearer the top, the more work it governs.
-    let file = change
-        .files
-        .iter()
-        .min_by_key(|file| file.len())
-        .map_or("", |file| file);
-    placed(report, &change.repository, file)
+fn highest_loss(month: &TrendMonth) -> f64 {
+    let losses = [month.agent.loss, month.human.loss];
+    losses.into_iter().flatten().fold(0.0, f64::max)
+}
+
+/// Names the change that the next steps offer to test, or else the last.
+fn instructions(report: &Report, trend: &Trend) -> Option<Text> {
+    let changes = &trend.instruction_changes;
+    let (change, which) = match &trend.worth_testing {
+        Some(change) => (change, "as"),
+        None => (changes.first()?, "last"),
+    };
+    let how_often = match changes.len() {
+        1 => String::new(),
+        changes => format!(" {} times, {which}", number(changes)),
+    };
+    let date = spoken_date(change.landed_at);
+    Some(
+        Text::from(format!(
+            "Agents' instructions changed{how_often} on {date} ("
+        )) + placed(report, &change.repository, main_file(change))
+            + ", "
+            + id(change.commit, &change.url)
+            + ").",
+    )
+}
+
+/// The nearer the top, the more work a file governs.
+fn main_file(change: &InstructionChange) -> &str {
+    let files = change.files.iter();
+    files.min_by_key(|file| file.len()).map_or("", |file| file)
 }
 
 /// Model against model and agent against agent, in at most `most` pairs each.
@@ -143,7 +169,7 @@ pub fn rivals(report: &Report, most: usize) -> Document {
     let mut document = Document::default();
     if !items.is_empty() {
         document
-            .heading("Which model or agent lasts better? Compared in the same way")
+            .heading("Whose code lasts better? Lines lost, in comparable commits of each pair")
             .list(items);
     }
     document
@@ -155,7 +181,7 @@ fn pairs(kind: &str, rivals: &Rivals, most: usize, is_the_question: bool) -> Vec
         .take(most)
         .map(|pair| Text::from(format!("By {kind}: ")) + matchup(pair))
         .collect();
-    if items.is_empty() && (is_the_question || !rivals.pairs.is_empty()) {
+    if items.is_empty() && is_the_question && most > 0 {
         items.push(Text::from(format!("By {kind}: ")) + why_no_pair(rivals));
     }
     items
@@ -164,22 +190,23 @@ fn pairs(kind: &str, rivals: &Rivals, most: usize, is_the_question: bool) -> Vec
 fn matchup(pair: &Matchup) -> Text {
     let estimate = &pair.estimate;
     let meaning = match estimate.verdict {
-        Verdict::AgentHigher if pair.stands_out => "the first clearly loses more",
-        Verdict::AgentLower if pair.stands_out => "the first clearly loses less",
-        _ => "no clear difference",
+        Verdict::AgentHigher if pair.stands_out => {
+            Style::Foreign.of(&pair.first) + " clearly loses more."
+        }
+        Verdict::AgentLower if pair.stands_out => {
+            Style::Foreign.of(&pair.second) + " clearly loses more."
+        }
+        _ => "no clear difference.".into(),
     };
-    Style::Foreign.of(&pair.first)
-        + format!(
-            " lost {} ({}), ",
-            percent(estimate.agent_loss),
-            count(estimate.agent_commits, "commit")
-        )
-        + Style::Foreign.of(&pair.second)
-        + format!(
-            " {} ({}): {meaning}.",
-            percent(estimate.human_loss),
-            number(estimate.human_commits)
-        )
+    rival(&pair.first, estimate.agent_loss, estimate.agent_commits)
+        + ", "
+        + rival(&pair.second, estimate.human_loss, estimate.human_commits)
+        + ": "
+        + meaning
+}
+
+fn rival(name: &str, loss: Option<f64>, commits: usize) -> Text {
+    Style::Foreign.of(name) + format!(" {} ({})", percent(loss), count(commits, "commit"))
 }
 
 fn why_no_pair(rivals: &Rivals) -> Text {
@@ -207,7 +234,11 @@ pub fn repositories(report: &Report, most: usize) -> Document {
     shown.truncate(most);
     if shown.iter().any(|entry| entry.estimate.is_judged()) {
         let part = if shown.len() < all.len() {
-            format!(" ({} of {})", shown.len(), number(all.len()))
+            format!(
+                " ({} of {}; git rework compare has all)",
+                shown.len(),
+                number(all.len())
+            )
         } else {
             String::new()
         };
@@ -220,18 +251,22 @@ pub fn repositories(report: &Report, most: usize) -> Document {
 }
 
 fn repository_line(entry: &NamedEstimate) -> Vec<Text> {
-    let Estimate {
-        agent_loss,
-        human_loss,
-        verdict,
-        ..
-    } = entry.estimate;
+    let estimate = &entry.estimate;
     let name = Style::Foreign.of(&entry.name);
-    let meaning = match verdict {
-        Verdict::TooLittleData => return cells![name, "", "", "too little data"],
+    if !estimate.is_judged() {
+        return cells![name, "", "", repository_verdict(entry)];
+    }
+    let [agent, rest] = [estimate.agent_loss, estimate.human_loss].map(percent);
+    cells![name, agent, rest, repository_verdict(entry)]
+}
+
+pub fn repository_verdict(entry: &NamedEstimate) -> &'static str {
+    match entry.estimate.verdict {
+        Verdict::TooLittleData => "too little data",
         Verdict::AgentHigher if entry.stands_out == Some(true) => "agents clearly lose more",
         Verdict::AgentLower if entry.stands_out == Some(true) => "agents clearly lose less",
-        _ => "no clear difference",
-    };
-    cells![name, percent(agent_loss), percent(human_loss), meaning]
+        Verdict::AgentHigher => "agents lose more, may be chance",
+        Verdict::AgentLower => "agents lose less, may be chance",
+        Verdict::NoClearDifference => "no clear difference",
+    }
 }

@@ -21,7 +21,7 @@ pub fn document(report: &Report) -> Document {
         document.heading(list.kind.title()).table(entries(list));
     }
     document.list(pointers::repeated_reasons(report));
-    answer.steps.push(next::page());
+    answer.steps.push(next::page(report));
     document
         .heading("Next")
         .list(answer.steps.iter().map(Step::text));

@@ -2,6 +2,7 @@ mod answer;
 mod changes;
 mod digest;
 mod next;
+mod no_verdict;
 mod page;
 pub mod pointers;
 pub mod scope;

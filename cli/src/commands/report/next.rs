@@ -1,13 +1,20 @@
 //! What to do next.
 
+use git_rework_core::figures::compare::Verdict;
 use git_rework_core::figures::period::is_narrowed;
 use git_rework_core::figures::report::reading::Pick;
 use git_rework_core::figures::report::{Report, Situation};
+use git_rework_core::model::Preset;
+use git_rework_core::model::options::{DEFAULT_WINDOW, default_lookback};
 use git_rework_core::model::words::{count, shell_word, spoken_date};
 
+use super::verdict;
 use crate::render::{Style, Text};
 
-const ADVICE: &str = "Where two went wrong for one reason, change how such work is handed over.";
+const ADVICE: &str =
+    "If two went wrong for one reason, change how such work is briefed or reviewed.";
+/// A young repository is offered a window of so many days.
+const SHORT_WINDOW: u32 = 7;
 
 /// What to do, and the command that does it.
 pub struct Step {
@@ -23,9 +30,41 @@ impl Step {
         }
     }
 
+    /// This report again, with more flags.
+    fn again(report: &Report, purpose: &str, flags: &str) -> Self {
+        if is_plain(report) {
+            Self::new(purpose, format!("git rework {flags}"))
+        } else {
+            Self::new(format!("{purpose}. Run again with"), flags)
+        }
+    }
+
+    /// Another command on the same commits.
+    fn beside(report: &Report, purpose: &str, command: &str) -> Self {
+        let same = if is_plain(report) {
+            ""
+        } else {
+            ", with the same arguments"
+        };
+        Self::new(format!("{purpose}{same}"), format!("git rework {command}"))
+    }
+
     pub fn text(&self) -> Text {
         self.purpose.clone() + ": " + Style::Code.of(&self.command)
     }
+}
+
+/// Whether it is what `git rework` alone gives in one repository.
+fn is_plain(report: &Report) -> bool {
+    let [only] = &report.repositories[..] else {
+        return false;
+    };
+    let run = &only.run;
+    run.preset == Preset::Standard
+        && run.window == DEFAULT_WINDOW
+        && run.lookback == default_lookback(run.window)
+        && run.filters.is_empty()
+        && !is_narrowed(run)
 }
 
 /// The most useful first.
@@ -33,14 +72,16 @@ pub fn steps(report: &Report) -> Vec<Step> {
     let mut steps = towards_a_verdict(report);
     steps.extend(read(report));
     steps.extend(test_instructions(report));
+    steps.extend(narrow_the_answer(report));
     steps
 }
 
 /// The step that makes the HTML page, for the other formats.
-pub fn page() -> Step {
-    Step::new(
+pub fn page(report: &Report) -> Step {
+    Step::again(
+        report,
         "Explore and share all this as a page",
-        "git rework -o rework.html",
+        "-o rework.html",
     )
 }
 
@@ -49,11 +90,11 @@ fn towards_a_verdict(report: &Report) -> Vec<Step> {
     let Some(run) = report.run() else {
         return Vec::new();
     };
-    if let Some(days) = report.shorter_window.as_ref().map(|shorter| shorter.days) {
-        let purpose = format!("Get the whole report for {}", count(days, "day"));
-        return vec![Step::new(purpose, format!("git rework --window {days}"))];
+    if let Some(shorter) = &report.shorter_window {
+        return vec![shorter_window(report, shorter.days)];
     }
     let is_unmarked = report.commits.marked == 0 && report.digest_days.is_none();
+    let is_young = report.commits.too_young > report.commits.measured && run.window > SHORT_WINDOW;
     let step = match report.situation() {
         Situation::NoCommits | Situation::NothingMeasurable => {
             Step::new("Check the history", "git rework doctor")
@@ -69,26 +110,52 @@ fn towards_a_verdict(report: &Report) -> Vec<Step> {
                 report.early_window.unwrap_or(1)
             ),
         ),
-        Situation::TooLittleData if report.reaches_back() => Step::new(
-            "Take in older commits",
-            format!("git rework --lookback {}", 2 * run.lookback),
-        ),
+        Situation::TooLittleData | Situation::NearlyAllAgents if is_young => {
+            shorter_window(report, SHORT_WINDOW)
+        }
+        Situation::TooLittleData if report.reaches_back() => {
+            older_commits(report, "Take in older commits")
+        }
         Situation::TooLittleData => Step::new(
             "Ask again in a few weeks. Meanwhile, check that your agents' commits are recognised",
             "git rework survey",
         ),
-        Situation::Answered if report.comparison.conclusion.fragile => Step::new(
+        Situation::Answered if report.comparison.conclusion.fragile => Step::beside(
+            report,
             "See the answer under each way of counting",
-            "git rework compare",
+            "compare",
         ),
+        Situation::Answered if report.comparison.conclusion.verdict == Verdict::AgentHigher => {
+            Step::beside(report, "See where agents lose most", "map")
+        }
         Situation::NearlyAllAgents if report.comparison.by_model.used.len() > 1 => {
-            Step::new("See what each model lost", "git rework map --by model")
+            Step::beside(report, "See what each model lost", "map --by model")
         }
         Situation::Answered | Situation::NoMarkers | Situation::NearlyAllAgents => {
             return Vec::new();
         }
     };
     vec![step]
+}
+
+fn shorter_window(report: &Report, days: u32) -> Step {
+    let purpose = format!(
+        "Follow commits for {}, which takes in newer ones",
+        count(days, "day")
+    );
+    Step::again(report, &purpose, &format!("--window {days}"))
+}
+
+fn older_commits(report: &Report, purpose: &str) -> Step {
+    let lookback = report.run().map_or(0, |run| run.lookback);
+    Step::again(report, purpose, &format!("--lookback {}", 2 * lookback))
+}
+
+fn narrow_the_answer(report: &Report) -> Option<Step> {
+    let would_help = verdict::is_loose(&report.comparison.conclusion.adjusted)
+        && report.digest_days.is_none()
+        && report.reaches_back();
+    would_help.then(|| older_commits(report, "Get a closer answer from more history"))
 }
 
 fn start_marking() -> Vec<Step> {
@@ -118,7 +185,11 @@ fn read(report: &Report) -> Option<Step> {
         ),
         None => {
             let pick = first_pick(report)?;
-            ("Read those commits.", &pick.repository, pick.commit.short())
+            (
+                "Read the commits above.",
+                &pick.repository,
+                pick.commit.short(),
+            )
         }
     };
     let mut purpose = Text::from(format!("{lead} {ADVICE} Start"));
@@ -154,11 +225,10 @@ fn test_instructions(report: &Report) -> Option<Step> {
     let trend = &report.comparison.trend;
     let is_testable = trend.agent.is_judged() && report.repositories.len() == 1;
     let change = trend.worth_testing.as_ref().filter(|_| is_testable)?;
-    Some(Step::new(
-        format!(
-            "See whether the instructions of {} helped",
-            spoken_date(change.landed_at)
-        ),
-        format!("git rework compare --split-at {}", change.commit.short()),
+    let date = spoken_date(change.landed_at);
+    Some(Step::beside(
+        report,
+        &format!("Test whether the instructions of {date} helped"),
+        &format!("compare --split-at {}", change.commit.short()),
     ))
 }

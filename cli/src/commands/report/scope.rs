@@ -69,11 +69,21 @@ pub fn commits(report: &Report) -> Option<String> {
         return (too_young > 0)
             .then(|| format!("Too young to measure: {}", count(too_young, "commit")));
     };
-    Some(format!(
-        "{} that landed {period}, each followed for {}",
-        by_cohort(commits),
+    let [agent, rest] = commits;
+    let all = format!(
+        "{} that landed {period}, each followed for {}.",
+        count(agent + rest, "commit"),
         count(days, "day")
-    ))
+    );
+    Some(match commits {
+        [0, _] => all,
+        [_, 0] => all + " All are marked as an AI agent's.",
+        _ => format!(
+            "{all} Marked as an AI agent's: {}. The rest: {}.",
+            number(agent),
+            number(rest)
+        ),
+    })
 }
 
 /// The agent and the unmarked commits of the plain counts.

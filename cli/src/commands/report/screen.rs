@@ -3,7 +3,7 @@
 use git_rework_core::figures::report::Report;
 
 use super::answer::{Amounts, Answer};
-use super::next::{self, Step};
+use super::next;
 use super::pointers::{self, ListKind, PointerEntry, PointerList};
 use crate::render::terminal::{self, Screen};
 use crate::render::{Document, Style, Table, Text, cells};
@@ -41,14 +41,15 @@ impl Layout {
 }
 
 /// From the fullest screen to the barest.
-const LAYOUTS: [Layout; 9] = [
-    Layout::new(8, 2, 7, 4),
-    Layout::new(8, 2, 6, 4),
-    Layout::new(6, 2, 5, 3),
+const LAYOUTS: [Layout; 10] = [
+    Layout::new(10, 2, 5, 4),
+    Layout::new(8, 2, 4, 4),
     Layout::new(6, 1, 4, 3),
-    Layout::new(5, 1, 3, 2),
+    Layout::new(5, 1, 3, 3),
+    Layout::new(4, 1, 3, 2),
     Layout::new(4, 1, 2, 2),
-    Layout::new(3, 1, 1, 1),
+    Layout::new(3, 1, 2, 1),
+    Layout::new(3, 0, 1, 1),
     Layout {
         has_breakdowns: false,
         ..Layout::new(0, 1, 2, 1)
@@ -104,12 +105,13 @@ fn document(report: &Report, layout: Layout) -> Document {
             .chain(answer.notes),
     );
     if report.overall.commits > 0 {
-        answer.steps.push(next::page());
+        answer.steps.push(next::page(report));
     }
     if !answer.steps.is_empty() {
+        let steps = (1..=layout.steps).zip(&answer.steps);
         document
             .heading("Next")
-            .list(answer.steps.iter().take(layout.steps).map(Step::text));
+            .list(steps.map(|(number, step)| Text::from(format!("{number}. ")) + step.text()));
     }
     document
 }

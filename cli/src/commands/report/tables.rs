@@ -115,7 +115,7 @@ pub fn causes(report: &Report) -> Table {
     })
 }
 
-fn cause_name(cause: Cause) -> &'static str {
+pub fn cause_name(cause: Cause) -> &'static str {
     match cause {
         Cause::Revert => "to a revert",
         Cause::Bump => "to a change of only digits or a hash",

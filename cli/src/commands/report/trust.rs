@@ -2,25 +2,29 @@
 
 use git_rework_core::figures::compare::HEAVIEST;
 use git_rework_core::figures::period::StaleCopy;
-use git_rework_core::figures::report::{Report, Situation};
+use git_rework_core::figures::report::{Report, Situation, ThrownAway};
+use git_rework_core::figures::stats::proportions::Fraction;
+use git_rework_core::model::finding::Gravity;
 use git_rework_core::model::words::{count, number, percent, spoken_date};
-use git_rework_core::model::{Cohort, Finding, FindingKind};
+use git_rework_core::model::{Finding, FindingKind};
 
 use crate::commands::doctor::remedy;
 use crate::render::{Style, Text};
 
 const REPOSITORIES_NAMED: usize = 5;
-/// Lines thrown away before landing are told from this share on.
-const WORTH_TELLING: f64 = 0.005;
+/// Lines thrown away before landing are told once they are one for this many that landed.
+const LANDED_PER_THROWN_AWAY: u64 = 100;
+/// Doubtful markers are told once they are one in this many.
+const MARKERS_PER_DOUBTFUL: usize = 20;
 
 /// What may make the answer wrong, with at most `most` findings spelt out.
 pub fn cautions(report: &Report, most: usize) -> Vec<Text> {
     let mut findings: Vec<_> = report
         .findings
         .iter()
-        .filter(|finding| bears_on_answer(finding))
+        .filter(|finding| bears_on_answer(report, finding))
         .collect();
-    findings.sort_by_key(|finding| !finding.is_doubt);
+    findings.sort_by_key(|finding| (!finding.is_doubt, finding.kind.gravity() == Gravity::Advice));
     let (told, untold) = findings.split_at(most.min(findings.len()));
 
     let mut cautions = Vec::from_iter(failures(&report.findings));
@@ -31,14 +35,14 @@ pub fn cautions(report: &Report, most: usize) -> Vec<Text> {
     let is_named = report.repositories.len() > 1;
     cautions.extend(
         told.iter()
-            .map(|finding| Style::Caution.of("Mind: ") + describe(finding, is_named)),
+            .map(|finding| Style::Caution.of("Caution: ") + describe(finding, is_named)),
     );
     if !untold.is_empty() {
         let mut repositories: Vec<_> = untold.iter().map(|finding| &*finding.repository).collect();
         repositories.sort_unstable();
         repositories.dedup();
         cautions.push(
-            Style::Caution.of("Mind: ")
+            Style::Caution.of("Caution: ")
                 + Style::Code.of("git rework doctor")
                 + format!(" explains {} about ", count(untold.len(), "other doubt"))
                 + names(repositories.into_iter().map(|name| Style::Foreign.of(name)))
@@ -49,15 +53,20 @@ pub fn cautions(report: &Report, most: usize) -> Vec<Text> {
 }
 
 /// The others are told elsewhere, or change too little.
-fn bears_on_answer(finding: &Finding) -> bool {
-    !matches!(
-        finding.kind,
+fn bears_on_answer(report: &Report, finding: &Finding) -> bool {
+    match finding.kind {
         FindingKind::Failed
-            | FindingKind::UnknownMarkers
-            | FindingKind::DateReversals
-            | FindingKind::Duplicate
-            | FindingKind::NotSelected
-    )
+        | FindingKind::UnknownMarkers
+        | FindingKind::DateReversals
+        | FindingKind::Duplicate
+        | FindingKind::NotSelected => false,
+        FindingKind::EditorCredits => {
+            let runs = report.repositories.iter().map(|repository| &repository.run);
+            let credits: usize = runs.map(|run| run.editor_credits as usize).sum();
+            MARKERS_PER_DOUBTFUL * credits >= report.commits.marked
+        }
+        _ => true,
+    }
 }
 
 fn describe(finding: &Finding, names_repository: bool) -> Text {
@@ -115,8 +124,8 @@ pub fn failures(findings: &[Finding]) -> Option<Text> {
 /// Names the repositories whose history ends early.
 pub fn stale(copies: &[StaleCopy]) -> Option<Text> {
     (!copies.is_empty()).then(|| {
-        Style::Caution.of("Quiet, or not fetched: ")
-            + "the history ends early in "
+        Style::Caution.of("Caution: ")
+            + "the history ends early, or needs a fetch, in "
             + names(copies.iter().map(stale_copy))
             + "."
     })
@@ -125,49 +134,56 @@ pub fn stale(copies: &[StaleCopy]) -> Option<Text> {
 fn stale_copy(copy: &StaleCopy) -> Text {
     let end = copy
         .last_landing
-        .map_or("before the lookback".to_owned(), spoken_date);
+        .map_or("no recent commit".to_owned(), spoken_date);
     Style::Foreign.of(&copy.repository) + format!(" ({end})")
 }
 
 /// What the words mean, and what the figures leave out.
 pub fn notes(report: &Report) -> Vec<Text> {
-    let mut notes = Vec::from_iter(before_landing(report).map(Text::from));
+    let mut notes = Vec::from_iter(thrown_away(report).map(Text::from));
+    if report.answering().conclusion.adjusted.is_judged()
+        || report.answering().trend.agent.is_judged()
+    {
+        notes.push(format!("A lost line need not be a bug. In comparisons a commit weighs {HEAVIEST} lines at most.").into());
+    }
     notes.extend(the_rest(report));
     notes
 }
 
-fn before_landing(report: &Report) -> Option<String> {
-    let mut parts = Vec::new();
-    for summary in report
-        .cohorts
-        .iter()
-        .filter(|summary| summary.cohort != Cohort::Bot)
-    {
-        let lines = summary.lost_before_landing;
-        let noun = match summary.cohort {
-            Cohort::Agent => "agent line",
-            _ if report.commits.marked > 0 => "other line",
-            _ => "line",
-        };
-        if lines.share >= Some(WORTH_TELLING) {
-            parts.push(format!(
-                "{} ({} of those written)",
-                count(lines.count, noun),
-                percent(lines.share)
-            ));
-        }
+fn thrown_away(report: &Report) -> Option<String> {
+    let ThrownAway { agent, human } = report.thrown_away;
+    let shorter = report.shorter_window.as_ref();
+    let landed = shorter
+        .map_or(report.overall, |shorter| shorter.overall)
+        .added;
+    if LANDED_PER_THROWN_AWAY * (agent.count + human.count) < landed.max(1) {
+        return None;
     }
-    let parts = parts.join(" and ");
-    (!parts.is_empty())
-        .then(|| format!("Thrown away on branches before landing, and not counted above: {parts}."))
+    let rest = if report.commits.marked > 0 {
+        "by the rest"
+    } else {
+        "in all"
+    };
+    let parts = [part(agent, "by agents"), part(human, rest)];
+    let parts: Vec<_> = parts.into_iter().flatten().collect();
+    Some(format!(
+        "Written on branches but thrown away before landing, so not counted above: {}.",
+        parts.join(", and ")
+    ))
+}
+
+fn part(lines: Fraction, whose: &str) -> Option<String> {
+    Some(format!(
+        "{} of {} {whose}",
+        percent(lines.share?),
+        count(lines.of, "line")
+    ))
 }
 
 fn the_rest(report: &Report) -> Option<Text> {
     let [agent, rest] = report.answering().measured_commits;
     let mut text = if agent > 0 && rest > 0 {
-        Text::from(
-            "\"The rest\" is unmarked: no agent's marker was found, which does not prove that people wrote it.",
-        )
+        Text::from("Agents do not always leave a marker, so \"the rest\" may hold their work too.")
     } else if report.commits.total > report.commits.marked {
         Text::from("A commit without an agent's marker may still be an agent's.")
     } else {
@@ -201,10 +217,10 @@ pub fn in_full(report: &Report) -> Vec<Text> {
             number(commits.no_lines),
             number(commits.unmeasurable),
         )),
-        Text::from(format!(
-            "In a comparison a commit weighs at most {HEAVIEST} lines, so its rates differ from the \
-             plain counts. \"At worst\" is the end of a 95% interval."
-        )),
+        Text::from(
+            "Comparisons weigh and match commits, so their rates differ from the plain counts. \
+             \"At worst\" is the end of a 95% interval.",
+        ),
         Text::from(
             "An agent that leaves no marker is not seen, which shrinks any real difference.",
         ),

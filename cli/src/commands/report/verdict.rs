@@ -1,16 +1,21 @@
 //! Whether agent code holds up, how sure that is, or why it cannot be said.
 
-use git_rework_core::figures::compare::{Comparison, Direction, Estimate, Fragility, Verdict};
-use git_rework_core::figures::period::is_narrowed;
+use git_rework_core::figures::compare::{
+    Comparison, Direction, Estimate, Fragility, NamedEstimate, Verdict,
+};
 use git_rework_core::figures::report::{Report, Situation};
-use git_rework_core::model::Cohort;
-use git_rework_core::model::words::{count, in_hundred, number, percent, spoken_date, times};
+use git_rework_core::model::words::{count, in_hundred, number, percent, times};
 
-use super::{pointers, scope};
+use super::no_verdict;
 use crate::render::{Style, Text};
 
-/// Agent code holds up "about as well" only if losing more than this many times as much is ruled out.
+/// Agent code lasts "about as well" only if losing more than this many times as much is ruled out.
 const ABOUT_AS_WELL: f64 = 1.5;
+/// A history that cannot rule out losing this many times as much tells little.
+const TELLS_LITTLE: f64 = 3.0;
+/// A ratio's bound above this says more of how small the rest's loss may be than of agent code.
+const LARGEST_RATIO_TOLD: f64 = 5.0;
+const REPOSITORIES_NAMED: usize = 2;
 
 /// A claim in a few words, and what stands behind it.
 pub struct Statement {
@@ -19,14 +24,14 @@ pub struct Statement {
 }
 
 impl Statement {
-    fn new(title: impl Into<String>, detail: impl Into<Text>) -> Self {
+    pub fn new(title: impl Into<String>, detail: impl Into<Text>) -> Self {
         Self {
             title: title.into(),
             detail: detail.into(),
         }
     }
 
-    fn then(self, more: impl Into<Text>) -> Self {
+    pub fn then(self, more: impl Into<Text>) -> Self {
         Self {
             detail: self.detail + more,
             ..self
@@ -39,194 +44,68 @@ impl Statement {
 }
 
 pub fn statements(report: &Report) -> Vec<Statement> {
-    let mut statements = Vec::from_iter(report.digest_days.map(|days| digest(report, days)));
+    let digest = report
+        .digest_days
+        .map(|days| no_verdict::digest(report, days));
+    let mut statements = Vec::from_iter(digest);
     let situation = report.situation();
     statements.push(match situation {
-        Situation::NoCommits => no_commits(report),
-        Situation::NothingMeasurable => Statement::new(
-            "Nothing could be measured.",
-            "The history is incomplete; see below.",
-        ),
-        Situation::NothingOldEnough => Statement::new(
-            "Nothing is old enough to measure.",
-            "No commit with counted lines has finished its window yet.",
-        )
-        .then(waiting(report)),
-        Situation::EarlyFigures => early_figures(report),
-        Situation::NoMarkers => no_markers(report),
+        Situation::NoCommits => no_verdict::no_commits(report),
+        Situation::NothingMeasurable => no_verdict::nothing_measurable(),
+        Situation::NothingOldEnough => no_verdict::nothing_old_enough(report),
+        Situation::EarlyFigures => no_verdict::early_figures(report),
+        Situation::NoMarkers => no_verdict::no_markers(report),
+        Situation::TooLittleData => no_verdict::too_little_data(report),
         Situation::NearlyAllAgents => nearly_all_agents(report),
-        Situation::TooLittleData => too_little_data(report),
         Situation::Answered => against_the_rest(report),
     });
     if situation == Situation::NearlyAllAgents && report.answering().conclusion.adjusted.is_judged()
     {
         statements.push(against_the_rest(report));
     }
+    statements.extend(standing_out(&report.answering().repositories));
     statements
-}
-
-fn digest(report: &Report, days: u32) -> Statement {
-    let span = format!(
-        "the {} to {}",
-        count(days, "day"),
-        spoken_date(scope::as_of(report))
-    );
-    let window = count(report.window().unwrap_or_default(), "day");
-    let commits = scope::counted_commits(report);
-    let Some(period) = report.period.filter(|_| commits != [0, 0]) else {
-        let title = format!("No commit finished its {window} in {span}.");
-        return Statement::new(title, "So there is nothing new to read.");
-    };
-    let title = format!(
-        "In {span}, {} finished their {window}.",
-        scope::by_cohort(commits)
-    );
-    Statement::new(title, format!("They landed {period}. ")).then(plain_loss(report))
-}
-
-fn no_commits(report: &Report) -> Statement {
-    let advice = match report.run() {
-        Some(run) if !run.paths.is_empty() => {
-            "Check --path, which starts at the repository's top, or try"
-        }
-        Some(run) if !run.filters.is_empty() => "Check the filters, or try",
-        _ => "Try",
-    };
-    let detail = format!("None inside the lookback matches. {advice} a longer --lookback.");
-    Statement::new("No commit to measure.", detail)
-}
-
-fn early_figures(report: &Report) -> Statement {
-    let window = count(report.run().map_or(0, |run| run.window), "day");
-    let why = format!("No commit is {window} old yet, so these are early figures. ");
-    Statement::new("Too early for a verdict.", why)
-        .then(plain_loss(report))
-        .then(waiting(report))
-}
-
-fn waiting(report: &Report) -> Text {
-    if report.commits.too_young > 0 {
-        scope::stopped_clock(scope::as_of(report))
-    } else {
-        Text::default()
-    }
-}
-
-fn no_markers(report: &Report) -> Statement {
-    let title = if report.run().is_some_and(is_narrowed) {
-        "None of the selected commits is marked as an agent's, so there is no comparison."
-    } else {
-        "No commit is marked as an agent's, so there is no comparison."
-    };
-    Statement::new(title, plain_loss(report))
-}
-
-fn too_little_data(report: &Report) -> Statement {
-    let why = report.comparison.wording.detail.as_str();
-    let title = "Too little data to compare agent code with the rest.";
-    if report.digest_days.is_some() {
-        return Statement::new(title, why);
-    }
-    Statement::new(title, why)
-        .then(" ")
-        .then(plain_loss(report))
-}
-
-/// Each cohort's plain counts, which compare nothing.
-fn plain_loss(report: &Report) -> Text {
-    let window = count(report.window().unwrap_or_default(), "day");
-    let agent = report.cohort(Cohort::Agent);
-    let rest = report.cohort(Cohort::Human);
-    let first = agent
-        .or(rest)
-        .map_or(report.overall, |summary| summary.lines);
-    let mut text = Text::from(format!(
-        "{} of {} ({}) were lost, that is rewritten or deleted, within {window}",
-        number(first.lost),
-        count(
-            first.added,
-            if agent.is_some() {
-                "agent line"
-            } else {
-                "line"
-            }
-        ),
-        percent(first.loss),
-    ));
-    text = match agent.and(rest).map(|summary| summary.lines) {
-        Some(rest) => {
-            let share = percent(rest.loss);
-            text + format!(
-                ", and {} of the other {} ({share}). ",
-                number(rest.lost),
-                number(rest.added)
-            ) + "These are plain counts of unlike work, and no verdict."
-        }
-        None => text + ".",
-    };
-    for summary in [agent, rest]
-        .into_iter()
-        .flatten()
-        .filter(|summary| summary.lines.commits > 1)
-    {
-        if let Some(outlier) = &summary.outlier {
-            let whose = match summary.cohort {
-                Cohort::Agent => "the lost agent lines",
-                _ if agent.is_some() => "the other lost lines",
-                _ => "the lost lines",
-            };
-            text = text + " " + pointers::outlier(outlier, whose);
-        }
-    }
-    text
 }
 
 fn nearly_all_agents(report: &Report) -> Statement {
     let comparison = report.answering();
-    let trend = match comparison.trend.agent.direction {
-        Direction::Rising => "Agent code is being rewritten more than it was.",
-        Direction::Falling => "Agent code is being rewritten less than it was.",
-        Direction::NoClearChange => "Agent code is getting neither clearly better nor worse.",
-        Direction::TooLittleData => "It is too early to tell whether agent code is getting better.",
+    let drift = &comparison.trend.agent;
+    let trend = match (drift.direction, drift.leaning) {
+        (Direction::TooLittleData, _) => {
+            "It is too early to tell whether agent code is getting better."
+        }
+        (Direction::Rising, _) => "Agent code is rewritten more than it used to be.",
+        (Direction::Falling, _) => "Agent code is rewritten less than it used to be.",
+        (_, Some(Direction::Rising)) => {
+            "Agent code has lately been rewritten more, but that may be chance."
+        }
+        (_, Some(Direction::Falling)) => {
+            "Agent code has lately been rewritten less, but that may be chance."
+        }
+        _ => "Agent code is getting neither clearly better nor worse.",
     };
-    let share = report.agent_share();
-    let mut statement = Statement::new(
-        trend,
-        format!(
-            "Nearly all work here is an agent's ({} of {}), so the questions are the trend and the models.",
-            number(share.count),
-            count(share.of, "commit"),
-        ),
-    );
+    let why = "Nearly all work here is an agent's, so what can be compared is months and models.";
+    let statement = Statement::new(trend, why);
     let is_counted_alike = report.digest_days.is_none() && report.shorter_window.is_none();
     if is_counted_alike && !comparison.conclusion.adjusted.is_judged() {
-        statement = statement.then(" ").then(plain_loss(report));
+        statement.then(" ").then(no_verdict::agents_loss(report))
+    } else {
+        statement
     }
-    statement
 }
 
 fn against_the_rest(report: &Report) -> Statement {
     let comparison = report.answering();
     let conclusion = &comparison.conclusion;
-    let window = report.run().map_or(0, |run| run.window);
-    let days = report
-        .shorter_window
-        .as_ref()
-        .map_or(window, |shorter| shorter.days);
+    let days = report.answered_window().unwrap_or_default();
     let mut sentences = Vec::new();
-    if report.digest_days.is_some() {
-        let commits = scope::by_cohort(comparison.measured_commits);
-        sentences.extend(
-            comparison
-                .period
-                .map(|period| format!("This takes all {commits} that landed {period}.")),
-        );
+    if let Some(period) = comparison.period.filter(|_| report.digest_days.is_some()) {
+        sentences.push(format!("That is for all commits that landed {period}."));
     }
-    if days != window {
+    if let Some(run) = report.run().filter(|run| run.window != days) {
         sentences.push(format!(
-            "Too few commits are {} old, so this is an early answer, for their first {}.",
-            count(window, "day"),
-            count(days, "day"),
+            "This is an early answer: too few comparable commits have had the usual {}.",
+            count(run.window, "day"),
         ));
     }
     sentences.push(rates(&conclusion.adjusted, days));
@@ -249,27 +128,47 @@ fn title(comparison: &Comparison) -> String {
     } else {
         "is"
     };
+    let is_close = lines.ratio_high.is_some_and(|high| high <= ABOUT_AS_WELL);
     let needs_more_fixes = conclusion.corrections.verdict == Verdict::AgentHigher;
-    let claim = match lines.verdict {
-        Verdict::AgentHigher => return format!("Agent code {is} rewritten more than the rest."),
-        Verdict::AgentLower => format!("Agent code {is} rewritten less than the rest"),
-        _ if !conclusion.fragile && lines.ratio_high.is_some_and(|high| high <= ABOUT_AS_WELL) => {
-            "Agent code lasts about as well as the rest".to_owned()
+    match lines.verdict {
+        Verdict::AgentHigher => format!("Agent code {is} rewritten more than the rest."),
+        Verdict::AgentLower if needs_more_fixes => {
+            format!("Agent code {is} rewritten less than the rest, but needs more fixes.")
         }
-        _ => "Agent code is not clearly rewritten more or less than the rest".to_owned(),
-    };
-    claim
-        + if needs_more_fixes {
-            ", but needs more fixes."
-        } else {
-            "."
+        Verdict::AgentLower => format!("Agent code {is} rewritten less than the rest."),
+        _ if needs_more_fixes => {
+            "Agent code needs more fixes than the rest, but is not clearly rewritten more.".into()
         }
+        _ if is_close && !conclusion.fragile => {
+            "Agent code lasts about as well as the rest.".into()
+        }
+        _ if tells_little(lines) => {
+            "No clear difference between agent code and the rest, but a large one is possible."
+                .into()
+        }
+        _ => "No clear difference between agent code and the rest.".into(),
+    }
 }
 
-fn rates(lines: &Estimate, days: u32) -> String {
+/// Whether the interval leaves room for agent code to lose several times as much.
+fn tells_little(lines: &Estimate) -> bool {
+    let room = lines.high.zip(lines.human_loss);
+    room.is_some_and(|(high, rest)| high > (TELLS_LITTLE - 1.0) * rest)
+}
+
+/// Whether more data would make a verdict of no clear difference say much more.
+pub fn is_loose(lines: &Estimate) -> bool {
+    lines.verdict == Verdict::NoClearDifference
+        && lines.low != lines.high
+        && lines.ratio_high.is_none_or(|high| high > ABOUT_AS_WELL)
+}
+
+pub fn rates(lines: &Estimate, days: u32) -> String {
     format!(
-        "Comparing commits of the same size, kind of file and month, {} of its lines were lost \
-         (rewritten or deleted) within {}, against {} for the rest.",
+        "Comparing {} with {} others of the same size, kind of file and month, agents lost {} of \
+         their lines (rewritten or deleted) within {}, and the rest {}.",
+        count(lines.agent_commits, "agent commit"),
+        number(lines.human_commits),
         percent(lines.agent_loss),
         count(days, "day"),
         percent(lines.human_loss),
@@ -277,60 +176,59 @@ fn rates(lines: &Estimate, days: u32) -> String {
 }
 
 /// How much worse agent code could be.
-fn bound(lines: &Estimate) -> Option<String> {
+pub fn bound(lines: &Estimate) -> Option<String> {
     // Where both lose nothing, or everything, there is no spread to learn from.
     if lines.low == lines.high && !lines.is_clear() {
         return None;
     }
-    let Some(([ratio, low], high)) = lines
-        .ratio
-        .zip(lines.ratio_low)
-        .map(<[f64; 2]>::from)
-        .zip(lines.ratio_high)
-    else {
-        return Some(match lines.high.filter(|&high| high > 0.0 && high < 1.0) {
-            Some(high) => format!(
-                "At worst it loses {:.1} more lines in every 100.",
-                high * 100.0
-            ),
-            None if lines.verdict == Verdict::AgentLower => {
-                "At worst it still loses less.".to_owned()
-            }
-            None => "This history cannot tell how much worse it could be.".to_owned(),
-        });
-    };
-    let [ratio, low, high] = [ratio, low, high].map(times);
-    Some(match lines.verdict {
-        Verdict::AgentHigher => {
-            format!("That is {ratio} times as much: at best {low} times, and at worst {high}.")
-        }
-        Verdict::AgentLower => format!("That is {ratio} times as much, and at worst {high} times."),
-        _ => format!(
-            "At worst it loses {high} times as much as the rest; this history cannot tell more closely."
-        ),
+    let bound = bound_as_ratio(lines).or_else(|| bound_in_lines(lines));
+    Some(bound.map_or_else(
+        || "This history cannot tell how much worse agent code could be.".to_owned(),
+        |bound| format!("Allowing for chance, agents {bound}."),
+    ))
+}
+
+fn bound_as_ratio(lines: &Estimate) -> Option<String> {
+    let low = times(lines.ratio_low?);
+    let high = lines.ratio_high?;
+    if lines.is_clear() {
+        return Some(format!(
+            "lose at best {low} and at worst {} times as much as the rest",
+            times(high)
+        ));
+    }
+    (high <= LARGEST_RATIO_TOLD).then(|| {
+        format!(
+            "could at worst lose {} times as much as the rest",
+            times(high)
+        )
     })
+}
+
+fn bound_in_lines(lines: &Estimate) -> Option<String> {
+    let high = lines.high.filter(|&high| high < 1.0)?;
+    let way = if high < 0.0 { "fewer" } else { "more" };
+    Some(format!(
+        "could at worst lose {:.1} {way} lines in every 100 than the rest",
+        high.abs() * 100.0
+    ))
 }
 
 fn corrections(corrections: &Estimate) -> Option<String> {
     let meaning = match corrections.verdict {
-        Verdict::AgentHigher => "agents' needed clearly more",
-        Verdict::AgentLower => "agents' needed clearly fewer",
+        Verdict::AgentHigher => "clearly more",
+        Verdict::AgentLower => "clearly fewer",
         Verdict::NoClearDifference => "no clear difference",
         Verdict::TooLittleData => return None,
     };
     Some(match [corrections.agent_loss?, corrections.human_loss?] {
-        [0.0, 0.0] => "None of these commits needed a fix or a revert.".to_owned(),
+        [0.0, 0.0] => "No fix or revert was traced to any of these commits.".to_owned(),
         [agent, rest] => format!(
-            "{} agent commits needed a fix or a revert, and {} of the rest: {meaning}.",
-            capitalised(&in_hundred(agent)),
+            "A fix or a revert followed for {} agent commits, against {} for the rest: {meaning}.",
+            in_hundred(agent),
             in_hundred(rest),
         ),
     })
-}
-
-fn capitalised(text: &str) -> String {
-    let (first, rest) = text.split_at(1);
-    first.to_uppercase() + rest
 }
 
 fn why_fragile(fragility: Fragility) -> &'static str {
@@ -343,4 +241,35 @@ fn why_fragile(fragility: Fragility) -> &'static str {
             "Do not rely on this: the answer changes if one author is left out."
         }
     }
+}
+
+/// Names the repositories whose gap stays clear after allowing for their number.
+fn standing_out(repositories: &[NamedEstimate]) -> Option<Statement> {
+    let mut clear: Vec<_> = repositories
+        .iter()
+        .filter(|entry| entry.stands_out == Some(true))
+        .collect();
+    clear.sort_by_key(|entry| entry.estimate.verdict != Verdict::AgentHigher);
+    let title = match clear.len() {
+        0 => return None,
+        1 => "One repository stands out.".to_owned(),
+        many => format!("{} repositories stand out.", number(many)),
+    };
+    let mut detail = Text::default();
+    for (position, entry) in clear.iter().take(REPOSITORIES_NAMED).enumerate() {
+        let way = if entry.estimate.verdict == Verdict::AgentHigher {
+            "more"
+        } else {
+            "less"
+        };
+        detail = detail
+            + if position == 0 { "In " } else { " In " }
+            + Style::Foreign.of(&entry.name)
+            + format!(
+                " agents clearly lose {way}: {} of their lines, against {}.",
+                percent(entry.estimate.agent_loss),
+                percent(entry.estimate.human_loss),
+            );
+    }
+    Some(Statement::new(title, detail))
 }

@@ -93,7 +93,7 @@ impl Control {
             Self::new("within-author", "within each author", Matched(by_author)),
             Self::new(
                 "without-top-author",
-                "without the key author",
+                "without the top author",
                 Variation::WithoutTopAuthor,
             ),
             Self::new("bots-as-human", "bots counted in", Variation::BotsAsHuman),

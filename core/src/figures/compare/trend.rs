@@ -21,6 +21,10 @@ use crate::model::{Cohort, Name, ObjectId, Row, Time};
 const DAYS_IN_MONTH: i64 = 30;
 /// A change can be judged once this many days of measured commits lie on either side of it.
 const DAYS_AROUND_CHANGE: i64 = 45;
+/// Months lean one way when one half of them lost this many times as much as the other,
+const LEANING_RATIO: f64 = 1.5;
+/// and this much more of its lines.
+const LEAST_LEANING: f64 = 0.01;
 
 /// Which way loss moves.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -41,6 +45,9 @@ pub struct Drift {
     pub low: Option<f64>,
     pub high: Option<f64>,
     pub direction: Direction,
+    /// Which way one cohort's months point, if they plainly do, whether or not that is clear.
+    #[serde(skip)]
+    pub leaning: Option<Direction>,
 }
 
 impl Drift {
@@ -56,6 +63,7 @@ impl Drift {
                 Some([_, high]) if high < 0.0 => Direction::Falling,
                 Some(_) => Direction::NoClearChange,
             },
+            leaning: None,
         }
     }
 
@@ -78,16 +86,19 @@ impl Drift {
         )
     }
 
-    /// Which way it points, if the change is over half of what would be clear.
-    pub fn leaning(&self) -> Option<Direction> {
-        let change = self.change?;
-        let margin = self.high? - change;
-        let way = if change > 0.0 {
-            Direction::Rising
-        } else {
-            Direction::Falling
+    /// Says which way it leans, if the earlier and the later of its months differ as its slope does.
+    fn leaning_by(self, months: impl Iterator<Item = MonthLoss>) -> Self {
+        let losses: Vec<_> = months.filter_map(|month| month.loss).collect();
+        let half = losses.len() / 2;
+        let earlier: f64 = losses[..half].iter().sum();
+        let later: f64 = losses[losses.len() - half..].iter().sum();
+        let leaning = match self.change {
+            _ if (later - earlier).abs() < LEAST_LEANING * half as f64 => None,
+            Some(..0.0) if earlier > LEANING_RATIO * later => Some(Direction::Falling),
+            Some(0.0..) if later > LEANING_RATIO * earlier => Some(Direction::Rising),
+            _ => None,
         };
-        (2.0 * change.abs() > margin).then_some(way)
+        Self { leaning, ..self }
     }
 
     pub fn is_judged(&self) -> bool {
@@ -152,11 +163,12 @@ impl Trend {
         let agent = Drift::of_cohort(&design, units, Cohort::Agent, middle);
         let human = Drift::of_cohort(&design, units, Cohort::Human, middle);
         let observations = over_time(&design, units, |landing| months_between(middle, landing));
+        let months = months(&observations, &changes);
         Self {
-            agent,
-            human,
+            agent: agent.leaning_by(months.iter().map(|month| month.agent)),
+            human: human.leaning_by(months.iter().map(|month| month.human)),
             gap: Drift::of_gap(&observations, agent.is_judged() && human.is_judged()),
-            months: months(&observations, &changes),
+            months,
             worth_testing: worth_testing(&changes, units).cloned(),
             instruction_changes: changes,
         }

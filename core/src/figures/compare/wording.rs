@@ -144,10 +144,10 @@ fn why_fragile(fragility: Fragility, controls: &[NamedEstimate], verdict: Verdic
 fn shortage(fit: &Fit, split_at: Option<Time>) -> String {
     match (fit.commits, split_at) {
         ([0, 0], _) => {
-            "No commit by an agent or a person has counted lines and a finished window.".to_owned()
+            "No commit by an agent or a person has added lines and is old enough.".to_owned()
         }
         ([0, _], None) => "No measured commit has an agent's marker.".to_owned(),
-        ([_, 0], None) => "No measured commit is unmarked.".to_owned(),
+        ([_, 0], None) => "Every measured commit has an agent's marker.".to_owned(),
         ([0, _], Some(date)) => format!("No measured commit landed from {} on.", date.date()),
         ([_, 0], Some(date)) => format!("No measured commit landed before {}.", date.date()),
         _ if fit.weeks < LEAST_WEEKS
@@ -167,10 +167,10 @@ fn shortage(fit: &Fit, split_at: Option<Time>) -> String {
 fn few_matches(fit: &Fit, is_by_date: bool) -> String {
     let [first, second] = fit.matched.map(number);
     let found = if is_by_date {
-        format!("{first} later and {second} earlier commits are alike in size and kind of file")
+        format!("{first} later and {second} earlier commits have a match in size and kind of file")
     } else {
         format!(
-            "{first} agent and {second} other commits are alike in size, kind of file and month"
+            "{first} agent and {second} other commits have a match in size, kind of file and month"
         )
     };
     format!(

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
-use super::usual::{Contribution, cap};
+use super::usual::{Contribution, cap, is_ranked};
 use crate::figures::compare::{HEAVIEST, LEAST_WEEKS};
 use crate::figures::outlier::{Outlier, OutlierSearch};
 use crate::figures::stats::{THIN_CELL, t_two_sided, tidy};
@@ -42,8 +42,8 @@ pub struct MapCell {
     pub bot: LineCount,
     /// That of agent and unmarked commits together.
     pub excess: f64,
-    /// Its loss over that of like work, with commits capped, its most telling commit set aside, and
-    /// small cells pulled towards 1.
+    /// Its loss over that of like work, with commits capped, bumps and its most telling commit set
+    /// aside, and small cells pulled towards 1.
     pub times_usual: f64,
     /// Whether it loses more than like work, after allowing for the number of cells.
     pub stands_out: bool,
@@ -94,7 +94,7 @@ impl CellLines<'_> {
     /// The most that one commit removed, with its victims' weights capped.
     fn largest_removal(&self) -> f64 {
         let mut removed: FxHashMap<&ObjectId, f64> = FxHashMap::default();
-        for &(position, loss) in &self.losses {
+        for &(position, loss) in self.losses.iter().filter(|(_, loss)| is_ranked(loss)) {
             let scale = cap(self.contributions[position].added);
             *removed.entry(&loss.by).or_default() += scale * f64::from(loss.lines);
         }

@@ -12,6 +12,8 @@ use crate::repo::paths::language;
 
 /// The cell of the files that are in no folder.
 const TOP_LEVEL: &str = "(top level)";
+/// The cell of agents' commits that name no model.
+pub const NO_MODEL: &str = "(no model named)";
 
 /// What a map groups lines by.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Display, EnumString, VariantNames)]
@@ -63,7 +65,7 @@ impl Dimension {
             Self::Dir => Label::Text(folder(file.current_path(), depth)),
             Self::File => Label::Text(file.current_path()),
             Self::Language => Label::Text(language(&file.path)),
-            Self::Model if row.cohort() == Cohort::Agent => Label::Text("(no model named)"),
+            Self::Model if row.cohort() == Cohort::Agent => Label::Text(NO_MODEL),
             Self::Agent | Self::Model => Label::Cohort(row.cohort()),
             Self::Month => Label::Month(row.landed_at.month()),
             Self::Size => Label::Text(SIZE_NAMES[size_class(row.added.unwrap_or(0))]),

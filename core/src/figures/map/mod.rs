@@ -12,10 +12,10 @@ use serde::Serialize;
 
 use self::cell::{CellLines, CellTally};
 pub use self::cell::{CohortCell, MapCell};
-pub use self::dimension::Dimension;
 use self::dimension::Label;
 pub(crate) use self::dimension::folder;
-use self::usual::{Contribution, LikeWork};
+pub use self::dimension::{Dimension, NO_MODEL};
+use self::usual::{Contribution, FileLosses, LikeWork};
 use crate::figures::compare::SIZE_NAMES;
 use crate::figures::period::Period;
 use crate::figures::stats::survives_looks;
@@ -114,14 +114,8 @@ impl MapTally {
         let like_work = LikeWork::of(&measured, self.by);
         let mut cells: FxHashMap<_, CellLines<'_>> = FxHashMap::default();
         for row in measured {
-            let losses = row.losses_in_window();
-            let mut losses: Vec<_> = losses.filter(|_| row.cohort() != Cohort::Bot).collect();
-            losses.sort_by_key(|loss| &loss.path);
+            let losses = FileLosses::of(row);
             for file in &row.files {
-                let first = losses.partition_point(|loss| loss.path < file.path);
-                let own_losses = losses[first..]
-                    .iter()
-                    .take_while(|loss| loss.path == file.path);
                 for label in self.by.labels(row, file, self.depth) {
                     let cell = cells.entry(label).or_default();
                     let last = cell.contributions.last();
@@ -129,9 +123,11 @@ impl MapTally {
                         cell.contributions.push(Contribution::new(row));
                     }
                     let position = cell.contributions.len() - 1;
-                    like_work.add(&mut cell.contributions[position], file);
-                    cell.losses
-                        .extend(own_losses.clone().map(|&loss| (position, loss)));
+                    like_work.add(&mut cell.contributions[position], file, &losses);
+                    if row.cohort() != Cohort::Bot {
+                        let own = losses.in_file(file).iter();
+                        cell.losses.extend(own.map(|&loss| (position, loss)));
+                    }
                 }
             }
         }

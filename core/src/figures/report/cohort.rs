@@ -34,8 +34,6 @@ pub struct CohortSummary {
     pub to_fixes_and_reverts: Fraction,
     /// Of measured commits.
     pub needed_correction: Fraction,
-    /// Of the lines written, which are these and the added ones.
-    pub lost_before_landing: Fraction,
     /// The commit that wrote or removed a quarter of the lost lines or more.
     pub outlier: Option<Outlier>,
     /// The age by which half of the lost lines had gone.
@@ -57,7 +55,6 @@ pub(super) struct CohortTally {
     lines: LineCount,
     needed_correction: Fraction,
     rules: [Fraction; Rule::VARIANTS.len()],
-    lost_before_landing: u64,
     losses: LostLines,
     outlier: OutlierSearch,
     hours_to_first_rework: Vec<f64>,
@@ -71,7 +68,6 @@ impl CohortTally {
             lines: LineCount::default(),
             needed_correction: Fraction::default(),
             rules: Default::default(),
-            lost_before_landing: 0,
             losses: LostLines::default(),
             outlier: OutlierSearch::default(),
             hours_to_first_rework: Vec::new(),
@@ -94,7 +90,6 @@ impl CohortTally {
     }
 
     fn add_row(&mut self, row: &Row) {
-        self.lost_before_landing += u64::from(row.lost_before_landing.unwrap_or(0));
         let Some((added, lost)) = row.counts() else {
             return;
         };
@@ -124,13 +119,11 @@ impl CohortTally {
 
     pub fn finish(self) -> CohortSummary {
         let Self { lines, losses, .. } = self;
-        let written = self.lost_before_landing + lines.added;
         CohortSummary {
             cohort: self.cohort,
             lines,
             to_fixes_and_reverts: Fraction::new(losses.to_corrections, lines.added),
             needed_correction: self.needed_correction,
-            lost_before_landing: Fraction::new(self.lost_before_landing, written),
             outlier: self.outlier.finish(OUTLIER_SHARE),
             hours_to_half_of_losses: losses.hours_to_half(lines.lost),
             median_hours_to_first_rework: median(self.hours_to_first_rework),

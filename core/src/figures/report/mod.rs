@@ -7,6 +7,7 @@ mod hot_spots;
 pub mod reading;
 mod shortlist;
 mod table;
+mod thrown_away;
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -19,6 +20,7 @@ pub use self::early::ShorterWindow;
 pub use self::hot_spots::HotSpot;
 use self::reading::Reading;
 pub use self::table::TableRow;
+pub use self::thrown_away::ThrownAway;
 use crate::figures::compare::{Comparison, LEAST_COMMITS};
 use crate::figures::map::MapCell;
 use crate::figures::period::Period;
@@ -28,6 +30,8 @@ use crate::model::{Cohort, Finding, LineCount, Name, Result, Row, Run, SCHEMA, S
 use crate::pipeline::Pool;
 
 const EXCERPT_LINES: usize = 24;
+/// A history with no commit in so many first days of the lookback is taken to start inside it.
+const QUIET_DAYS: u32 = 30;
 /// From this share of commits on, agents' work is nearly all.
 const NEARLY_ALL: f64 = 0.9;
 /// The same where the rest is too little for a verdict.
@@ -96,6 +100,8 @@ pub struct Report {
     pub cohorts: Vec<CohortSummary>,
     pub comparison: Comparison,
     pub shorter_window: Option<ShorterWindow>,
+    /// Of the commits that the answer rests on, or in a digest of its own.
+    pub thrown_away: ThrownAway,
     pub survival: Vec<Curve>,
     pub months: Vec<MapCell>,
     /// Those that lose most beyond like work, and then those that lose most of all.
@@ -114,12 +120,14 @@ impl Report {
     pub fn of(pool: &dyn Pool, digest_days: Option<u32>) -> Result<Self> {
         let comparison = Comparison::of_pool(pool, None)?;
         let shorter_window = ShorterWindow::find(pool, &comparison)?;
-        let whole = WholeLookback::of(pool, digest_days)?;
-        let early_window = if whole.commits.measured == 0 && digest_days.is_none() {
+        let early_window = if comparison.period.is_none() && digest_days.is_none() {
             early::early_window(pool)?
         } else {
             None
         };
+        let answered_days = shorter_window.as_ref().map(|shorter| shorter.days);
+        let short_window = answered_days.or(early_window);
+        let whole = WholeLookback::of(pool, digest_days, short_window)?;
         let counts = PlainCounts::of(pool, counted(digest_days, early_window))?;
         Ok(Self {
             schema: SCHEMA,
@@ -132,6 +140,7 @@ impl Report {
             cohorts: counts.cohorts,
             comparison,
             shorter_window,
+            thrown_away: whole.thrown_away,
             survival: whole.survival,
             months: counts.months,
             folders: counts.folders,
@@ -189,6 +198,12 @@ impl Report {
         self.cohorts.iter().find(|summary| summary.cohort == cohort)
     }
 
+    /// The days that the answer is for.
+    pub fn answered_window(&self) -> Option<u32> {
+        let shorter = self.shorter_window.as_ref();
+        shorter.map(|shorter| shorter.days).or(self.window())
+    }
+
     /// The comparison that the answer rests on.
     pub fn answering(&self) -> &Comparison {
         self.shorter_window
@@ -205,13 +220,14 @@ impl Report {
         Fraction::new(agent, agent + human)
     }
 
-    /// Whether measured commits start near the start of the lookback, so that older ones are likely.
+    /// Whether agents were at work when the lookback began, so that a longer one likely finds more.
     pub fn reaches_back(&self) -> bool {
-        self.run()
-            .zip(self.comparison.period)
-            .is_some_and(|(run, period)| {
-                period.from < run.as_of.minus_days(run.lookback).plus_days(run.window)
-            })
+        let first_month = self.comparison.trend.months.first();
+        let Some((run, period)) = self.run().zip(self.comparison.period) else {
+            return false;
+        };
+        period.from < run.as_of.minus_days(run.lookback).plus_days(QUIET_DAYS)
+            && first_month.is_some_and(|month| month.agent.commits > 0)
     }
 
     /// In a digest, that of the whole lookback.
@@ -279,13 +295,15 @@ impl StatusCounts {
 struct WholeLookback {
     /// In a digest, only its own.
     commits: StatusCounts,
+    thrown_away: ThrownAway,
     survival: Vec<Curve>,
     repeated_reasons: Vec<RepeatedReason>,
 }
 
 impl WholeLookback {
-    fn of(pool: &dyn Pool, digest_days: Option<u32>) -> Result<Self> {
+    fn of(pool: &dyn Pool, digest_days: Option<u32>, short_window: Option<u32>) -> Result<Self> {
         let mut commits = StatusCounts::default();
+        let mut thrown_away = ThrownAway::default();
         let mut survival = SurvivalTally::new(false);
         let mut reasons: BTreeMap<Name, usize> = BTreeMap::new();
         pool.each_repository(&mut |rows| {
@@ -293,6 +311,10 @@ impl WholeLookback {
             for row in rows {
                 if digest_days.is_none_or(|days| has_just_closed(row, days)) {
                     commits.add(row);
+                    let days = short_window.unwrap_or(row.run.window);
+                    if row.landed_at.plus_days(days) <= row.run.as_of {
+                        thrown_away.add(row);
+                    }
                 }
                 if let Some(reason) = &row.redone_because {
                     *reasons.entry(reason.clone()).or_default() += 1;
@@ -301,6 +323,7 @@ impl WholeLookback {
         })?;
         Ok(Self {
             commits,
+            thrown_away,
             survival: survival.finish().curves,
             repeated_reasons: repeated(reasons),
         })
