@@ -55,8 +55,8 @@ def refile(rows: list[Row], random: Random) -> list[Row]:
     random.shuffle(folders)
     moved = []
     for row, folder in zip(rows, folders, strict=True):
-        lists = {key: [item | {"path": f"{folder}/{item['path']}"} for item in row[key]] for key in ("files", "losses")}
-        moved.append(row | lists)
+        files = [file | {"renamed_to": f"{folder}/{file['path']}"} for file in row["files"]]
+        moved.append(row | {"files": files})
     return moved
 
 

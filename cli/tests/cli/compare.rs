@@ -64,7 +64,10 @@ fn degenerate_histories_get_a_plain_sentence() {
             solo(&|_| false, 9),
             "No measured commit has an agent's marker.",
         ),
-        (solo(&|_| true, 1), "No measured commit is unmarked."),
+        (
+            solo(&|_| true, 1),
+            "Every measured commit has an agent's marker.",
+        ),
         (fixed_once().0, "A verdict needs 30 of each"),
         (solo(&|day| day % 2 == 0, 80), "by weeks alone"),
         (team("a", |_, _| 0), "neither cohort lost a line"),
@@ -85,29 +88,6 @@ fn degenerate_histories_get_a_plain_sentence() {
                 "{command}:\n{text}"
             );
         }
-    }
-}
-
-#[test]
-fn the_map_ranks_by_loss_beyond_like_work() {
-    // Docs lose most, but all docs do. Billing loses more than the other source folder.
-    let mut repo = team("a", |_, n| [5, 1, 10][n % 3]);
-    let map = rework(&mut repo, "map --by dir --format json").json();
-    let names: Vec<_> = items(&map["cells"])
-        .iter()
-        .map(|cell| cell["name"].as_str().unwrap())
-        .collect();
-    assert_eq!(names[..3], ["src/billing/", "docs/", "src/search/"]);
-    for (by, cell) in [
-        ("class", "docs"),
-        ("language", "Rust"),
-        ("file", ".py"),
-        ("model", "(no model named)"),
-        ("agent", "claude"),
-        ("month", "2025-02"),
-        ("size", "16-63"),
-    ] {
-        says(&rework(&mut repo, &format!("map --by {by}")).text(), cell);
     }
 }
 

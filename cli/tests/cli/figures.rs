@@ -50,6 +50,8 @@ fn every_format_gives_the_jsons_answer() {
         .map(number)
         .collect();
     let answer = [
+        number(&lines["agent_commits"]),
+        number(&lines["human_commits"]),
         hundredfold(&lines["agent_loss"], 1),
         "30".into(),
         hundredfold(&lines["human_loss"], 1),
@@ -67,7 +69,10 @@ fn every_format_gives_the_jsons_answer() {
         let shown = figures(&rework(&mut repo, &format!("--format {format}")).text());
         shows(&shown, &commits);
         shows(&shown, &answer);
-        shows(&shown, &trend);
+        // The page draws its months.
+        if format != "html" {
+            shows(&shown, &trend);
+        }
     }
 }
 

@@ -1,5 +1,6 @@
 //! The commands, through the binary, on repositories built for each test.
 
+mod answer;
 mod browser;
 mod check;
 mod commits;
@@ -12,6 +13,7 @@ mod hostile;
 mod integrations;
 mod manual;
 mod markers;
+mod map;
 #[cfg(unix)]
 mod mishaps;
 mod report;

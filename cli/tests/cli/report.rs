@@ -1,6 +1,6 @@
 use testkit::{AGENT, Repo, lines};
 
-use crate::histories::{PEOPLE, even_team, fixed_once, team};
+use crate::histories::{PEOPLE, even_team, fixed_once};
 use crate::{Run, items, rework, says};
 
 #[test]
@@ -76,7 +76,7 @@ fn a_young_repository_without_markers_gets_early_figures_and_a_first_step() {
     let screen = rework(&mut repo, "").text();
     says(
         &screen,
-        "early figures. 5 of 20 lines (25.0%) were lost, that is rewritten or deleted, within 14",
+        "early figures. Within 14 days, these commits lost 5 of 20 lines (rewritten or deleted).",
     );
     says(&screen, "git commit --trailer \"Agent: NAME\"");
     says(&screen, "Add the cart");
@@ -100,7 +100,7 @@ fn a_digest_takes_the_commits_whose_window_just_closed() {
     );
     says(
         &rework(&mut repo, "--digest 7 --format markdown").text(),
-        "No commit finished its 30 days in the 7 days to",
+        "No commit turned 30 days old in the 7 days to",
     );
 }
 
@@ -133,160 +133,4 @@ fn a_quiet_repository_is_told_why_its_commits_are_young() {
         );
     }
     says(&rework(&mut repo, "--path nowhere").text(), "Check --path");
-}
-
-#[test]
-fn a_clear_gap_comes_with_how_bad_it_could_be() {
-    let mut repo = team("a", |is_agent, n| {
-        2 + n % 4 / 2 + if is_agent { 6 } else { 0 }
-    });
-    let screen = rework(&mut repo, "").text();
-    says(&screen, "Agent code is rewritten more than the rest.");
-    says(&screen, "and at worst");
-    for term in ["like work", "points", "excess", "r0", "cohort", "control"] {
-        assert!(!screen.contains(term), "{term} is in:\n{screen}");
-    }
-}
-
-#[test]
-fn a_young_repository_is_answered_for_a_shorter_window() {
-    let mut repo = even_team();
-    let screen = rework(&mut repo, "--as-of 2025-03-20").text();
-    says(&screen, "this is an early answer, for their first 14 days");
-    says(&screen, "At worst it loses");
-    says(&screen, "git rework --window 14");
-    let json = rework(&mut repo, "--as-of 2025-03-20 --format json").json();
-    let direct = rework(
-        &mut repo,
-        "compare --as-of 2025-03-20 --window 14 --format json",
-    )
-    .json();
-    assert_eq!(
-        json["shorter_window"]["comparison"]["adjusted"],
-        direct["adjusted"]
-    );
-}
-
-#[test]
-fn a_path_without_agent_commits_says_nothing_of_the_repository() {
-    let screen = rework(&mut even_team(), "--path src/billing/a0.py").text();
-    says(
-        &screen,
-        "None of the selected commits is marked as an agent's",
-    );
-    assert!(!screen.contains("--trailer"), "{screen}");
-}
-
-/// One person's agents add 150 files, by turns with two models, of which one loses more. On day 75
-/// a commit only deletes from AGENTS.md. Returns that commit too.
-fn all_agents() -> (Repo, String) {
-    let mut repo = Repo::default();
-    let rules = lines("rule", 6);
-    repo.commit(0, "Add rules").file("AGENTS.md", &rules).done();
-    let mut trimmed = String::new();
-    for n in 1..=150_u32 {
-        let model = if n % 2 == 0 { "Opus 4.5" } else { "Haiku 4.5" };
-        let message = format!("Add\n\nCo-authored-by: Claude {model} <noreply@anthropic.com>");
-        let file = format!("src/{n}.py");
-        let code = lines(&format!("f{n}"), 20);
-        repo.commit(n, &message).file(&file, &code).done();
-        let lost = 1 + n % 3 + 4 * (n % 2);
-        repo.commit(f64::from(n) + 0.5, "Trim")
-            .file(&file, &code[lost as usize..])
-            .done();
-        if n == 75 {
-            trimmed = repo
-                .commit(75.75, "Drop a rule")
-                .file("AGENTS.md", &rules[1..])
-                .done();
-        }
-    }
-    repo.idle(181);
-    (repo, trimmed)
-}
-
-#[test]
-fn a_team_of_agents_is_told_of_its_trend_and_models() {
-    let (mut repo, trimmed) = all_agents();
-    let screen = rework(&mut repo, "").text();
-    says(
-        &screen,
-        "Agent code is getting neither clearly better nor worse. Nearly all work here",
-    );
-    says(&screen, "too little other work to set this against");
-    says(&screen, "the first clearly loses more");
-    says(
-        &screen,
-        &format!("changed on 17 Mar 2025: AGENTS.md in {}", &trimmed[..8]),
-    );
-    says(
-        &screen,
-        &format!("git rework compare --split-at {}", &trimmed[..8]),
-    );
-    rework(&mut repo, "commits -o ../rows.jsonl").text();
-    assert_eq!(rework(&mut repo, "--from ../rows.jsonl").text(), screen);
-}
-
-#[test]
-fn a_split_takes_a_commit_by_id_or_tag_and_says_when_it_has_no_control() {
-    let (mut repo, trimmed) = all_agents();
-    repo.git(&["tag", "1.2.3", &trimmed]);
-    rework(&mut repo, "commits -o ../rows.jsonl").text();
-    let by_date = rework(&mut repo, "compare --split-at 2025-03-17T18:00:00Z").text();
-    says(&by_date, "too little to serve as a control");
-    for name in [
-        &trimmed[..8],
-        "1.2.3",
-        &format!("{trimmed} --from ../rows.jsonl"),
-    ] {
-        assert_eq!(
-            rework(&mut repo, &format!("compare --split-at {name}")).text(),
-            by_date
-        );
-    }
-    rework(&mut repo, "compare --split-at nowhere").fails(1, "neither a date nor a commit");
-    rework(&mut repo, "compare --split-at 01/02/2025").fails(2, "one way only");
-}
-
-#[test]
-fn a_stale_copy_is_named_in_a_pool_and_in_a_digest() {
-    let mut fresh = even_team();
-    let (mut stale, ..) = fixed_once();
-    let copy = stale.clone_as("dormant", &[]);
-    for command in [
-        "report",
-        "compare",
-        "report --digest 7 --as-of 2025-06-10 --format markdown",
-    ] {
-        let text = rework(&mut fresh, &format!("{command} ."))
-            .arg(&copy)
-            .text()
-            .replace('`', "");
-        says(&text, "the history ends early in dormant (10 Feb 2025).");
-    }
-}
-
-#[test]
-fn lines_thrown_away_before_landing_are_told() {
-    let mut repo = Repo::default();
-    let start = repo.commit(0, "Start").file("a.py", &lines("a", 10)).done();
-    repo.branch("draft", &start);
-    let code = lines("b", 40);
-    repo.commit(1, &format!("Add{AGENT}"))
-        .on("draft")
-        .file("b.py", &code)
-        .done();
-    repo.commit(2, "Trim")
-        .on("draft")
-        .file("b.py", &code[..10])
-        .done();
-    repo.commit(3, "Merge")
-        .merging("draft")
-        .file("b.py", &code[..10])
-        .done();
-    repo.idle(40);
-    says(
-        &rework(&mut repo, "").text(),
-        "not counted above: 30 agent lines (75.0% of those written)",
-    );
 }

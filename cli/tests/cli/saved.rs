@@ -4,7 +4,7 @@ use std::fs;
 
 use serde_json::{Value, json};
 
-use crate::histories::{even_team, fixed_once};
+use crate::histories::{even_team, fixed_once, team};
 use crate::{Run, project_file, rework, says};
 
 #[test]
@@ -20,6 +20,30 @@ fn saved_rows_give_what_the_repository_gives() {
                 rework(&mut repo, &command).text()
             );
         }
+    }
+}
+
+#[test]
+fn rows_of_several_repositories_pool_alike_in_any_order_and_twice_over() {
+    let mut repo = even_team();
+    let mut other = team("b", |_, n| n % 4);
+    let copy = other.clone_as("other", &[]);
+    let text = rework(&mut repo, "commits --format jsonl .")
+        .arg(&copy)
+        .text();
+    let mut rows: Vec<_> = text.lines().collect();
+    // By the digits of their ids, which mixes the repositories and the dates.
+    rows.sort_by_key(|row| row.split_once("\"commit\"").unwrap().1);
+    fs::write(repo.home().join("mixed.jsonl"), rows.join("\n")).unwrap();
+    fs::write(repo.home().join("again.jsonl"), rows[..50].join("\n")).unwrap();
+    for command in ["report", "compare", "map --by file", "survival"] {
+        let saved = format!("{command} --format json --from ../mixed.jsonl ../again.jsonl");
+        assert_eq!(
+            rework(&mut repo, &saved).text(),
+            rework(&mut repo, &format!("{command} --format json ."))
+                .arg(&copy)
+                .text(),
+        );
     }
 }
 

@@ -12,7 +12,7 @@ use super::map::{Dimension, Map, MapCell};
 use super::report::Report;
 use crate::model::time::DAY;
 use crate::model::{AuthorKey, Cause, LossKind, Name, ObjectId, Role, Row, Time};
-use crate::pipeline::Dataset;
+use crate::pipeline::{Dataset, Shelving};
 
 const TRIALS: u64 = 150;
 const COMMITS: usize = 500;
@@ -308,6 +308,26 @@ fn a_gap_that_most_controls_fail_to_support_is_fragile() {
     let comparison = Comparison::of(&rows, None);
     assert_eq!(comparison.conclusion.verdict, Verdict::AgentHigher);
     assert_eq!(comparison.fragility, Some(Fragility::Unsupported));
+}
+
+#[test]
+fn saved_rows_past_what_stays_in_memory_give_the_same_report() {
+    // Subjects that do not compress, so that the shelf's file is made and has several blocks.
+    let mut random = Rng::with_seed(1);
+    let mut rows = history(1, |_| 1.0);
+    for (number, row) in rows.iter_mut().enumerate() {
+        row.repository = format!("shop-{}", number % 3).as_str().into();
+        let mut noise = vec![0; 12_000];
+        random.fill(&mut noise);
+        row.subject = faster_hex::hex_string(&noise).into();
+    }
+    let mut shelving = Shelving::default();
+    for part in rows.chunks(64) {
+        shelving.add(part.to_vec()).unwrap();
+    }
+    let shelved = Report::of(&shelving.finish(Vec::new()).unwrap(), None).unwrap();
+    let [shelved, direct] = [shelved, report(rows)].map(|own| serde_json::to_string(&own).unwrap());
+    assert!(shelved == direct);
 }
 
 #[test]
