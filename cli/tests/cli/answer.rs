@@ -91,7 +91,7 @@ fn a_team_of_agents_is_told_of_its_trend_and_models() {
     says(&screen, "claude-haiku-4-5 clearly loses more");
     says(
         &screen,
-        &format!("changed on 17 Mar 2025 (AGENTS.md, {}).", &trimmed[..8]),
+        &format!("changed on 18 Mar 2025 (AGENTS.md, {}).", &trimmed[..8]),
     );
     says(
         &screen,
@@ -106,7 +106,7 @@ fn a_split_takes_a_commit_by_id_or_tag_and_says_when_it_has_no_control() {
     let (mut repo, trimmed) = all_agents();
     repo.git(&["tag", "1.2.3", &trimmed]);
     rework(&mut repo, "commits -o ../rows.jsonl").text();
-    let by_date = rework(&mut repo, "compare --split-at 2025-03-17T18:00:00Z").text();
+    let by_date = rework(&mut repo, "compare --split-at 2025-03-18T06:00:00Z").text();
     says(&by_date, "too little to serve as a control");
     for name in [
         &trimmed[..8],
@@ -138,7 +138,7 @@ fn a_stale_copy_is_named_in_a_pool_and_in_a_digest() {
             .replace('`', "");
         says(
             &text,
-            "the history ends early, or needs a fetch, in dormant (10 Feb 2025).",
+            "nothing has landed lately in dormant (since 10 Feb 2025)",
         );
     }
 }

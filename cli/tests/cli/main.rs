@@ -12,8 +12,8 @@ mod hostile;
 #[cfg(unix)]
 mod integrations;
 mod manual;
-mod markers;
 mod map;
+mod markers;
 #[cfg(unix)]
 mod mishaps;
 mod report;

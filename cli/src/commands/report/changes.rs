@@ -9,7 +9,7 @@ use git_rework_core::figures::compare::{
 use git_rework_core::figures::report::{Report, Situation};
 use git_rework_core::model::words::{count, number, percent, spoken_date, spoken_month};
 
-use super::pointers::{deed, id, placed};
+use super::pointers::{deed, id};
 use crate::render::{Document, Style, Table, Text, cells};
 
 const RIVALS_NAMED: usize = 3;
@@ -43,7 +43,10 @@ pub fn trend(report: &Report, most: usize) -> Document {
     }
     notes.extend(against_the_rest(trend).map(Text::from));
     notes.extend(worst_month(report, months));
-    notes.extend(instructions(report, trend));
+    // One repository's instructions say little of a trend over several.
+    if report.repositories.len() == 1 {
+        notes.extend(instructions(trend));
+    }
     document
         .heading("Is it getting better? Lines lost by month, from all commits")
         .table(Table::new(&titles, lines.into_iter().flatten()))
@@ -133,10 +136,10 @@ fn highest_loss(month: &TrendMonth) -> f64 {
 }
 
 /// Names the change that the next steps offer to test, or else the last.
-fn instructions(report: &Report, trend: &Trend) -> Option<Text> {
+fn instructions(trend: &Trend) -> Option<Text> {
     let changes = &trend.instruction_changes;
     let (change, which) = match &trend.worth_testing {
-        Some(change) => (change, "as"),
+        Some(change) => (change, "for example"),
         None => (changes.first()?, "last"),
     };
     let how_often = match changes.len() {
@@ -147,7 +150,7 @@ fn instructions(report: &Report, trend: &Trend) -> Option<Text> {
     Some(
         Text::from(format!(
             "Agents' instructions changed{how_often} on {date} ("
-        )) + placed(report, &change.repository, main_file(change))
+        )) + Style::Foreign.of(main_file(change))
             + ", "
             + id(change.commit, &change.url)
             + ").",
@@ -169,7 +172,7 @@ pub fn rivals(report: &Report, most: usize) -> Document {
     let mut document = Document::default();
     if !items.is_empty() {
         document
-            .heading("Whose code lasts better? Lines lost, in comparable commits of each pair")
+            .heading("Which model or agent lasts better? Lines lost, in comparable commits")
             .list(items);
     }
     document

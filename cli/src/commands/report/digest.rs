@@ -25,13 +25,16 @@ pub fn document(report: &Report) -> Document {
     document
         .heading("Next")
         .list(answer.steps.iter().map(Step::text));
-    if let Some(period) = report.period {
+    if let Some(period) = report
+        .period
+        .filter(|_| scope::counted_commits(report) != [0, 0])
+    {
         document
             .heading(format!("The commits that landed {period}"))
             .table(tables::cohorts(report));
-    }
-    if report.overall.lost > 0 {
-        document.table(tables::causes(report));
+        if report.overall.lost > 0 {
+            document.table(tables::causes(report));
+        }
     }
     document
         .heading("How far to trust it")

@@ -91,7 +91,9 @@ fn towards_a_verdict(report: &Report) -> Vec<Step> {
         return Vec::new();
     };
     if let Some(shorter) = &report.shorter_window {
-        return vec![shorter_window(report, shorter.days)];
+        let purpose = format!("Get the whole report for {}", count(shorter.days, "day"));
+        let flag = format!("--window {}", shorter.days);
+        return vec![Step::again(report, &purpose, &flag)];
     }
     let is_unmarked = report.commits.marked == 0 && report.digest_days.is_none();
     let is_young = report.commits.too_young > report.commits.measured && run.window > SHORT_WINDOW;
@@ -111,7 +113,9 @@ fn towards_a_verdict(report: &Report) -> Vec<Step> {
             ),
         ),
         Situation::TooLittleData | Situation::NearlyAllAgents if is_young => {
-            shorter_window(report, SHORT_WINDOW)
+            let purpose =
+                format!("Take in newer commits, by following each for {SHORT_WINDOW} days");
+            Step::again(report, &purpose, &format!("--window {SHORT_WINDOW}"))
         }
         Situation::TooLittleData if report.reaches_back() => {
             older_commits(report, "Take in older commits")
@@ -138,14 +142,6 @@ fn towards_a_verdict(report: &Report) -> Vec<Step> {
     vec![step]
 }
 
-fn shorter_window(report: &Report, days: u32) -> Step {
-    let purpose = format!(
-        "Follow commits for {}, which takes in newer ones",
-        count(days, "day")
-    );
-    Step::again(report, &purpose, &format!("--window {days}"))
-}
-
 fn older_commits(report: &Report, purpose: &str) -> Step {
     let lookback = report.run().map_or(0, |run| run.lookback);
     Step::again(report, purpose, &format!("--lookback {}", 2 * lookback))
@@ -155,7 +151,7 @@ fn narrow_the_answer(report: &Report) -> Option<Step> {
     let would_help = verdict::is_loose(&report.comparison.conclusion.adjusted)
         && report.digest_days.is_none()
         && report.reaches_back();
-    would_help.then(|| older_commits(report, "Get a closer answer from more history"))
+    would_help.then(|| older_commits(report, "Narrow the worst case with more history"))
 }
 
 fn start_marking() -> Vec<Step> {
@@ -228,7 +224,7 @@ fn test_instructions(report: &Report) -> Option<Step> {
     let date = spoken_date(change.landed_at);
     Some(Step::beside(
         report,
-        &format!("Test whether the instructions of {date} helped"),
+        &format!("Test whether the change to agents' instructions on {date} helped"),
         &format!("compare --split-at {}", change.commit.short()),
     ))
 }

@@ -125,16 +125,18 @@ pub fn failures(findings: &[Finding]) -> Option<Text> {
 pub fn stale(copies: &[StaleCopy]) -> Option<Text> {
     (!copies.is_empty()).then(|| {
         Style::Caution.of("Caution: ")
-            + "the history ends early, or needs a fetch, in "
+            + "nothing has landed lately in "
             + names(copies.iter().map(stale_copy))
-            + "."
+            + ". Fetch, if a copy is out of date."
     })
 }
 
 fn stale_copy(copy: &StaleCopy) -> Text {
     let end = copy
         .last_landing
-        .map_or("no recent commit".to_owned(), spoken_date);
+        .map_or("nothing to measure".to_owned(), |last| {
+            format!("since {}", spoken_date(last))
+        });
     Style::Foreign.of(&copy.repository) + format!(" ({end})")
 }
 
@@ -221,9 +223,7 @@ pub fn in_full(report: &Report) -> Vec<Text> {
             "Comparisons weigh and match commits, so their rates differ from the plain counts. \
              \"At worst\" is the end of a 95% interval.",
         ),
-        Text::from(
-            "An agent that leaves no marker is not seen, which shrinks any real difference.",
-        ),
+        Text::from("Unmarked work by agents makes any real difference look smaller."),
     ];
     items.extend(
         report

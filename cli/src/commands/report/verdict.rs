@@ -216,15 +216,15 @@ fn bound_in_lines(lines: &Estimate) -> Option<String> {
 
 fn corrections(corrections: &Estimate) -> Option<String> {
     let meaning = match corrections.verdict {
-        Verdict::AgentHigher => "clearly more",
-        Verdict::AgentLower => "clearly fewer",
+        Verdict::AgentHigher => "agents' clearly need more",
+        Verdict::AgentLower => "agents' clearly need fewer",
         Verdict::NoClearDifference => "no clear difference",
         Verdict::TooLittleData => return None,
     };
     Some(match [corrections.agent_loss?, corrections.human_loss?] {
         [0.0, 0.0] => "No fix or revert was traced to any of these commits.".to_owned(),
         [agent, rest] => format!(
-            "A fix or a revert followed for {} agent commits, against {} for the rest: {meaning}.",
+            "Of agent commits, {} needed a fix or a revert, and of the rest {}: {meaning}.",
             in_hundred(agent),
             in_hundred(rest),
         ),
