@@ -97,14 +97,17 @@ pub struct SurvivalChart {
 }
 
 impl SurvivalChart {
+    /// As part of a page, which has its own names for the cohorts.
+    pub fn for_page(curves: &[Curve], name_of: fn(Cohort) -> &'static str) -> Self {
+        let mut chart = Self::of(curves, false);
+        for (line, curve) in chart.lines.iter_mut().zip(drawn_curves(curves)) {
+            line.name = name_of(curve.cohort).to_owned();
+        }
+        chart
+    }
+
     pub fn of(curves: &[Curve], is_standalone: bool) -> Self {
-        // Bots lose most of their lines, which would squeeze the other curves into a corner.
-        let only_bots = curves.iter().all(|curve| curve.cohort == Cohort::Bot);
-        let curves: Vec<_> = curves
-            .iter()
-            .filter(|curve| only_bots || curve.cohort != Cohort::Bot)
-            .take(MOST_CURVES)
-            .collect();
+        let curves = drawn_curves(curves);
         let axes = Axes::around(&curves);
         let lines = curves
             .iter()
@@ -117,6 +120,16 @@ impl SurvivalChart {
             lines: lines.collect(),
         }
     }
+}
+
+/// Bots lose most of their lines, which would squeeze the other curves into a corner.
+pub fn drawn_curves(curves: &[Curve]) -> Vec<&Curve> {
+    let only_bots = curves.iter().all(|curve| curve.cohort == Cohort::Bot);
+    curves
+        .iter()
+        .filter(|curve| only_bots || curve.cohort != Cohort::Bot)
+        .take(MOST_CURVES)
+        .collect()
 }
 
 /// A label on an axis.

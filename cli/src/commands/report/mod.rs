@@ -52,7 +52,7 @@ impl ReportArgs {
         let has_excerpts = format == PageFormat::Html || self.excerpts;
         let pool = self.rows.load(has_excerpts)?;
         let mut report = Report::of(&*pool, self.digest)?;
-        if has_excerpts {
+        if self.excerpts {
             report.add_excerpts(&*pool)?;
         }
         match format {
@@ -62,7 +62,7 @@ impl ReportArgs {
             }
             PageFormat::Json => self.output.json(&report),
             PageFormat::Markdown => self.output.markdown(&digest::document(&report)),
-            PageFormat::Html => self.output.template(&page::Page::of(&report)),
+            PageFormat::Html => self.output.template(&page::Page::of(&report, &*pool)?),
         }?;
         self.rows.conclude(pool)
     }

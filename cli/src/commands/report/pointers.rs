@@ -51,6 +51,8 @@ pub struct PointerEntry<'a> {
     pub evidence: Option<&'static str>,
     /// The commit, with its removers and excerpts.
     pub pick: Option<&'a Pick>,
+    /// The folder, where its corrections are the reason.
+    pub hot_spot: Option<&'a HotSpot>,
 }
 
 /// The lists that have an entry, the most telling first.
@@ -122,6 +124,7 @@ fn hot_spot<'a>(report: &Report, spot: &'a HotSpot) -> PointerEntry<'a> {
         fate: fate.into(),
         evidence: None,
         pick: None,
+        hot_spot: Some(spot),
     }
 }
 
@@ -141,6 +144,7 @@ fn churning_folder(cell: &MapCell) -> PointerEntry<'_> {
         fate,
         evidence: None,
         pick: None,
+        hot_spot: None,
     }
 }
 
@@ -160,6 +164,7 @@ fn commit<'a>(report: &Report, pick: &'a Pick, fate: Text) -> PointerEntry<'a> {
         fate: Text::from(format!("{}, ", commit_noun(report, pick.cohort))) + fate,
         evidence: None,
         pick: Some(pick),
+        hot_spot: None,
     }
 }
 

@@ -14,7 +14,7 @@ use crate::model::time::DAY;
 use crate::model::{Cohort, LineCount, Result, Row};
 use crate::pipeline::Pool;
 
-const FOLDER_DEPTH: usize = 2;
+pub(super) const FOLDER_DEPTH: usize = 2;
 const FOLDERS: usize = 12;
 const WORST_FOLDERS: usize = 8;
 

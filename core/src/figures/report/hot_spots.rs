@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
+use super::counts::FOLDER_DEPTH;
 use crate::figures::compare::size_class;
 use crate::figures::map::folder;
 use crate::figures::stats::proportions::Fraction;
@@ -72,6 +73,13 @@ impl HotSpotSearch {
 }
 
 impl HotSpot {
+    /// Whether a commit is one of those that it counts.
+    pub fn holds(&self, row: &Row) -> bool {
+        row.repository == self.repository
+            && row.cohort() == self.cohort
+            && main_folder(row, FOLDER_DEPTH) == Some(&self.folder)
+    }
+
     fn of(folder: &str, members: &[&Row], usual_rates: &FxHashMap<WorkKind, f64>) -> Option<Self> {
         let usual: f64 = members
             .iter()

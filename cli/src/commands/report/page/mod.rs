@@ -1,0 +1,96 @@
+//! The report as one self-contained page.
+//!
+//! The answer, what to look at and the folded parts are written here, and need no script. The map,
+//! the commits and their lines travel as JSON, and `templates/script` draws them.
+
+mod cards;
+mod commit;
+mod data;
+mod falls;
+mod folds;
+mod links;
+mod quotes;
+mod reading;
+mod script;
+
+use askama::Template;
+use git_rework_core::figures::report::Report;
+use git_rework_core::model::Result;
+use git_rework_core::pipeline::Pool;
+
+use self::cards::{Headline, Repositories, TrendChart};
+use self::data::PageData;
+use self::folds::Folds;
+use self::links::Links;
+use self::reading::ReadingList;
+use self::script::Json;
+use super::answer::{Amounts, Answer};
+use super::next::Step;
+use super::verdict::Statement;
+use super::{pointers, scope};
+use crate::render::{Document, Text};
+
+#[derive(Template)]
+#[template(path = "report.html")]
+pub struct Page {
+    title: String,
+    scope: Text,
+    /// Which commits the answer rests on.
+    basis: Option<String>,
+    /// The answer first.
+    statements: Vec<Statement>,
+    /// Only a verdict gets large figures.
+    headline: Option<Headline>,
+    cautions: Vec<Text>,
+    notes: Vec<Text>,
+    steps: Vec<Step>,
+    trend: Option<TrendChart>,
+    rivals: Document,
+    repositories: Option<Repositories>,
+    reading: Vec<ReadingList>,
+    repeated_reasons: Vec<Text>,
+    folds: Folds,
+    has_commits: bool,
+    data: Json,
+    quotes: Json,
+    modules: Json,
+}
+
+impl Page {
+    pub fn of(report: &Report, pool: &dyn Pool) -> Result<Self> {
+        let mut answer = Answer::of(report, Amounts::FULL);
+        let links = Links::of(report);
+        let (data, quotes) = PageData::of(report, pool)?;
+        let details = answer.statements.iter_mut().map(|own| &mut own.detail);
+        for text in details.chain(&mut answer.cautions) {
+            links.add_to(text);
+        }
+        links.add_throughout(&mut answer.rivals);
+        Ok(Self {
+            title: format!("Rework in {}", scope::name(report)),
+            headline: Headline::of(report, &links),
+            trend: TrendChart::of(report, answer.trend, &links),
+            repositories: Repositories::of(report, &links),
+            reading: ReadingList::all(report, answer.pointers, &links),
+            repeated_reasons: pointers::repeated_reasons(report).collect(),
+            folds: Folds::of(report, &links),
+            scope: answer.scope,
+            basis: answer.commits,
+            statements: answer.statements,
+            cautions: answer.cautions,
+            notes: answer.notes,
+            steps: answer.steps,
+            rivals: answer.rivals,
+            has_commits: data.has_commits(),
+            data: Json::of(&data),
+            quotes: Json::of(&quotes),
+            modules: script::import_map(),
+        })
+    }
+}
+
+/// The days for which the commits of the answer were followed.
+fn answering_window(report: &Report) -> u32 {
+    let shorter = report.shorter_window.as_ref().map(|shorter| shorter.days);
+    shorter.or(report.window()).unwrap_or_default()
+}
