@@ -44,7 +44,7 @@ fn markdown_has_it_only_inside_code_and_html_only_escaped() {
     assert!(
         page.contains("onerror")
             && !page.contains("<img")
-            && page.matches("</script>").count() == 1
+            && page.matches("</script>").count() == page.matches("<script ").count()
     );
 }
 

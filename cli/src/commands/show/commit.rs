@@ -204,7 +204,7 @@ fn writer(shown: &Shown) -> String {
 }
 
 /// Lost lines above what replaced them.
-pub fn diff(excerpt: &Excerpt) -> Vec<Text> {
+fn diff(excerpt: &Excerpt) -> Vec<Text> {
     let lost = excerpt.lost.iter().map(|loss| &loss.quoted);
     let all = lost.clone().chain(&excerpt.replaced_by);
     let margin = margin(all);

@@ -13,7 +13,7 @@ use git_rework_core::pipeline::Sources;
 use git_rework_core::pipeline::labels::Labels;
 
 use self::commit::CommitView;
-pub use self::commit::{diff, diff_line, margin, title};
+pub use self::commit::{diff_line, margin, title};
 pub use self::story::corrections_table;
 use super::TextOrJson;
 use crate::args::Shared;
