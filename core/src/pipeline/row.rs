@@ -1,6 +1,7 @@
 //! Makes one commit's row from the evidence about its lines.
 
 use std::cmp::Reverse;
+use std::collections::HashMap;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -20,7 +21,7 @@ use crate::model::{
 };
 
 /// How many of a commit's lost hunks a page may quote.
-const POINTERS: usize = 6;
+const POINTERS: usize = 12;
 
 /// What the rows of one run are made from.
 pub(super) struct RowMaker<'a> {
@@ -238,7 +239,8 @@ impl RowMaker<'_> {
         losses.into()
     }
 
-    /// The hunks that took most of the commit's lines, fixes and reverts first.
+    /// The hunks that took most of the commit's lines, fixes and reverts first. Every remover's
+    /// best comes before any remover's second best.
     fn pointers(&self, node: NodeIndex, lost: &[LostLine]) -> Box<[Pointer]> {
         if !self.point_to_lines {
             return Box::default();
@@ -251,7 +253,16 @@ impl RowMaker<'_> {
             lines,
         );
         pointers.sort_by_key(|pointer| Reverse((pointer.is_corrective(), pointer.lost.len())));
-        pointers.into_iter().take(POINTERS).collect()
+        let mut seen: HashMap<_, usize> = HashMap::new();
+        let mut turns = Vec::new();
+        for pointer in pointers {
+            let turn = seen.entry(pointer.by).or_default();
+            *turn += 1;
+            turns.push((*turn, pointer));
+        }
+        turns.sort_by_key(|&(turn, _)| turn);
+        let pointers = turns.into_iter().map(|(_, pointer)| pointer);
+        pointers.take(POINTERS).collect()
     }
 }
 
