@@ -8,6 +8,8 @@ import { drawQuote } from "page/quote";
 import { grouped, isAt, selectedLosses } from "page/select";
 import { capitalised, count, dollars, number, percent, short, spokenDate } from "page/words";
 
+const CORRECTIONS_SHOWN = 2;
+
 /**
  * @param {Commit} commit
  * @param {Selection} selection What it selects comes first.
@@ -21,7 +23,7 @@ export function drawCommit(commit, selection) {
     element("h2", { id: "opened-title" }, foreign(commit.subject)),
     facts(commit),
     element("p", { class: "lead" }, fate(commit)),
-    ...(commit.corrections ?? []).map((correction) => drawCorrection(commit, correction)),
+    commit.corrections && drawCorrections(commit, commit.corrections),
     commit.redoneBecause && element("p", { class: "notice" }, "Redone because: ", foreign(commit.redoneBecause)),
     ...quoted.map((remover) => drawRemover(commit, remover, own, selection)),
     unquoted.length > 0 && drawUnquoted(commit, unquoted, quoted.length > 0),
@@ -37,12 +39,15 @@ export function drawCommit(commit, selection) {
  */
 function byInterest(commit, selection) {
   const selected = new Set(selectedLosses(commit, selection));
+  const correctors = new Set(commit.corrections?.map(({ by }) => by));
   const ranked = (commit.removers ?? []).map((remover) => ({
     remover,
-    rank: 2 * Number(remover.losses.some((loss) => selected.has(loss))) + Number(commit.corrections?.some(({ by }) => by === remover.by) ?? false),
+    isSelected: Number(remover.losses.some((loss) => selected.has(loss))),
+    isCorrector: Number(correctors.has(remover.by)),
     lines: linesOf(remover.losses),
   }));
-  return ranked.sort((a, b) => b.rank - a.rank || b.lines - a.lines).map(({ remover }) => remover);
+  ranked.sort((a, b) => b.isSelected - a.isSelected || b.isCorrector - a.isCorrector || b.lines - a.lines);
+  return ranked.map(({ remover }) => remover);
 }
 
 /** @param {Commit} commit */
@@ -72,13 +77,25 @@ function when({ age, isLate }) {
 }
 
 /**
+ * Of many, all but the first are folded, so that the lines stay in sight.
+ * @param {Commit} commit
+ * @param {Correction[]} corrections
+ */
+function drawCorrections(commit, corrections) {
+  const drawn = corrections.map((correction) => drawCorrection(commit, correction));
+  const later = drawn.length > CORRECTIONS_SHOWN + 1 ? drawn.splice(CORRECTIONS_SHOWN) : [];
+  const fold = later.length > 0 && element("details", {}, element("summary", {}, `${number(later.length)} more, later`), ...later);
+  return element("div", { class: "notice" }, ...drawn, fold);
+}
+
+/**
  * @param {Commit} commit
  * @param {Correction} correction
  */
 function drawCorrection(commit, correction) {
   return element(
     "p",
-    { class: "notice" },
+    {},
     element("b", {}, capitalised(correction.verb)),
     ` ${when(correction)} by `,
     otherCommit(commit.repository, correction.by),

@@ -61,11 +61,13 @@ function followLink(event) {
   } else if (commit) {
     openCommit(commit);
   } else {
+    // From far down a list, what changed would be out of sight. A keyboard must keep its place.
+    const leadsAway = event.detail > 0 && link.closest("#facets, #chosen, #totals");
     const isInside = explorer.contains(link);
     go(hash);
-    // From far down a list, the top of what changed would be out of sight.
+    const results = byId("results");
     if (!isInside) reveal(explorer);
-    else if (byId("results").getBoundingClientRect().top < 0 && !byId("titles").contains(document.activeElement)) explorer.scrollIntoView();
+    else if (leadsAway && results.getBoundingClientRect().top < 0) results.scrollIntoView();
   }
 }
 

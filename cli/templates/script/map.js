@@ -14,7 +14,7 @@ import { count, number, percent, short } from "page/words";
 const STEPS = [0.02, 0.05, 0.1, 0.2, 0.4];
 /** This and the next are in pixels. */
 const TITLE_HEIGHT = 22;
-const LEAST = { side: 3, labelWidth: 44, labelHeight: 20, figureHeight: 38, groupWidth: 110, groupHeight: 70 };
+const LEAST = { side: 3, labelWidth: 44, labelHeight: 20, figureHeight: 38, wrappedHeight: 54, groupWidth: 110, groupHeight: 70 };
 
 /** @typedef {HierarchyRectangularNode<Place>} Area */
 
@@ -93,7 +93,7 @@ function drawArea(area, size, selection) {
       // The list of folders reaches the others by keyboard.
       tabindex: !(area.depth === 1 && hasLabel) && "-1",
     },
-    hasLabel && element("b", {}, foreign(name)),
+    hasLabel && element("b", { class: !area.children && fits(area, 0, LEAST.wrappedHeight) && "wrapped" }, breakable(name)),
     fits(area, LEAST.labelWidth, LEAST.figureHeight) && element("span", {}, share),
   );
   // In percent, so that it scales to paper.
@@ -103,6 +103,14 @@ function drawArea(area, size, selection) {
   drawn.style.height = `${(100 * (area.y1 - area.y0)) / size.height}%`;
   drawn.onmouseenter = drawn.onfocus = () => describe(area.data);
   return drawn;
+}
+
+/**
+ * A name that may wrap where its words part.
+ * @param {string} name
+ */
+function breakable(name) {
+  return element("bdi", {}, ...name.split(/(?<=[./_])|(?<=[a-z])(?=[A-Z])/).flatMap((word) => [word, element("wbr", {})]));
 }
 
 /** @param {Place} place */

@@ -7,7 +7,7 @@ import { commitId, writer } from "page/names";
 import { pathFound, termsOf } from "page/search";
 import { number, percent, spokenDate } from "page/words";
 
-const FIRST_ROWS = 25;
+const FIRST_ROWS = 15;
 const MORE_ROWS = 50;
 const USUAL_SORT = "lost";
 

@@ -43,7 +43,7 @@ function totals(selection, parts) {
   const { commits, added, lost } = tally(parts);
   const isYoung = (selection.stage || USUAL_STAGE) === "young";
   const qualifiers = [
-    selection.path && "here",
+    selection.path && (/[/*]$/.test(selection.path) ? "in this folder" : "in this file"),
     selection.cause && nameOf("cause", selection.cause),
     selection.by && "to that commit",
     isYoung ? "so far" : `within ${count(data.window, "day")}`,

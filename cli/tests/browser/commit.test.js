@@ -39,7 +39,7 @@ test("old stands beside new with the changed word marked, and every cut is marke
   assert.deepEqual(await texts(page, "#opened .cut"), ["… and 16 more lost lines in this place"]);
   const quoted = (await texts(page, "#opened del")).length;
   const onlyNamed = (await texts(page, "#opened .remover li")).length;
-  assert.equal(quoted + 16 + onlyNamed, 48);
+  assert.deepEqual([quoted + 16, onlyNamed], [51, 2]);
   assert.equal(await page.$(".remover:not(:has(.quote, li))"), null);
 });
 

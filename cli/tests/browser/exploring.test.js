@@ -67,7 +67,7 @@ test("the keyboard keeps its place", async (t) => {
 
   await page.focus("#more");
   await page.keyboard.press("Enter");
-  const firstNew = "#rows tr:nth-child(26) .subject";
+  const firstNew = "#rows tr:nth-child(16) .subject";
   assert.ok((await hasFocus(firstNew)) && (await isInView(page, firstNew)));
 
   await page.keyboard.press("Enter");

@@ -33,14 +33,14 @@ test("a young repository says why it has no verdict and what to do, with no larg
   assert.match(await text(page, "h1"), /^Too early/);
   assert.match(await text(page, ".answer .steps code"), /^git rework /);
   assert.equal(await page.$(".meter"), null);
-  assert.match(await text(page, "#totals"), /^3 commits lost 200 of 220 lines .* within 7 days/);
+  assert.match(await text(page, "#totals"), /^7 commits lost 200 of 260 lines .* within 3 days/);
   await click(page, "#hints a");
-  assert.match(await text(page, "#totals"), /^7 commits lost 0 of 70 lines .* so far/);
+  assert.match(await text(page, "#totals"), /^3 commits lost 0 of 30 lines .* so far/);
 });
 
 test("a digest lists its own commits, with the others a click away", async (t) => {
   const page = await open(t, "digest");
-  await becomes(page, "#totals", "7 commits");
+  await becomes(page, "#totals", totals(({ day }) => day >= 53 && day < 60));
   await click(page, "#hints a");
-  assert.match(await text(page, "#totals"), /^6[01] commits/);
+  await becomes(page, "#totals", totals(({ day }) => day < 60));
 });

@@ -59,8 +59,9 @@ test("Back from another page finds the same rows", async (t) => {
   const rows = await texts(page, "#rows tr");
   assert.equal(rows.length, 40);
 
-  await page.goto(addressOf("shop").replace("shop.html", ""));
-  await Promise.all([back(page).catch(() => {}), page.waitForSelector("#rows tr")]);
+  await page.goto(addressOf("elsewhere"));
+  await page.evaluate(() => void setTimeout(() => history.back()));
+  await page.waitForSelector("#rows tr");
   assert.deepEqual(await texts(page, "#rows tr"), rows);
   assert.equal(await page.$eval("#search", (box) => box.value), "billing");
 });

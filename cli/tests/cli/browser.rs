@@ -15,7 +15,7 @@ fn the_page_works_in_chromium() {
     let folder = tempfile::tempdir().unwrap();
     let pages = folder.path();
     let mut shop = shop(pages);
-    write_page(&mut shop, "--as-of 2025-04-01 --digest 7", pages, "digest");
+    write_page(&mut shop, "--as-of 2025-04-01T00:00:00Z --digest 7", pages, "digest");
     write_page(&mut edited(), "", pages, "edited");
     write_page(&mut hostile(), "", pages, "hostile");
     write_page(&mut young(), "", pages, "young");
@@ -45,15 +45,16 @@ fn shop(pages: &Path) -> Repo {
     repo.git(&["remote", "add", "origin", "https://example.com/shop/pay.git"]);
     let log = repo.git(&["log", "--format=%at %H"]);
     fs::write(pages.join("shop.log"), log).unwrap();
+    fs::write(pages.join("elsewhere.html"), "<!doctype html>Elsewhere").unwrap();
     write_page(&mut repo, "", pages, "shop");
     repo
 }
 
-/// A fix changes one word, a rewrite takes 40 lines at once, and seven commits take one each.
+/// A fix changes one word, a rewrite takes 40 lines at once, and twelve commits take one each.
 fn edited() -> Repo {
     let mut repo = Repo::default();
     let call = "let total = add_up(prices, Rounding::Down, currency);";
-    let mut small = lines("small", 14);
+    let mut small = lines("small", 24);
     repo.commit(0, &format!("Add totals{AGENT}"))
         .file("src/total.rs", &[call])
         .file("src/large.rs", &lines("large", 40))
@@ -63,7 +64,7 @@ fn edited() -> Repo {
         .file("src/total.rs", &[call.replace("Down", "Nearest")])
         .done();
     repo.commit(3, "Drop the table").delete("src/large.rs").done();
-    for day in 4..11 {
+    for day in 4..16 {
         small.remove(day - 4);
         repo.commit(day as f64, &format!("Trim {day}"))
             .file("src/small.rs", &small)
@@ -100,7 +101,7 @@ fn drive(browser: &str, files: &[&str], pages: &Path) {
         .iter()
         .map(|name| project_file(&format!("cli/tests/browser/{name}.test.js")));
     Command::new("node")
-        .args(["--test", "--test-concurrency=1"])
+        .args(["--test", "--test-concurrency=1", "--test-reporter=spec"])
         .args(files)
         .env("REWORK_BROWSER", browser)
         .env("REWORK_PAGES", pages)

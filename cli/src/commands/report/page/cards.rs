@@ -9,9 +9,8 @@ use git_rework_core::figures::report::Report;
 use git_rework_core::model::Cohort;
 use git_rework_core::model::words::{count, in_hundred, percent, spoken_month};
 
-use super::answering_window;
+use super::{AMOUNTS, answering_window};
 use super::links::{Choice, Links, cohort_id};
-use crate::commands::report::answer::Amounts;
 use crate::commands::report::changes;
 use crate::commands::report::tables::cohort_name;
 use crate::render::terminal::inert;
@@ -117,6 +116,10 @@ pub struct Series {
 }
 
 impl TrendChart {
+    pub fn has_marks(&self) -> bool {
+        self.months.iter().any(|month| month.instructions.is_some())
+    }
+
     /// `told` is what the other formats say of the trend. Its table becomes the chart.
     pub fn of(report: &Report, mut told: Document, links: &Links<'_>) -> Option<Self> {
         if told.0.is_empty() {
@@ -124,7 +127,7 @@ impl TrendChart {
         }
         links.add_throughout(&mut told);
         let trend = &report.answering().trend;
-        let months = &trend.months[trend.months.len().saturating_sub(Amounts::FULL.months)..];
+        let months = &trend.months[trend.months.len().saturating_sub(AMOUNTS.months)..];
         let losses = months.iter().flat_map(|month| [month.agent, month.human]);
         let scale = Scale::of_percent(losses.map(|own| own.loss), links);
 
@@ -195,7 +198,7 @@ impl Repositories {
         let all = &report.answering().repositories;
         let mut shown = Vec::from_iter(all);
         shown.sort_by_key(|entry| Reverse((entry.stands_out, entry.estimate.fewer_commits())));
-        shown.truncate(Amounts::FULL.repositories);
+        shown.truncate(AMOUNTS.repositories);
         let rates = shown.iter().flat_map(|entry| judged_rates(&entry.estimate));
         let scale = Scale::of_percent(rates, links);
         let lines = shown.iter().map(|entry| RepositoryLine::of(entry, &scale));

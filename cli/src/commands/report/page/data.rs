@@ -102,7 +102,7 @@ impl PageData {
             name: tables::cause_name(id),
         });
         Self {
-            window: answering_window(report),
+            window: listed_window(report),
             is_digest: report.digest_days.is_some(),
             knows_corrections: true,
             commits: Vec::new(),
@@ -151,6 +151,14 @@ fn own_verdict(entry: &NamedEstimate, days: u32) -> String {
         }
     }
     sentences.join(" ")
+}
+
+/// That of the answer. A digest is about its own commits, which have had their whole window.
+fn listed_window(report: &Report) -> u32 {
+    match report.digest_days.and(report.window()) {
+        Some(days) => days,
+        None => answering_window(report),
+    }
 }
 
 /// When the oldest commit that finds room landed.

@@ -30,6 +30,13 @@ use super::verdict::Statement;
 use super::{pointers, scope};
 use crate::render::{Document, Text};
 
+/// The other pairs and findings are folded away.
+const AMOUNTS: Amounts = Amounts {
+    pairs: 2,
+    findings: 2,
+    ..Amounts::FULL
+};
+
 #[derive(Template)]
 #[template(path = "report.html")]
 pub struct Page {
@@ -58,7 +65,7 @@ pub struct Page {
 
 impl Page {
     pub fn of(report: &Report, pool: &dyn Pool) -> Result<Self> {
-        let mut answer = Answer::of(report, Amounts::FULL);
+        let mut answer = Answer::of(report, AMOUNTS);
         let links = Links::of(report);
         let (data, quotes) = PageData::of(report, pool)?;
         let details = answer.statements.iter_mut().map(|own| &mut own.detail);

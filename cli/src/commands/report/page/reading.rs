@@ -16,8 +16,7 @@ pub struct ReadingList {
 pub struct Entry {
     pub subject: Text,
     pub link: String,
-    pub id: Text,
-    pub fate: Text,
+    pub facts: Text,
 }
 
 impl ReadingList {
@@ -28,16 +27,21 @@ impl ReadingList {
             all.push(Self {
                 title: list.kind.title(),
                 entries: entries
-                    .map(|entry| Entry {
-                        link: link_of(report, &entry, links),
-                        subject: entry.subject,
-                        id: entry.id,
-                        fate: entry.fate,
-                    })
+                    .map(|entry| Entry::of(report, entry, links))
                     .collect(),
             });
         }
         all
+    }
+}
+
+impl Entry {
+    fn of(report: &Report, entry: PointerEntry<'_>, links: &Links<'_>) -> Self {
+        Self {
+            link: link_of(report, &entry, links),
+            subject: entry.subject,
+            facts: entry.id + " " + entry.fate,
+        }
     }
 }
 
