@@ -50,6 +50,14 @@ function byInterest(commit, selection) {
   return ranked.map(({ remover }) => remover);
 }
 
+/**
+ * What a selection must say to hold the commit.
+ * @param {Commit} commit
+ */
+function stageOf({ stage }) {
+  return stage === data.usualStage ? "" : stage;
+}
+
 /** @param {Commit} commit */
 function facts(commit) {
   return element(
@@ -125,7 +133,7 @@ function drawRemover(commit, remover, all, selection) {
   const own = all.filter(({ by }) => by === remover.by);
   own.sort((a, b) => Number(isAt(selection.path, b.path)) - Number(isAt(selection.path, a.path)));
   const elsewhere = own.reduce((left, quote) => left - quote.old.length - quote.moreLost, linesOf(remover.losses));
-  const itsOthers = hashOf({ by: data.others[remover.by][0], stage: commit.stage === "young" || data.isDigest ? commit.stage : "" });
+  const itsOthers = hashOf({ by: data.others[remover.by][0], stage: stageOf(commit) });
   return element(
     "section",
     { class: "remover" },
@@ -162,7 +170,7 @@ function drawFiles(commit) {
   const repository = hasManyRepositories ? data.repositories[commit.repository].name : "";
   const body = element("tbody", {});
   for (const { path, added, lost } of files.sort((a, b) => b.lost - a.lost || b.added - a.added)) {
-    const link = element("a", { href: hashOf({ repository, path }) }, foreign(path));
+    const link = element("a", { href: hashOf({ repository, path, stage: stageOf(commit) }) }, foreign(path));
     body.append(element("tr", {}, element("td", { class: "prose" }, link), figure("td", number(added)), figure("td", number(lost))));
   }
   const titles = element("thead", {}, element("tr", {}, element("th", {}, "File"), figure("th", "Lines"), figure("th", "Lost")));

@@ -6,7 +6,7 @@ import { data, hasManyRepositories, linesOf } from "page/data";
 import { byId, element, fill, foreign } from "page/dom";
 import { nameOf } from "page/names";
 import { isAllRepositories, placesIn } from "page/places";
-import { FATES, USUAL_STAGE, VALUES, grouped, select, selectedLosses, tally } from "page/select";
+import { FATES, VALUES, grouped, select, selectedLosses, tally } from "page/select";
 import { FEW_COMMITS, count, number, percent } from "page/words";
 
 /** The lines of a list that show before it is unfolded. */
@@ -69,7 +69,7 @@ function choicesOf(facet, selection, parts) {
  * @returns {Partial<Selection>}
  */
 export function choosing(facet, value) {
-  if (facet === "stage" && value === USUAL_STAGE) return { stage: "" };
+  if (facet === "stage" && value === data.usualStage) return { stage: "" };
   // A path means nothing in another repository.
   return facet === "repository" ? { repository: value, path: "", spot: "" } : { [facet]: value };
 }

@@ -11,14 +11,6 @@ export const FATES = new Map([
   ["instructions", { name: "changed agents' instructions", holds: (commit) => Boolean(commit.changesInstructions) }],
 ]);
 
-/** The stage that the page's answer is about. */
-export const USUAL_STAGE = usualStage();
-
-function usualStage() {
-  if (data.isDigest) return "due";
-  return data.commits.some((commit) => commit.stage === "measured") ? "measured" : "young";
-}
-
 /**
  * For each facet that takes whole commits, the values under which a commit is found.
  * @satisfies {Partial<Record<Facet, (commit: Commit) => string[]>>}
@@ -88,7 +80,7 @@ function partOf(commit, selection) {
  */
 export function select(selection) {
   /** @type {Record<string, string>} */
-  const wanted = { ...selection, stage: selection.stage || USUAL_STAGE };
+  const wanted = { ...selection, stage: selection.stage || data.usualStage };
   let commits = data.commits;
   for (const [facet, valuesOf] of Object.entries(VALUES)) {
     if (wanted[facet]) commits = commits.filter((commit) => valuesOf(commit).includes(wanted[facet]));

@@ -6,7 +6,7 @@ import { byId, element, fill, foreign } from "page/dom";
 import { choosing } from "page/facets";
 import { nameOf } from "page/names";
 import { termsOf } from "page/search";
-import { USUAL_STAGE, select, tally } from "page/select";
+import { select, tally } from "page/select";
 import { count, dollars, number, percent } from "page/words";
 
 /**
@@ -41,7 +41,7 @@ function chips(selection) {
  */
 function totals(selection, parts) {
   const { commits, added, lost } = tally(parts);
-  const isYoung = (selection.stage || USUAL_STAGE) === "young";
+  const isYoung = (selection.stage || data.usualStage) === "young";
   const qualifiers = [
     selection.path && (/[/*]$/.test(selection.path) ? "in this folder" : "in this file"),
     selection.cause && nameOf("cause", selection.cause),
@@ -77,7 +77,7 @@ function leftOut() {
  * @param {Selection} selection
  */
 function otherStage(selection) {
-  const shown = selection.stage || USUAL_STAGE;
+  const shown = selection.stage || data.usualStage;
   const stage = shown === "measured" ? "young" : "measured";
   const found = select({ ...selection, stage }).length;
   const text = stage === "young" ? `${number(found)} more, too young to count` : `All ${number(found)} ${nameOf("stage", stage)}`;

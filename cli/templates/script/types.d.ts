@@ -3,7 +3,8 @@
 export interface PageData {
   /** The days for which measured commits were followed. */
   window: number;
-  isDigest: boolean;
+  /** The commits that the page is about, and lists at first. */
+  usualStage: Stage;
   /** Rows saved by the first release do not know fixes. */
   knowsCorrections: boolean;
   /** Newest first. */

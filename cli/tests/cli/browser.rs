@@ -15,7 +15,12 @@ fn the_page_works_in_chromium() {
     let folder = tempfile::tempdir().unwrap();
     let pages = folder.path();
     let mut shop = shop(pages);
-    write_page(&mut shop, "--as-of 2025-04-01T00:00:00Z --digest 7", pages, "digest");
+    write_page(
+        &mut shop,
+        "--as-of 2025-04-01T00:00:00Z --digest 7",
+        pages,
+        "digest",
+    );
     write_page(&mut edited(), "", pages, "edited");
     write_page(&mut hostile(), "", pages, "hostile");
     write_page(&mut young(), "", pages, "young");
@@ -42,7 +47,12 @@ fn back_and_the_filters_work_in_firefox() {
 /// The history whose figures `shop.js` works out, with its page and its log.
 fn shop(pages: &Path) -> Repo {
     let mut repo = even_team();
-    repo.git(&["remote", "add", "origin", "https://example.com/shop/pay.git"]);
+    repo.git(&[
+        "remote",
+        "add",
+        "origin",
+        "https://example.com/shop/pay.git",
+    ]);
     let log = repo.git(&["log", "--format=%at %H"]);
     fs::write(pages.join("shop.log"), log).unwrap();
     fs::write(pages.join("elsewhere.html"), "<!doctype html>Elsewhere").unwrap();
@@ -63,7 +73,9 @@ fn edited() -> Repo {
     repo.commit(2, "Fix the rounding")
         .file("src/total.rs", &[call.replace("Down", "Nearest")])
         .done();
-    repo.commit(3, "Drop the table").delete("src/large.rs").done();
+    repo.commit(3, "Drop the table")
+        .delete("src/large.rs")
+        .done();
     for day in 4..16 {
         small.remove(day - 4);
         repo.commit(day as f64, &format!("Trim {day}"))

@@ -81,6 +81,17 @@ fn respelt(date: &str, format: &str) -> String {
     parsed.map_or_else(|_| date.to_owned(), |day| day.strftime(format).to_string())
 }
 
+/// `$1,234.50`.
+pub fn dollars(amount: impl Into<Option<f64>>) -> String {
+    let Some(amount) = amount.into() else {
+        return UNKNOWN.to_owned();
+    };
+    match (amount * 100.0).round() as u64 {
+        0 if amount > 0.0 => "<$0.01".to_owned(),
+        cents => format!("${}.{:02}", number(cents / 100), cents % 100),
+    }
+}
+
 /// A whole number of lines as `+1,234`, `-5` or `0`.
 pub fn signed(lines: f64) -> String {
     let sign = if lines < 0.0 { "-" } else { "+" };

@@ -1,8 +1,8 @@
 //! Makes one commit's row from the evidence about its lines.
 
 use std::cmp::Reverse;
-use std::collections::HashMap;
 use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use bstr::ByteSlice;

@@ -1,7 +1,7 @@
 //! What conversations wrote, what of it lasted and what it cost, on one screen.
 
 use git_rework_core::model::Row;
-use git_rework_core::model::words::{UNKNOWN, count, number, percent, spoken_date};
+use git_rework_core::model::words::{count, dollars, number, percent, spoken_date};
 use git_rework_transcripts::{Group, LineCounts, Summary, Totals, TranscriptRecord, prices_date};
 
 use crate::render::{Document, Style, Table, Text, cells};
@@ -246,14 +246,4 @@ fn cost(totals: &Totals) -> String {
     let is_partial = totals.unpriced > 0 && totals.cost_usd.is_some();
     let prefix = if is_partial { "over " } else { "" };
     format!("{prefix}{}", dollars(totals.cost_usd))
-}
-
-fn dollars(amount: Option<f64>) -> String {
-    let Some(amount) = amount else {
-        return UNKNOWN.to_owned();
-    };
-    match (amount * 100.0).round() as u64 {
-        0 if amount > 0.0 => "<$0.01".to_owned(),
-        cents => format!("${}.{:02}", number(cents / 100), cents % 100),
-    }
 }

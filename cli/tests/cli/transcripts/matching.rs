@@ -200,6 +200,14 @@ fn one_screen_says_what_lasted_and_what_it_cost() {
         &rework(&mut repo, "transcripts --format csv").text(),
         ",2000,200,0,0,0.015,40,40,40,40,0,",
     );
+    says(
+        &rework(
+            &mut repo,
+            "--transcripts --config ../prices.toml --format html",
+        )
+        .text(),
+        "The cost of 2 commits is known: $8.00",
+    );
 }
 
 #[test]

@@ -2,15 +2,13 @@
 
 use std::cmp::Reverse;
 
-use git_rework_core::figures::compare::{
-    Estimate, MonthLoss, NamedEstimate, TrendMonth, Verdict,
-};
+use git_rework_core::figures::compare::{Estimate, MonthLoss, NamedEstimate, TrendMonth, Verdict};
 use git_rework_core::figures::report::Report;
 use git_rework_core::model::Cohort;
 use git_rework_core::model::words::{count, in_hundred, percent, spoken_month};
 
-use super::{AMOUNTS, answering_window};
 use super::links::{Choice, Links, cohort_id};
+use super::{AMOUNTS, answering_window};
 use crate::commands::report::changes;
 use crate::commands::report::tables::cohort_name;
 use crate::render::terminal::inert;

@@ -8,6 +8,7 @@ use git_rework_core::model::words::age;
 use git_rework_core::model::{Cause, Correction, Loss, Name, ObjectId, Row, hours};
 use serde::Serialize;
 
+use super::cost;
 use super::links::cohort_id;
 use crate::render::terminal::inert;
 
@@ -38,7 +39,8 @@ impl Shared {
 
     pub fn other(&mut self, id: ObjectId, subject: &str) -> usize {
         *self.other_positions.entry(id).or_insert_with(|| {
-            self.others.push(Other(id, clipped(subject, SUBJECT_CHARACTERS)));
+            self.others
+                .push(Other(id, clipped(subject, SUBJECT_CHARACTERS)));
             self.others.len() - 1
         })
     }
@@ -94,7 +96,7 @@ pub struct ListedCommit {
     cohort: &'static str,
     pub stage: Stage,
     pub landed: i64,
-    added: u32,
+    pub added: u32,
     pub lost: u32,
     /// The position of a path, and the lines written there.
     files: Vec<(usize, u32)>,
@@ -105,7 +107,9 @@ pub struct ListedCommit {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     agents: Vec<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    models: Vec<String>,
+    pub models: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cost: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub hot_spot: Option<String>,
     #[serde(skip_serializing_if = "Not::not")]
@@ -148,7 +152,9 @@ pub struct Lister<'a> {
 
 impl Lister<'_> {
     pub fn list(&mut self, row: &Row, stage: Stage) -> ListedCommit {
-        let losses = row.losses.partition_point(|loss| loss.seconds <= row.window());
+        let losses = row
+            .losses
+            .partition_point(|loss| loss.seconds <= row.window());
         let losses = &row.losses[..losses];
         let (added, lost) = counts(row, self.days).unwrap_or_else(|| {
             let lines = losses.iter().map(|loss| loss.lines);
@@ -183,6 +189,7 @@ impl Lister<'_> {
             corrections: corrections.map(|own| self.correction(own)).collect(),
             agents: row.agents.iter().map(|agent| inert(agent)).collect(),
             models: row.models.iter().map(|model| inert(model)).collect(),
+            cost: cost::of_commit(row),
             hot_spot: None,
             changes_instructions: !row.instruction_files.is_empty(),
             redone_because: row.redone_because.as_deref().map(inert),

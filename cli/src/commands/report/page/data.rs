@@ -12,7 +12,7 @@ use strum::VariantArray;
 
 use super::answering_window;
 use super::commit::{ListedCommit, Lister, Shared, Stage};
-use super::falls::{ListedCurve, Falls};
+use super::falls::{Falls, ListedCurve};
 use super::links::cohort_id;
 use super::quotes::{Quotes, Wishes};
 use crate::commands::report::{changes, pointers, tables, verdict};
@@ -25,9 +25,10 @@ const MOST_COMMITS: usize = 30_000;
 #[serde(rename_all = "camelCase")]
 pub struct PageData {
     window: u32,
-    is_digest: bool,
+    /// The commits that the page is about, and lists at first.
+    pub usual_stage: Stage,
     knows_corrections: bool,
-    commits: Vec<ListedCommit>,
+    pub commits: Vec<ListedCommit>,
     left_out: usize,
     #[serde(flatten)]
     shared: Shared,
@@ -103,7 +104,7 @@ impl PageData {
         });
         Self {
             window: listed_window(report),
-            is_digest: report.digest_days.is_some(),
+            usual_stage: usual_stage(report),
             knows_corrections: true,
             commits: Vec::new(),
             left_out: 0,
@@ -117,10 +118,6 @@ impl PageData {
             causes: causes.collect(),
             curves: Vec::new(),
         }
-    }
-
-    pub fn has_commits(&self) -> bool {
-        !self.commits.is_empty()
     }
 }
 
@@ -151,6 +148,16 @@ fn own_verdict(entry: &NamedEstimate, days: u32) -> String {
         }
     }
     sentences.join(" ")
+}
+
+fn usual_stage(report: &Report) -> Stage {
+    if report.digest_days.is_some() {
+        Stage::Due
+    } else if report.overall.commits > 0 || report.shorter_window.is_some() {
+        Stage::Measured
+    } else {
+        Stage::Young
+    }
 }
 
 /// That of the answer. A digest is about its own commits, which have had their whole window.

@@ -99,7 +99,13 @@ impl Falls {
             let cohort = curve.cohort;
             let days = curve.points.iter().map(|point| ListedDay {
                 share: point.survival,
-                fall: self.fall(Step { cohort, day: point.day }, shared),
+                fall: self.fall(
+                    Step {
+                        cohort,
+                        day: point.day,
+                    },
+                    shared,
+                ),
             });
             listed.push(ListedCurve {
                 cohort: cohort_id(cohort),

@@ -30,7 +30,8 @@ impl Folds {
         let mut folds = Self {
             counts: counts(report),
             controls: controls(report),
-            curves: has_curves.then(|| SurvivalChart::for_page(&report.survival, tables::cohort_name)),
+            curves: has_curves
+                .then(|| SurvivalChart::for_page(&report.survival, tables::cohort_name)),
             survival: Document::default(),
             trust: Document::default(),
             method: method(report),

@@ -5,6 +5,7 @@
 
 mod cards;
 mod commit;
+mod cost;
 mod data;
 mod falls;
 mod folds;
@@ -53,6 +54,7 @@ pub struct Page {
     steps: Vec<Step>,
     trend: Option<TrendChart>,
     rivals: Document,
+    cost: Document,
     repositories: Option<Repositories>,
     reading: Vec<ReadingList>,
     repeated_reasons: Vec<Text>,
@@ -73,6 +75,8 @@ impl Page {
             links.add_to(text);
         }
         links.add_throughout(&mut answer.rivals);
+        let mut cost = cost::by_model(&data.commits, data.usual_stage);
+        links.add_throughout(&mut cost);
         Ok(Self {
             title: format!("Rework in {}", scope::name(report)),
             headline: Headline::of(report, &links),
@@ -88,7 +92,8 @@ impl Page {
             notes: answer.notes,
             steps: answer.steps,
             rivals: answer.rivals,
-            has_commits: data.has_commits(),
+            cost,
+            has_commits: !data.commits.is_empty(),
             data: Json::of(&data),
             quotes: Json::of(&quotes),
             modules: script::import_map(),

@@ -101,7 +101,11 @@ impl Wishes {
                     quotes.is_complete = false;
                     return quotes;
                 }
-                quotes.commits.entry(turn.wish.commit).or_default().push(quote);
+                quotes
+                    .commits
+                    .entry(turn.wish.commit)
+                    .or_default()
+                    .push(quote);
             }
         }
         quotes
@@ -129,7 +133,10 @@ impl Wishes {
 fn read(batch: &[Turn<'_>], origins: &[Origin], shared: &Shared) -> Vec<Option<Quote>> {
     let mut by_repository: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
     for (position, turn) in batch.iter().enumerate() {
-        by_repository.entry(turn.wish.repository).or_default().push(position);
+        by_repository
+            .entry(turn.wish.repository)
+            .or_default()
+            .push(position);
     }
     let mut quotes = Vec::from_iter(batch.iter().map(|_| None));
     // One repository is open at a time, since there may be thousands.
@@ -141,7 +148,11 @@ fn read(batch: &[Turn<'_>], origins: &[Origin], shared: &Shared) -> Vec<Option<Q
             .par_iter()
             .map(|&position| {
                 let turn = &batch[position];
-                let lines = if turn.round == 0 { LINES_IF_FAVOURED } else { LINES };
+                let lines = if turn.round == 0 {
+                    LINES_IF_FAVOURED
+                } else {
+                    LINES
+                };
                 repo.read(|reader| turn.pointer.quote(reader, lines))
             })
             .collect();
@@ -177,6 +188,9 @@ fn indent(quoted: &Quoted) -> usize {
 impl Line {
     /// Without the `margin` that all lines of its hunk share.
     fn of(quoted: &Quoted, margin: usize) -> Self {
-        Self(quoted.line, clipped(&quoted.text[margin..], LINE_CHARACTERS))
+        Self(
+            quoted.line,
+            clipped(&quoted.text[margin..], LINE_CHARACTERS),
+        )
     }
 }
