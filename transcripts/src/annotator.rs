@@ -4,6 +4,7 @@ use std::collections::btree_map::{BTreeMap, Entry};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use git_rework_core::engine::attribution::checkpoints;
 use git_rework_core::model::words::count;
 use git_rework_core::model::{Error, Finding, FindingKind, Name, Preset, Result};
 use git_rework_core::pipeline::{Annotated, Annotations, Annotator};
@@ -118,9 +119,36 @@ impl OwnTranscripts {
         let mut archive = Archive::open(&self.journal_folder)?;
         let (checkpoints, unreadable) = archive.read_checkpoints(subject)?;
         findings.extend(skipped(&subject.project.name, &self.omissions, unreadable));
+        if checkpoints.is_empty() && unreadable == 0 {
+            findings.extend(unfetched_checkpoints(subject));
+        }
         let conversations = conversation::join(&self.recordings, &checkpoints);
         Ok(local::transcripts(subject, conversations, &archive.key()))
     }
+}
+
+fn unfetched_checkpoints(subject: &Annotated<'_>) -> Option<Finding> {
+    let naming = subject
+        .attributions
+        .iter()
+        .filter(|one| checkpoints::is_named_by(one))
+        .count();
+    (naming > 0).then(|| {
+        let message = format!(
+            "found no transcript for the Entire checkpoints of {}",
+            count(naming, "commit")
+        );
+        let remedy = format!(
+            "If the remote has them, run `{}` in your clone.",
+            checkpoints::FETCH_COMMAND
+        );
+        Finding::new(
+            &subject.project.name,
+            FindingKind::CheckpointsNotFetched,
+            message,
+            remedy,
+        )
+    })
 }
 
 /// A finding can be forwarded, so it names no file of the user's.

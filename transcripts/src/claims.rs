@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::transcript::Transcript;
 
 /// A commit is an agent's when transcripts wrote one in so many of its counted lines.
-const SUBSTANTIAL_ONE_IN: usize = 3;
+const SUBSTANTIAL_ONE_IN: usize = 4;
 
 /// Who is said to have written a line.
 #[derive(Clone, Copy)]

@@ -37,6 +37,7 @@ pub enum FindingKind {
     UnreadPulls,
     EditorCredits,
     SkippedTranscripts,
+    CheckpointsNotFetched,
     UnknownMarkers,
     FewMarkers,
     UnusedLabels,
@@ -88,6 +89,7 @@ impl FindingKind {
             Self::UnusedLabels
             | Self::NotesNotFetched
             | Self::SkippedTranscripts
+            | Self::CheckpointsNotFetched
             | Self::Duplicate
             | Self::NotSelected
             | Self::ReleaseBranch

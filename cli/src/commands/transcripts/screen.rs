@@ -10,9 +10,9 @@ use crate::render::{Document, Style, Table, Text, cells};
 const MODELS_LISTED: usize = 6;
 const CONVERSATIONS_LISTED: usize = 4;
 const COMMITS_LISTED: usize = 3;
-const NOTHING_FOUND: &str = "No conversation of Claude Code, Codex, Gemini CLI, OpenCode or \
-    Copilot CLI ran in this repository or wrote its lines inside the lookback, and no checkpoint \
-    has one.";
+const NOTHING_FOUND: &str = "Found no conversation that ran in this repository or wrote its lines \
+    inside the lookback. Looked in the folders of Claude Code, Codex, Gemini CLI, OpenCode and \
+    Copilot CLI, in the journal, and in the checkpoints that this clone has.";
 
 pub(super) fn document(summary: &Summary, rows: &[Row], lists_all: bool) -> Document {
     let mut document = Document::default();
@@ -192,12 +192,12 @@ fn how_to_reopen(record: &TranscriptRecord) -> Option<Text> {
 fn conversations_table(records: &[TranscriptRecord]) -> Table {
     let titles = [
         "conversation",
-        "?agent",
         "started",
-        ">?written",
+        ">written",
         ">landed",
         ">?still there",
         ">cost",
+        "?agent",
         "~commits",
     ];
     Table::new(&titles, records.iter().map(conversation_line))
@@ -206,12 +206,12 @@ fn conversations_table(records: &[TranscriptRecord]) -> Table {
 fn conversation_line(record: &TranscriptRecord) -> Vec<Text> {
     cells![
         Style::Foreign.of(&record.id),
-        Style::Foreign.of(&record.agent),
         record.started_at.date(),
         number(record.written),
         number(record.landed),
         number(record.still_there),
         dollars(record.cost_usd),
+        Style::Foreign.of(&record.agent),
         commits(record),
     ]
 }

@@ -294,6 +294,20 @@ fn entire_checkpoints_are_read_from_the_repository() {
         rework(&mut repo, "transcripts --journal --format jsonl").text(),
         ""
     );
+
+    repo.clone_as("clone", &["--single-branch"]);
+    let (listing, told) = rework(&mut repo, "transcripts ../clone --format jsonl").exits(0);
+    assert_eq!(listing, "");
+    let command = told.split('`').nth(1).unwrap().replace('\'', "");
+    let mut arguments = vec!["-C", "../clone"];
+    arguments.extend(command.split_whitespace().skip(1));
+    repo.git(&arguments);
+    assert_eq!(
+        rework(&mut repo, "transcripts ../clone --format jsonl")
+            .rows()
+            .len(),
+        1
+    );
 }
 
 #[test]

@@ -307,11 +307,11 @@ fn the_line_level_control_leaves_out_what_no_transcript_wrote() {
     let mut conversation = Claude::new("one", "/gone");
     for number in 0..6 {
         let [mixed, unmarked] = ["mixed", "unmarked"].map(|name| format!("{name}{number}.py"));
-        let code = lines(&mixed, 20);
+        let code = lines(&mixed, 14);
         conversation = conversation.write(0.0, &mixed, &code[..10]);
         repo.commit(1, "Add").file(&mixed, &code).done();
         repo.commit(1, "Add")
-            .file(&unmarked, &lines(&unmarked, 20))
+            .file(&unmarked, &lines(&unmarked, 10))
             .done();
         repo.commit(1, "Cut").file(&mixed, &code[..9]).done();
     }

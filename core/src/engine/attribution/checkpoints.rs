@@ -5,21 +5,24 @@
 use bstr::ByteSlice;
 use serde::Deserialize;
 
-use super::found::Contributor;
+use super::found::{Attribution, Contributor};
 use super::message::{self, BodyLine, CHECKPOINT_KEY};
 use crate::model::agents::agent_named;
 use crate::model::{ObjectId, Time, models};
 use crate::repo::git::{Reader, Repository};
 
 /// The refs whose tree has each checkpoint at `XX/YYYYYYYYYY`, by its id.
-pub const BRANCHES: [&str; 3] = [
+const BRANCHES: [&str; 3] = [
     "refs/heads/entire/checkpoints/v1",
     "refs/remotes/origin/entire/checkpoints/v1",
     "refs/entire/checkpoints/v2/main",
 ];
 /// A checkpoint may also have a ref of its own, under this and the end of its id.
-pub const OWN_REFS: &str = "refs/entire/checkpoints";
+const OWN_REFS: &str = "refs/entire/checkpoints";
 const SHARD_LENGTH: usize = 2;
+/// Brings a clone the checkpoints that its remote has, in either form.
+pub const FETCH_COMMAND: &str = "git fetch origin \
+    '+refs/heads/entire/*:refs/remotes/origin/entire/*' '+refs/entire/*:refs/entire/*'";
 
 /// The checkpoints of a repository.
 pub struct Checkpoints<'a> {
@@ -83,6 +86,14 @@ impl<'a> Checkpoints<'a> {
         let end = &id[id.len() - SHARD_LENGTH..];
         on_a_branch.or_else(|| tree_of(self.repo, &format!("{OWN_REFS}/{end}/{id}")))
     }
+}
+
+/// Whether a commit is marked by the trailer that names a checkpoint.
+pub fn is_named_by(attribution: &Attribution) -> bool {
+    attribution
+        .markers
+        .iter()
+        .any(|marker| marker.kind == CHECKPOINT_KEY)
 }
 
 fn tree_of(repo: &Repository, reference: &str) -> Option<ObjectId> {
