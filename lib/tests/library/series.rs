@@ -56,6 +56,23 @@ fn a_series_is_judged_by_its_net_effect() {
 }
 
 #[test]
+fn a_maintainers_touch_up_lands_with_the_request_that_it_was_rebased_with() {
+    let mut repo = Repo::default();
+    repo.idle(0);
+    let first = applied(&mut repo, 0, "Add a queue")
+        .file("queue.py", &lines("queue", 40))
+        .done();
+    applied(&mut repo, 0, "Trim")
+        .by(BOB)
+        .file("queue.py", &lines("queue", 37))
+        .done();
+    repo.idle(60);
+    Rows::of(&mut repo)
+        .counts(&first, 37, 0)
+        .has(&first, json!({"landing": "series", "lost_before_landing": 3}));
+}
+
+#[test]
 fn separate_changes_are_no_series() {
     let followers: [fn(&mut Repo) -> Commit<'_>; 5] = [
         |repo| applied(repo, 0, "Trim (#2)"),

@@ -66,7 +66,14 @@ fn is_replay(run: &[&Commit]) -> bool {
     run.len() >= SURELY_REPLAYED || spread >= REPLAYED_SPREAD_DAYS * DAY
 }
 
-/// Cuts a run at each merge, each change of author and each further pull request.
+/// Whether both have one author, or a maintainer rebased someone's commit together with their own.
+fn are_one_work(earlier: &Commit, later: &Commit) -> bool {
+    let is_touch_up = earlier.date == later.date
+        && (earlier.is_committed_by_its_author() || later.is_committed_by_its_author());
+    earlier.has_author_of(later) || is_touch_up
+}
+
+/// Cuts a run at each merge, each step to another's work and each further pull request.
 fn changes(run: &[&Commit]) -> Vec<Range<usize>> {
     let mut changes = Vec::new();
     let mut start = 0;
@@ -78,7 +85,7 @@ fn changes(run: &[&Commit]) -> Vec<Range<usize>> {
         let names_another = request
             .zip(landed_request(later))
             .is_some_and(|(ours, theirs)| ours != theirs);
-        if earlier.is_merge || later.is_merge || !earlier.has_author_of(later) || names_another {
+        if earlier.is_merge || later.is_merge || !are_one_work(earlier, later) || names_another {
             changes.push(start..position + 1);
             start = position + 1;
             request = None;

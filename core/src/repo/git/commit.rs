@@ -93,6 +93,11 @@ impl Commit {
             || is_same(&self.author_address, &other.author_address)
     }
 
+    pub fn is_committed_by_its_author(&self) -> bool {
+        is_same(&self.author_name, &self.committer_name)
+            || is_same(&self.author_address, &self.committer_address)
+    }
+
     /// Whether both have one committer, by name or by address.
     pub fn has_committer_of(&self, other: &Self) -> bool {
         is_same(&self.committer_name, &other.committer_name)

@@ -31,7 +31,7 @@ impl FileKind {
 /// Lockfiles, checksums, and other state that a tool keeps.
 static LOCKFILES: FileKind = FileKind {
     names: WordSet::new(
-        "npm-shrinkwrap.json pnpm-lock.yaml package.resolved .terraform.lock.hcl pylock.toml
+        "go.mod npm-shrinkwrap.json pnpm-lock.yaml package.resolved .terraform.lock.hcl pylock.toml
         conda-lock.yml juliamanifest.toml version.details.xml verification-metadata.xml
         sha256sums sha512sums md5sums checksums.txt .test_durations",
     ),
@@ -49,7 +49,7 @@ static BUILD_OUTPUT: FileKind = FileKind {
         ".pnp.cjs .pnp.js .pnp.loader.mjs .pnp.data.json gradlew gradlew.bat mvnw mvnw.cmd
         cargo.toml.orig aclocal.m4 ppport.h",
     ),
-    extensions: WordSet::new("pbxproj xcworkspacedata xcuserstate xcscheme nib"),
+    extensions: WordSet::new("pbxproj xcworkspacedata xcuserstate xcscheme nib sln slnx slnf"),
     name_ends: &[
         ".min.js",
         ".min.mjs",
@@ -287,7 +287,7 @@ mod tests {
 
     #[test]
     fn each_kind_is_known_by_its_path() {
-        let paths = "web/package-lock.json go.sum eng/Version.Details.xml Manifest.toml
+        let paths = "web/package-lock.json go.sum go.mod Shop.sln eng/Version.Details.xml Manifest.toml
             a.min.js web/dist/index.js Models.Generated.cs src/generated/api.ts
             Order.Total.verified.txt Shop.Tests/Snapshots/base.verified.ts OrderTest.approved.json
             testdata/help.golden tests/golden/help.md tests/baselines/reference/a.js
@@ -302,7 +302,7 @@ mod tests {
 
     #[test]
     fn look_alikes_that_people_write_count() {
-        let paths = "go.mod src/snapshots/store.rs tests/snapshots/test_restore.py
+        let paths = "package.json src/snapshots/store.rs tests/snapshots/test_restore.py
             docs/snapshots/overview.md src/recordings/player.ts config/baselines/prod.yaml
             src/user.verified.ts tests/order.approved.test.ts tests/menu.snapshot.ts
             tests/golden/README.md src/pods/list.go cmd/dist/build.go src/localize/index.ts
