@@ -171,7 +171,7 @@ impl<'a> Differ<'a> {
     fn change(&mut self, deltas: Result<Vec<Delta>, Unreadable>) -> Result<Change, String> {
         let requests = vec![Request {
             deltas,
-            forgive_edits: false,
+            edits: changes::Edits::Judged,
         }];
         let mut changes =
             changes::compute(self.repo, &mut self.skipped, requests, &Progress::default());

@@ -18,19 +18,31 @@ const THRESHOLDS: Thresholds = Thresholds {
     allows_additions: false,
 };
 
-/// With `forgive_edits`, a line's successor keeps its writer and no line is lost.
-pub(super) fn change(files: Vec<(Pair, FileDiff)>, forgive_edits: bool) -> Change {
+/// What is made of the lines that a change removes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Edits {
+    Judged,
+    /// A line's successor keeps its writer and no line is lost, as `.git-blame-ignore-revs` asks.
+    Forgiven,
+    /// All are taken as deleted. This is for a change that only repeats what other commits did.
+    Unjudged,
+}
+
+pub(super) fn change(files: Vec<(Pair, FileDiff)>, edits: Edits) -> Change {
     let diffs: Vec<_> = files.iter().map(|(_, diff)| diff).collect();
     let mut removed = Lines::of(diffs.iter().map(|diff| &diff.old.changed[..]));
     let mut added = Lines::of(diffs.iter().map(|diff| &diff.new.changed[..]));
     moves::find(&mut removed, &mut added);
     let places = places(&diffs, &removed, &added);
     let assembly = Assembly {
-        judgement: Judgement::of(&places, THRESHOLDS),
+        judgement: match edits {
+            Edits::Judged | Edits::Forgiven => Judgement::of(&places, THRESHOLDS),
+            Edits::Unjudged => Judgement::blank(&places, THRESHOLDS),
+        },
         places: &places,
         removed: &removed,
         added: &added,
-        forgive_edits,
+        forgive_edits: edits == Edits::Forgiven,
     };
     let changes: Vec<_> = (0..diffs.len())
         .map(|file| assembly.file_change(file, diffs[file]))

@@ -122,6 +122,15 @@ impl Change {
         }
     }
 
+    /// Keeps only what is needed to carry lines through it.
+    pub(super) fn without_written(mut self) -> Self {
+        for file in &mut self.files {
+            file.written = Vec::new();
+            file.touched = Vec::new();
+        }
+        self
+    }
+
     /// Whether it is unknown only because it is too large.
     pub fn is_past_limit(&self) -> bool {
         self.unknown

@@ -7,6 +7,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
+use super::assemble::Edits;
 use super::change::{Change, FileChange};
 use super::compute::{Request, compute};
 use super::plan::CommitPlan;
@@ -164,6 +165,17 @@ impl ChangeLoader<'_> {
             .contains(&self.history.nodes[node].commit.id)
     }
 
+    /// For a commit's net change, or else for that against a further parent.
+    fn edits(&self, node: NodeIndex, is_net: bool) -> Edits {
+        if self.is_ignored(node) {
+            Edits::Forgiven
+        } else if is_net && !self.history.nodes[node].commit.is_merge {
+            Edits::Judged
+        } else {
+            Edits::Unjudged
+        }
+    }
+
     fn key(&self, node: NodeIndex) -> Key {
         let history = self.history;
         let Node { commit, base, .. } = &history.nodes[node];
@@ -232,16 +244,15 @@ impl ChangeLoader<'_> {
         let mut requests = Vec::new();
         let mut counts = Vec::new();
         for plan in &mut plans {
-            let forgive_edits = self.is_ignored(plan.node);
             counts.push(plan.deltas.len());
-            requests.extend(plan.deltas.drain(..).map(|deltas| Request {
-                deltas,
-                forgive_edits,
-            }));
+            for (position, deltas) in plan.deltas.drain(..).enumerate() {
+                let edits = self.edits(plan.node, position == 0);
+                requests.push(Request { deltas, edits });
+            }
             // In the same batch, a file that only one commit of the series changes is diffed once.
             requests.extend(plan.series.take().map(|deltas| Request {
                 deltas,
-                forgive_edits: false,
+                edits: Edits::Unjudged,
             }));
         }
         let repo = &self.project.repo;
@@ -252,7 +263,7 @@ impl ChangeLoader<'_> {
             let net = computed.next().filter(|_| !is_cut);
             changes.push(CommitChange {
                 net: net.unwrap_or_else(|| Change::unknown("the shallow clone lacks its parent")),
-                others: computed.by_ref().take(count - 1).collect(),
+                others: computed.by_ref().take(count - 1).map(Change::without_written).collect(),
                 adopted: plan.adopted,
                 series: self
                     .history

@@ -4,10 +4,11 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use rayon::prelude::*;
 
+use super::assemble::{self, Edits};
+use super::by_path;
 use super::change::Change;
 use super::file::{self, DiffTask, FileDiff};
 use super::renames::{self, Pair};
-use super::{assemble, by_path};
 use crate::model::{Progress, limits};
 use crate::repo::git::{Delta, Reader, Repository, Unreadable};
 use crate::repo::paths::skip::{SkippedPaths, Standings};
@@ -16,8 +17,7 @@ use crate::repo::text;
 /// Two trees' differences, to be turned into a [`Change`].
 pub struct Request {
     pub deltas: Result<Vec<Delta>, Unreadable>,
-    /// Set for a commit listed in `.git-blame-ignore-revs`.
-    pub forgive_edits: bool,
+    pub edits: Edits,
 }
 
 /// A request on its way to being a change.
@@ -29,7 +29,7 @@ struct Draft {
     diffs: Vec<Option<FileDiff>>,
     /// How many lines its diffs so far add and remove.
     lines: AtomicUsize,
-    forgive_edits: bool,
+    edits: Edits,
     unreadable: Option<Unreadable>,
 }
 
@@ -113,7 +113,7 @@ impl Draft {
             diffs: vec![None; pairs.len()],
             pairs,
             lines: AtomicUsize::new(0),
-            forgive_edits: request.forgive_edits,
+            edits: request.edits,
             unreadable,
         }
     }
@@ -127,7 +127,7 @@ impl Draft {
         }
         let diffs = self.diffs.into_iter().flatten();
         let files = self.pairs.into_iter().zip(diffs).collect();
-        let mut change = assemble::change(files, self.forgive_edits);
+        let mut change = assemble::change(files, self.edits);
         // These lists are kept for the whole run.
         for file in &mut change.files {
             file.written.shrink_to_fit();

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::change::Content;
 use super::load::SideLoader;
@@ -97,21 +97,12 @@ impl FileDiff {
         let exact = differ.anchored(old, new);
         let touched = exact.iter().map(|hunk| hunk.old.clone());
         self.touched = touched.filter(|range| !range.is_empty()).collect();
-        self.set_hunks(differ, exact, old, new);
-        if let Some(span) = self.span_with_look_alikes() {
-            let loose = differ.anchored_ignoring_space(old, new, &span);
-            self.set_hunks(differ, loose, old, new);
-        }
+        self.hunks = differ.forgiving_space(old, new, &exact);
+        self.old.changed = self.changed_lines(differ, old, |hunk| &hunk.old);
+        self.new.changed = self.changed_lines(differ, new, |hunk| &hunk.new);
         self.rewrapped = rewrite::rewraps(old, new, &self.hunks);
         self.old.leave_out(&self.rewrapped, |rewrap| rewrap.from);
         self.new.leave_out(&self.rewrapped, |rewrap| rewrap.to);
-    }
-
-    fn set_hunks(&mut self, differ: &mut Differ, hunks: Vec<Hunk>, old: &Text, new: &Text) {
-        self.hunks = hunks;
-        self.excerpts.clear();
-        self.old.changed = self.changed_lines(differ, old, |hunk| &hunk.old);
-        self.new.changed = self.changed_lines(differ, new, |hunk| &hunk.new);
     }
 
     /// One side's lines inside the hunks. It adds their text to the excerpts.
@@ -123,6 +114,8 @@ impl FileDiff {
     ) -> Vec<Line> {
         let most = self.hunks.iter().map(|hunk| side(hunk).len()).sum();
         let mut lines: Vec<Line> = Vec::with_capacity(most);
+        let bytes = self.hunks.iter().map(|hunk| text.bytes_in(side(hunk)));
+        self.excerpts.reserve_exact(bytes.sum());
         for (index, hunk) in (0..).zip(&self.hunks) {
             for number in side(hunk).clone() {
                 let essence = differ.essence(text, number);
@@ -147,22 +140,6 @@ impl FileDiff {
             }
         }
         lines
-    }
-
-    /// The stretch that holds all hunks, if ignoring white space could align it better.
-    fn span_with_look_alikes(&self) -> Option<Hunk> {
-        let first = self.hunks.first()?;
-        let last = self.hunks.last()?;
-        let mut sides = [&self.old.changed, &self.new.changed];
-        sides.sort_by_key(|lines| lines.len());
-        let [fewer, more] = sides;
-        let hashes: FxHashSet<u64> = fewer.iter().map(|line| line.hash).collect();
-        let has_look_alikes =
-            !hashes.is_empty() && more.iter().any(|line| hashes.contains(&line.hash));
-        has_look_alikes.then_some(Hunk {
-            old: first.old.start..last.old.end,
-            new: first.new.start..last.new.end,
-        })
     }
 }
 

@@ -16,6 +16,7 @@ mod plan;
 pub(crate) mod renames;
 mod sketch;
 
+pub use self::assemble::Edits;
 pub use self::change::{
     Change, Content, FileChange, Fingerprint, Move, Removed, Side, Written, fingerprint,
 };

@@ -7,15 +7,15 @@
 use std::ops::Range;
 
 use gix_imara_diff::{Diff, IndentLevel, Token};
-use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::hunk::{hunks, placed_in};
+use super::text::count_equal;
 use crate::model::Hunk;
 
 /// Between two anchors, other lines are unique. They are followed this many levels down.
 const LEVELS: usize = 3;
-/// The block of the last anchor may go on for this many lines after the last difference.
-pub(super) const BLOCK_LINES: u32 = 64;
+/// A block may reach this many lines past the differences, and a hunk may slide as far.
+pub(super) const BLOCK_LINES: u32 = 32;
 
 /// Two sequences of tokens to be aligned.
 pub(super) struct Aligner<'a, F> {
@@ -25,7 +25,24 @@ pub(super) struct Aligner<'a, F> {
     pub indents: &'a [IndentLevel],
     /// Whether an old line says enough to be an anchor. A lone bracket is unique only by chance.
     pub is_telling: F,
-    pub diff: &'a mut Diff,
+    pub scratch: &'a mut Scratch,
+}
+
+/// Space that is kept from one alignment to the next.
+#[derive(Default)]
+pub(super) struct Scratch {
+    pub diff: Diff,
+    /// By token. Between uses, all counts are 0.
+    tallies: Vec<Tally>,
+}
+
+/// How often a line stands in each text.
+#[derive(Clone, Copy, Default)]
+struct Tally {
+    old: u32,
+    new: u32,
+    /// Where it last stands in the new text, or the token that it was renumbered to.
+    mark: u32,
 }
 
 /// Where a line stands in each text.
@@ -35,17 +52,23 @@ struct Anchor {
     new: u32,
 }
 
-/// How often a line stands in one text, and where it last does.
-#[derive(Clone, Copy, Default)]
-struct Occurrences {
-    count: u32,
-    last: u32,
-}
-
 impl<F: Fn(u32) -> bool> Aligner<'_, F> {
     pub fn hunks(mut self) -> Vec<Hunk> {
-        let shortest = hunks(self.diff, self.old, self.new, self.indents);
+        let tallies = &mut self.scratch.tallies;
+        tallies.resize(self.indents.len(), Tally::default());
+        let shortest = self.shortest_within(&self.around_differences());
         self.anchored(shortest, self.old.len() as u32, LEVELS)
+    }
+
+    fn around_differences(&self) -> Hunk {
+        let head = count_equal(self.old.iter(), self.new.iter());
+        let [old, new] = [self.old, self.new].map(|tokens| tokens[head..].iter().rev());
+        let tail = (count_equal(old, new) as u32).saturating_sub(BLOCK_LINES);
+        let head = (head as u32).saturating_sub(BLOCK_LINES);
+        Hunk {
+            old: head..self.old.len() as u32 - tail,
+            new: head..self.new.len() as u32 - tail,
+        }
     }
 
     /// Betters the `shortest` diff of a stretch whose old lines end at `old_end`.
@@ -53,7 +76,8 @@ impl<F: Fn(u32) -> bool> Aligner<'_, F> {
         let [first, .., last] = &shortest[..] else {
             return shortest;
         };
-        if levels == 0 || !self.displaces_a_line(&shortest) {
+        // Only an anchor that is both removed and added can have been missed.
+        if levels == 0 || self.anchors(&shortest).is_empty() {
             return shortest;
         }
         let tail = BLOCK_LINES.min(old_end - last.old.end);
@@ -61,12 +85,9 @@ impl<F: Fn(u32) -> bool> Aligner<'_, F> {
             old: first.old.start..last.old.end + tail,
             new: first.new.start..last.new.end + tail,
         };
-        let anchors = self.anchors(&span);
-        let kept = anchors
-            .iter()
-            .filter(|anchor| !is_dropped(&shortest, anchor.old));
+        let anchors = self.anchors(std::slice::from_ref(&span));
         let in_order = longest_in_order(&anchors);
-        if kept.count() >= in_order.len() {
+        if count_kept(&anchors, &shortest) >= in_order.len() {
             return shortest;
         }
         let end = Anchor {
@@ -87,45 +108,36 @@ impl<F: Fn(u32) -> bool> Aligner<'_, F> {
         found
     }
 
-    /// Whether some line is both removed and added. Most diffs have none, and need no more work.
-    fn displaces_a_line(&self, hunks: &[Hunk]) -> bool {
-        let removed = hunks.iter().flat_map(|hunk| part(self.old, &hunk.old));
-        let removed: FxHashSet<Token> = removed.copied().collect();
-        let mut added = hunks.iter().flat_map(|hunk| part(self.new, &hunk.new));
-        !removed.is_empty() && added.any(|token| removed.contains(token))
-    }
-
-    /// In the order of the old text.
-    fn anchors(&self, span: &Hunk) -> Vec<Anchor> {
-        let mut occurrences: FxHashMap<Token, [Occurrences; 2]> = FxHashMap::default();
-        occurrences.reserve(span.old.len());
-        let sides = [(self.old, &span.old), (self.new, &span.new)];
-        for (side, (tokens, lines)) in sides.into_iter().enumerate() {
-            for line in lines.clone() {
-                let seen = &mut occurrences.entry(tokens[line as usize]).or_default()[side];
-                seen.count += 1;
-                seen.last = line;
-            }
-        }
+    /// The lines that stand once on each side of `spans`, in the order of the old text.
+    fn anchors(&mut self, spans: &[Hunk]) -> Vec<Anchor> {
+        let tallies = &mut self.scratch.tallies;
+        let old = || spans.iter().flat_map(|span| span.old.clone());
+        let new = || spans.iter().flat_map(|span| span.new.clone());
+        let token = |tokens: &[Token], line: u32| tokens[line as usize].0 as usize;
+        old().for_each(|line| tallies[token(self.old, line)].old += 1);
+        new().for_each(|line| {
+            let tally = &mut tallies[token(self.new, line)];
+            tally.new += u32::from(tally.old > 0);
+            tally.mark = line;
+        });
         let mut anchors = Vec::new();
-        for line in span.old.clone() {
-            let [old, new] = occurrences[&self.old[line as usize]];
-            if old.count == 1 && new.count == 1 && (self.is_telling)(line) {
+        old().for_each(|line| {
+            let tally = std::mem::take(&mut tallies[token(self.old, line)]);
+            if tally.old == 1 && tally.new == 1 && (self.is_telling)(line) {
                 anchors.push(Anchor {
                     old: line,
-                    new: new.last,
+                    new: tally.mark,
                 });
             }
-        }
+        });
         anchors
     }
 
     /// The equal lines that follow an anchor belong to it, wherever else they would fit.
     fn skip_rest_of_block(&self, gap: &mut Hunk) {
-        let pairs = part(self.old, &gap.old)
-            .iter()
-            .zip(part(self.new, &gap.new));
-        let equal = pairs.take_while(|(old, new)| old == new).count() as u32;
+        let old = part(self.old, &gap.old);
+        let new = part(self.new, &gap.new);
+        let equal = count_equal(old.iter(), new.iter()) as u32;
         gap.old.start += equal;
         gap.new.start += equal;
     }
@@ -136,18 +148,27 @@ impl<F: Fn(u32) -> bool> Aligner<'_, F> {
         if old == new {
             return Vec::new();
         }
-        // A diff takes time in proportion to its largest token, so each gap is numbered afresh.
-        let mut numbers = FxHashMap::default();
-        let mut indents = Vec::new();
+        let Scratch { diff, tallies } = self.scratch;
+        // A diff takes time in proportion to its largest token, so a short one is numbered afresh.
+        if 16 * (old.len() + new.len()) > self.indents.len() {
+            return placed_in(hunks(diff, old, new, self.indents), gap);
+        }
+        let mut indents = Vec::with_capacity(old.len() + new.len());
         let mut tokens = Vec::with_capacity(old.len() + new.len());
-        for &token in old.iter().chain(new) {
-            tokens.push(*numbers.entry(token).or_insert_with(|| {
-                indents.push(self.indents[token.0 as usize]);
-                Token(indents.len() as u32 - 1)
-            }));
+        for &Token(token) in old.iter().chain(new) {
+            let tally = &mut tallies[token as usize];
+            if tally.old == 0 {
+                tally.old = 1;
+                tally.mark = indents.len() as u32;
+                indents.push(self.indents[token as usize]);
+            }
+            tokens.push(Token(tally.mark));
+        }
+        for &Token(token) in old.iter().chain(new) {
+            tallies[token as usize] = Tally::default();
         }
         let (old, new) = tokens.split_at(old.len());
-        placed_in(hunks(self.diff, old, new, &indents), gap)
+        placed_in(hunks(diff, old, new, &indents), gap)
     }
 }
 
@@ -155,11 +176,11 @@ fn part<'a>(tokens: &'a [Token], lines: &Range<u32>) -> &'a [Token] {
     &tokens[lines.start as usize..lines.end as usize]
 }
 
-fn is_dropped(hunks: &[Hunk], old_line: u32) -> bool {
-    let next = hunks.partition_point(|hunk| hunk.old.end <= old_line);
-    hunks
-        .get(next)
-        .is_some_and(|hunk| hunk.old.contains(&old_line))
+/// How many anchors lie outside all hunks.
+fn count_kept(anchors: &[Anchor], hunks: &[Hunk]) -> usize {
+    let before = |line| anchors.partition_point(|anchor| anchor.old < line);
+    let inside = |hunk: &Hunk| before(hunk.old.end) - before(hunk.old.start);
+    anchors.len() - hunks.iter().map(inside).sum::<usize>()
 }
 
 /// The most anchors that are in order in both texts, by patience sorting.
@@ -168,7 +189,11 @@ fn longest_in_order(anchors: &[Anchor]) -> Vec<Anchor> {
     let mut ends: Vec<usize> = Vec::new();
     let mut previous = Vec::with_capacity(anchors.len());
     for (position, anchor) in anchors.iter().enumerate() {
-        let length = ends.partition_point(|&end| anchors[end].new < anchor.new);
+        let is_before = |&end: &usize| anchors[end].new < anchor.new;
+        let length = match ends.last() {
+            Some(last) if is_before(last) => ends.len(),
+            _ => ends.partition_point(is_before),
+        };
         previous.push(ends[..length].last().copied());
         match ends.get_mut(length) {
             Some(end) => *end = position,

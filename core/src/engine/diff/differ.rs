@@ -3,10 +3,10 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use gix_imara_diff::{Diff, Token};
+use gix_imara_diff::Token;
 use rustc_hash::FxHashMap;
 
-use super::anchors::{Aligner, BLOCK_LINES};
+use super::anchors::{Aligner, BLOCK_LINES, Scratch};
 use super::essence::Essence;
 use super::hunk::{hunks, placed_in};
 use super::interner::Interner;
@@ -28,7 +28,7 @@ pub struct Differ {
     /// By the hash of an essence.
     loose_tokens: FxHashMap<u64, Token>,
     scratch: Vec<u8>,
-    diff: Diff,
+    aligning: Scratch,
 }
 
 impl Differ {
@@ -55,7 +55,7 @@ impl Differ {
         let span = before_common_tail(old, new);
         let old = &old.tokens[..span.old.len()];
         let new = &new.tokens[..span.new.len()];
-        hunks(&mut self.diff, old, new, self.interner.indents())
+        hunks(&mut self.aligning.diff, old, new, self.interner.indents())
     }
 
     /// The hunks that `git diff -U0 -w` prints.
@@ -63,25 +63,62 @@ impl Differ {
         let span = before_common_tail(old, new);
         let old = self.loosen(old, span.old);
         let new = self.loosen(new, span.new);
-        hunks(&mut self.diff, &old, &new, self.interner.indents())
+        hunks(&mut self.aligning.diff, &old, &new, self.interner.indents())
     }
 
     /// Like [`Self::exact`], but aligned on the lines that are unique.
     pub fn anchored(&mut self, old: &Text, new: &Text) -> Vec<Hunk> {
-        let span = with_block_after(before_common_tail(old, new), old);
         let aligner = Aligner {
-            old: &old.tokens[..span.old.len()],
-            new: &new.tokens[..span.new.len()],
+            old: &old.tokens,
+            new: &new.tokens,
             indents: self.interner.indents(),
             is_telling: |line| has_word(old.line(line)),
-            diff: &mut self.diff,
+            scratch: &mut self.aligning,
         };
         aligner.hunks()
     }
 
-    /// The same for one stretch of each text, with white space ignored.
-    pub fn anchored_ignoring_space(&mut self, old: &Text, new: &Text, span: &Hunk) -> Vec<Hunk> {
-        let span = &with_block_after(span.clone(), old);
+    /// What is left of [`Self::anchored`]'s hunks once white space is ignored.
+    pub fn forgiving_space(&mut self, old: &Text, new: &Text, exact: &[Hunk]) -> Vec<Hunk> {
+        let mut hunks = Vec::with_capacity(exact.len());
+        for near in exact.chunk_by(|before, after| after.old.start - before.old.end <= BLOCK_LINES) {
+            if !self.respaces_a_line(old, new, near) {
+                hunks.extend_from_slice(near);
+                continue;
+            }
+            let (first, last) = (&near[0], &near[near.len() - 1]);
+            let tail = BLOCK_LINES.min(old.len() - last.old.end);
+            let span = Hunk {
+                old: first.old.start..last.old.end + tail,
+                new: first.new.start..last.new.end + tail,
+            };
+            hunks.extend(self.anchored_ignoring_space(old, new, &span));
+        }
+        hunks
+    }
+
+    /// Whether `hunks` remove a line, and add it again with other white space.
+    fn respaces_a_line(&mut self, old: &Text, new: &Text, hunks: &[Hunk]) -> bool {
+        if hunks.iter().all(|hunk| hunk.new.is_empty()) {
+            return false;
+        }
+        // By essence: the removed line's token, or `None` if it was spaced in several ways.
+        let mut removed: FxHashMap<u64, Option<Token>> = FxHashMap::default();
+        removed.reserve(hunks.iter().map(|hunk| hunk.old.len()).sum());
+        for number in hunks.iter().flat_map(|hunk| hunk.old.clone()) {
+            let token = Some(old.tokens[number as usize]);
+            let known = removed.entry(self.essence(old, number).hash).or_insert(token);
+            known.take_if(|known| Some(*known) != token);
+        }
+        let mut added = hunks.iter().flat_map(|hunk| hunk.new.clone());
+        !removed.is_empty()
+            && added.any(|number| {
+                let known = removed.get(&self.essence(new, number).hash);
+                known.is_some_and(|&known| known != Some(new.tokens[number as usize]))
+            })
+    }
+
+    fn anchored_ignoring_space(&mut self, old: &Text, new: &Text, span: &Hunk) -> Vec<Hunk> {
         let before = self.loosen(old, span.old.clone());
         let after = self.loosen(new, span.new.clone());
         let aligner = Aligner {
@@ -89,7 +126,7 @@ impl Differ {
             new: &after,
             indents: self.interner.indents(),
             is_telling: |line| has_word(old.line(span.old.start + line)),
-            diff: &mut self.diff,
+            scratch: &mut self.aligning,
         };
         placed_in(aligner.hunks(), span)
     }
@@ -120,14 +157,6 @@ impl Differ {
 fn has_word(line: &[u8]) -> bool {
     line.iter()
         .any(|byte| byte.is_ascii_alphanumeric() || !byte.is_ascii())
-}
-
-/// Takes in some of the equal lines that follow `span`.
-fn with_block_after(mut span: Hunk, old: &Text) -> Hunk {
-    let tail = BLOCK_LINES.min(old.len() - span.old.end);
-    span.old.end += tail;
-    span.new.end += tail;
-    span
 }
 
 /// The lines of each text that git looks at.

@@ -70,6 +70,10 @@ impl Text {
         &self.bytes[self.starts[number] as usize..self.starts[number + 1] as usize]
     }
 
+    pub(crate) fn bytes_in(&self, lines: &Range<u32>) -> usize {
+        (self.starts[lines.end as usize] - self.starts[lines.start as usize]) as usize
+    }
+
     pub(super) fn lines_starting_up_to(&self, offset: usize) -> usize {
         self.starts[..self.tokens.len()].partition_point(|&start| start as usize <= offset)
     }
@@ -173,6 +177,6 @@ pub(super) fn common_suffix(a: &[u8], b: &[u8]) -> usize {
 }
 
 /// How many items are equal before the first that differs.
-fn count_equal<T: PartialEq>(a: impl Iterator<Item = T>, b: impl Iterator<Item = T>) -> usize {
+pub(super) fn count_equal<T: PartialEq>(a: impl Iterator<Item = T>, b: impl Iterator<Item = T>) -> usize {
     a.zip(b).take_while(|(a, b)| a == b).count()
 }

@@ -71,15 +71,20 @@ struct Streams<'a> {
 }
 
 impl<'p, 'a> Judgement<'p, 'a> {
-    pub fn of(places: &'p Places<'a>, thresholds: Thresholds) -> Self {
-        let mut judgement = Self {
+    /// No line has a successor yet.
+    pub fn blank(places: &'p Places<'a>, thresholds: Thresholds) -> Self {
+        Self {
             places,
             thresholds,
             successors: vec![None; places.old.len()],
             refactorings: vec![None; places.old.len()],
             is_heir: vec![false; places.new.len()],
             renames: Renames::default(),
-        };
+        }
+    }
+
+    pub fn of(places: &'p Places<'a>, thresholds: Thresholds) -> Self {
+        let mut judgement = Self::blank(places, thresholds);
         let mut streams = Streams::default();
         let mut substitutions = Substitutions::default();
         for place in &places.list {
