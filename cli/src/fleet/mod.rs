@@ -15,7 +15,7 @@ use git_rework_core::model::options::{DEFAULT_WINDOW, default_lookback};
 use git_rework_core::model::words::{count, percent};
 use git_rework_core::model::{Error, Finding, FindingKind, Options, Progress, Result, share};
 use git_rework_core::pipeline::labels::Labels;
-use git_rework_core::pipeline::{Annotated, Dataset, Measured, Origin, Request, Sources};
+use git_rework_core::pipeline::{self, Annotated, Dataset, Measured, Origin, Request, Sources};
 use git_rework_core::repo::config::Config;
 use git_rework_core::repo::git::Repository;
 use git_rework_core::repo::project::Project;
@@ -58,7 +58,17 @@ impl<T> Default for Visited<T> {
 impl Fleet {
     /// Takes every repository through the pipeline.
     pub fn measure(&self, request: &Request) -> Result<Dataset> {
-        let visited = self.visit(Need::Files, |annotated| Measured::of(annotated, request))?;
+        let visited = if self.min_commits == 0 && self.agent_share.is_none() {
+            self.visit_projects(Need::Files, |project| {
+                let measured = pipeline::measure(project, &self.sources, request, &self.progress)?;
+                Ok(Visited {
+                    results: vec![measured],
+                    findings: Vec::new(),
+                })
+            })?
+        } else {
+            self.visit(Need::Files, |annotated| Measured::of(annotated, request))?
+        };
         let dataset = Dataset::of_repositories(visited.results, visited.findings)?;
         if let Some(labels) = &self.sources.labels {
             verify_labels(labels, &dataset.origins)?;
@@ -71,6 +81,22 @@ impl Fleet {
         &self,
         need: Need,
         work: impl Fn(&Annotated<'_>) -> Result<T> + Sync,
+    ) -> Result<Visited<T>> {
+        self.visit_projects(need, |project| {
+            let annotated = Annotated::of(project, &self.sources, &self.progress)?;
+            let mut visited = Visited::default();
+            match self.reason_to_pass_over(&annotated) {
+                Some(reason) => visited.findings.push(reason),
+                None => visited.results.push(work(&annotated)?),
+            }
+            Ok(visited)
+        })
+    }
+
+    fn visit_projects<T: Send>(
+        &self,
+        need: Need,
+        work: impl Fn(&Project) -> Result<Visited<T>> + Sync,
     ) -> Result<Visited<T>> {
         let places: Vec<_> = self
             .targets
@@ -85,7 +111,10 @@ impl Fleet {
         let outcomes = side_by_side::map(&places, |place| {
             let (_clone, project) = self.open(place, need, &options)?;
             // Inside the pool, so that `--jobs` bounds the serial parts too.
-            rayon::scope(|_| self.visit_project(&project, &work))
+            let mut visited = rayon::scope(|_| work(&project))?;
+            let overruled = self.overruled_config(&project);
+            visited.findings.splice(..0, overruled);
+            Ok(visited)
         });
         refuse_total_failure(&places, &outcomes)?;
 
@@ -100,21 +129,6 @@ impl Fleet {
             }
         }
         Ok(all)
-    }
-
-    fn visit_project<T>(
-        &self,
-        project: &Project,
-        work: impl Fn(&Annotated<'_>) -> Result<T>,
-    ) -> Result<Visited<T>> {
-        let annotated = Annotated::of(project, &self.sources, &self.progress)?;
-        let mut visited = Visited::default();
-        visited.findings.extend(self.overruled_config(project));
-        match self.reason_to_pass_over(&annotated) {
-            Some(reason) => visited.findings.push(reason),
-            None => visited.results.push(work(&annotated)?),
-        }
-        Ok(visited)
     }
 
     /// Repositories can be pooled only under one window and lookback, so their own configs cannot

@@ -2,7 +2,7 @@
 
 use tracing::info_span;
 
-use super::changes::commits::{CommitChange, HistoryChanges};
+use super::changes::commits::{ChangeLoader, CommitChange};
 use super::history::History;
 use super::ledger::Ledger;
 use super::reverts::Finder;
@@ -22,10 +22,11 @@ pub struct Replayed {
 
 impl Replayed {
     pub fn of(project: &Project, history: &History, progress: &Progress) -> Self {
-        let HistoryChanges {
-            changes,
-            unreadable_attributes,
-        } = info_span!("changes").in_scope(|| HistoryChanges::of(project, history, progress));
+        let mut loader = ChangeLoader::new(project, history, progress);
+        let mut changes = info_span!("changes").in_scope(|| loader.load_all());
+        let ledger = info_span!("ledger").in_scope(|| Ledger::replay(history, &changes));
+        info_span!("merges")
+            .in_scope(|| loader.judge_merges(ledger.removing_nodes(), &mut changes));
         let finder = Finder {
             repository: project.name.clone(),
             repo: &project.repo,
@@ -33,17 +34,15 @@ impl Replayed {
             changes: &changes,
             fix_words: &project.config.fix_words,
         };
-        // The ledger uses one core, so the others do what does not need it.
-        let (ledger, (leads, ())) = rayon::join(
-            || info_span!("ledger").in_scope(|| Ledger::replay(history, &changes)),
-            || rayon::join(|| finder.leads(), || project.cache.save()),
+        let (reverts, ()) = rayon::join(
+            || info_span!("reverts").in_scope(|| finder.find(finder.leads(), &ledger)),
+            || project.cache.save(),
         );
-        let reverts = info_span!("reverts").in_scope(|| finder.find(leads, &ledger));
         Self {
             changes,
             ledger,
             reverts,
-            unreadable_attributes,
+            unreadable_attributes: loader.unreadable_attributes(),
         }
     }
 }

@@ -115,7 +115,7 @@ impl Row {
 }
 
 /// A fix and one of its origins.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct FixLink {
     pub repository: Name,
     /// The fix.

@@ -14,6 +14,7 @@ mod dataset;
 mod instructions;
 pub mod labels;
 mod measure;
+mod memo;
 mod pool;
 mod renames;
 mod row;
@@ -27,6 +28,7 @@ pub use self::annotate::{
 };
 pub use self::dataset::Dataset;
 pub use self::measure::{Measured, Request};
+use self::memo::Memo;
 pub use self::pool::{Origin, Pool, by_repository};
 pub use self::sample::Sample;
 pub use self::select::Selection;
@@ -37,7 +39,24 @@ use crate::repo::project::Project;
 
 /// Takes one repository through all steps, with no annotations and no filter.
 pub fn run(project: &Project, progress: &Progress) -> Result<Dataset> {
-    let annotated = Annotated::of(project, &Sources::default(), progress)?;
-    let measured = Measured::of(&annotated, &Request::default())?;
+    let measured = measure(project, &Sources::default(), &Request::default(), progress)?;
     Dataset::of_repositories(vec![measured], Vec::new())
+}
+
+/// Takes one repository through all steps but the last, unless the cache has the result.
+pub fn measure(
+    project: &Project,
+    sources: &Sources,
+    request: &Request,
+    progress: &Progress,
+) -> Result<Measured> {
+    let memo = Memo::of(project, sources, request);
+    if let Some(measured) = memo.as_ref().and_then(Memo::recall) {
+        return Ok(measured);
+    }
+    let measured = Measured::of(&Annotated::of(project, sources, progress)?, request)?;
+    if let Some(memo) = memo {
+        memo.keep(&measured);
+    }
+    Ok(measured)
 }

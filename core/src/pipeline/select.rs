@@ -47,7 +47,7 @@ impl Selection {
         flags
     }
 
-    fn takes_all(&self) -> bool {
+    pub(super) fn takes_all(&self) -> bool {
         self.authors.is_empty() && !self.me && self.grep.is_none() && self.roles.is_empty()
     }
 }

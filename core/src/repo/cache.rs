@@ -1,4 +1,4 @@
-//! Results that depend on one commit or one blob alone, kept between runs.
+//! Results that are kept between runs, each under a hash of all that it depends on.
 //!
 //! Each repository has one file: its entries, followed by a checksum. It is read whole and replaced
 //! whole, so concurrent runs cannot mix their writes. Any trouble with it only makes a run slower.
@@ -12,8 +12,8 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, SystemTime};
 
 use rustc_hash::FxHashMap;
-use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::{Xxh3, xxh3_64_with_seed, xxh3_128};
 
 /// The folder, inside the cache folder, that holds these files.
@@ -33,7 +33,7 @@ const ABANDONED: Duration = Duration::from_secs(3600);
 const ENTRY_HEADER_BYTES: usize = 20;
 
 /// The hash by which an entry is found.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Key([u8; 16]);
 
 impl Key {
@@ -88,6 +88,10 @@ impl Cache {
         }
     }
 
+    pub fn is_on(&self) -> bool {
+        self.file.is_some()
+    }
+
     pub fn get<T: DeserializeOwned>(&self, key: Key) -> Option<T> {
         let entry = self.stored.get(&key)?;
         if !entry.is_used.swap(true, Relaxed) {
@@ -97,7 +101,7 @@ impl Cache {
     }
 
     pub fn put(&self, key: Key, value: &impl Serialize) {
-        if self.file.is_some()
+        if self.is_on()
             && let Ok(bytes) = postcard::to_stdvec(value)
             && self.charge(bytes.len())
         {

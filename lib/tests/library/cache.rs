@@ -111,3 +111,27 @@ fn a_cache_that_cannot_be_written_is_only_slower() {
     fs::write(&in_the_way, "").unwrap();
     Rows::at(&repo.path(), |options| options.cache_dir = Some(in_the_way)).counts(&written, 9, 0);
 }
+
+#[test]
+fn the_latest_rows_last_only_until_a_ref_or_the_config_changes() {
+    let mut repo = Repo::default();
+    let written = repo.commit(0, "Add").file("a.py", &lines("a", 9)).done();
+    repo.idle(40);
+    let cache = repo.home().join("cache");
+    let cached = |repo: &mut Repo| {
+        Rows::at(&repo.path(), |options| {
+            options.cache_dir = Some(cache.clone())
+        })
+    };
+    assert_eq!(cached(&mut repo), cached(&mut repo));
+
+    let schema = r#"{"schema_version": "authorship/3.0.0"}"#;
+    repo.commit(41, "Note")
+        .on("refs/notes/ai")
+        .file(&written, &["a.py", "  abcdef0 1-9", "---", schema])
+        .done();
+    cached(&mut repo).has(&written, json!({"role": "agent-assisted"}));
+
+    fs::write(repo.path().join(".git-rework.toml"), "exclude = 'a.py'").unwrap();
+    cached(&mut repo).has(&written, json!({"status": "no-lines"}));
+}

@@ -67,9 +67,10 @@ fn a_maintainers_touch_up_lands_with_the_request_that_it_was_rebased_with() {
         .file("queue.py", &lines("queue", 37))
         .done();
     repo.idle(60);
-    Rows::of(&mut repo)
-        .counts(&first, 37, 0)
-        .has(&first, json!({"landing": "series", "lost_before_landing": 3}));
+    Rows::of(&mut repo).counts(&first, 37, 0).has(
+        &first,
+        json!({"landing": "series", "lost_before_landing": 3}),
+    );
 }
 
 #[test]

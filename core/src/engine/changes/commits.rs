@@ -19,7 +19,7 @@ use crate::repo::paths::skip::{SkippedPaths, Standings};
 use crate::repo::project::Project;
 
 /// Commits are diffed in batches of about this many files, which bounds the text held in memory.
-const FILES_PER_BATCH: usize = 12_000;
+const FILES_PER_BATCH: usize = 8_000;
 const COMMITS_PER_ROUND: usize = 4096;
 /// Neighbouring commits go to one thread, which then has their trees at hand.
 const COMMITS_PER_TASK: usize = 32;
@@ -66,44 +66,60 @@ struct CachedChange<C> {
     digest: u64,
 }
 
-/// The changes of all commits of a history.
-pub struct HistoryChanges {
-    /// By node.
-    pub changes: Vec<CommitChange>,
-    /// How many `.gitattributes` files could not be read.
-    pub unreadable_attributes: usize,
-}
-
-impl HistoryChanges {
-    pub fn of(project: &Project, history: &History, progress: &Progress) -> Self {
-        let mut loader = ChangeLoader {
-            project,
-            history,
-            progress,
-            skipped: project.skipped_paths(),
-            pass: 0,
-        };
-        let nodes: Vec<_> = (0..history.nodes.len()).collect();
-        let mut changes = loader.load(&nodes);
-        loader.follow_lines(&mut changes);
-        Self {
-            changes,
-            unreadable_attributes: loader.skipped.unreadable_attributes(),
-        }
-    }
-}
-
 /// Takes changes from the cache, and computes those that it lacks.
-struct ChangeLoader<'a> {
+pub struct ChangeLoader<'a> {
     project: &'a Project,
     history: &'a History,
     progress: &'a Progress,
     skipped: SkippedPaths<'a>,
     /// How often further paths have been followed. Each pass has cache entries of its own.
     pass: u32,
+    judged_merges: FxHashSet<NodeIndex>,
 }
 
-impl ChangeLoader<'_> {
+impl<'a> ChangeLoader<'a> {
+    pub fn new(project: &'a Project, history: &'a History, progress: &'a Progress) -> Self {
+        Self {
+            project,
+            history,
+            progress,
+            skipped: project.skipped_paths(),
+            pass: 0,
+            judged_merges: FxHashSet::default(),
+        }
+    }
+
+    /// By node. What a merge removes is not judged, as that was mostly its branch's doing.
+    pub fn load_all(&mut self) -> Vec<CommitChange> {
+        let nodes: Vec<_> = (0..self.history.nodes.len()).collect();
+        let mut changes = self.load(&nodes);
+        self.follow_lines(&mut changes);
+        changes
+    }
+
+    /// Judges what the merges among `nodes` remove. Every line keeps its place in `changes`.
+    pub fn judge_merges(
+        &mut self,
+        nodes: impl Iterator<Item = NodeIndex>,
+        changes: &mut [CommitChange],
+    ) {
+        let merges = nodes.filter(|&node| self.history.nodes[node].commit.is_merge);
+        self.judged_merges.extend(merges);
+        let mut merges = Vec::from_iter(self.judged_merges.iter().copied());
+        merges.sort_unstable();
+        for (&node, judged) in merges.iter().zip(self.load(&merges)) {
+            // The first may have come from the cache, and its objects be gone by now.
+            if judged.net.lines_removed() == changes[node].net.lines_removed() {
+                changes[node].net = judged.net;
+            }
+        }
+    }
+
+    /// How many `.gitattributes` files could not be read.
+    pub fn unreadable_attributes(&self) -> usize {
+        self.skipped.unreadable_attributes()
+    }
+
     /// One change for each of `nodes`.
     fn load(&mut self, nodes: &[NodeIndex]) -> Vec<CommitChange> {
         let cached = nodes.par_iter().map(|&node| self.cached(node)).collect();
@@ -165,11 +181,15 @@ impl ChangeLoader<'_> {
             .contains(&self.history.nodes[node].commit.id)
     }
 
+    fn is_judged(&self, node: NodeIndex) -> bool {
+        !self.history.nodes[node].commit.is_merge || self.judged_merges.contains(&node)
+    }
+
     /// For a commit's net change, or else for that against a further parent.
     fn edits(&self, node: NodeIndex, is_net: bool) -> Edits {
         if self.is_ignored(node) {
             Edits::Forgiven
-        } else if is_net && !self.history.nodes[node].commit.is_merge {
+        } else if is_net && self.is_judged(node) {
             Edits::Judged
         } else {
             Edits::Unjudged
@@ -187,6 +207,7 @@ impl ChangeLoader<'_> {
             series.map(|first| history.nodes[first].commit.id),
             history.is_mainline(node),
             self.is_ignored(node),
+            self.is_judged(node),
             self.pass,
         ))
     }
@@ -263,7 +284,11 @@ impl ChangeLoader<'_> {
             let net = computed.next().filter(|_| !is_cut);
             changes.push(CommitChange {
                 net: net.unwrap_or_else(|| Change::unknown("the shallow clone lacks its parent")),
-                others: computed.by_ref().take(count - 1).map(Change::without_written).collect(),
+                others: computed
+                    .by_ref()
+                    .take(count - 1)
+                    .map(Change::without_written)
+                    .collect(),
                 adopted: plan.adopted,
                 series: self
                     .history

@@ -81,7 +81,8 @@ impl Differ {
     /// What is left of [`Self::anchored`]'s hunks once white space is ignored.
     pub fn forgiving_space(&mut self, old: &Text, new: &Text, exact: &[Hunk]) -> Vec<Hunk> {
         let mut hunks = Vec::with_capacity(exact.len());
-        for near in exact.chunk_by(|before, after| after.old.start - before.old.end <= BLOCK_LINES) {
+        for near in exact.chunk_by(|before, after| after.old.start - before.old.end <= BLOCK_LINES)
+        {
             if !self.respaces_a_line(old, new, near) {
                 hunks.extend_from_slice(near);
                 continue;
@@ -107,7 +108,9 @@ impl Differ {
         removed.reserve(hunks.iter().map(|hunk| hunk.old.len()).sum());
         for number in hunks.iter().flat_map(|hunk| hunk.old.clone()) {
             let token = Some(old.tokens[number as usize]);
-            let known = removed.entry(self.essence(old, number).hash).or_insert(token);
+            let known = removed
+                .entry(self.essence(old, number).hash)
+                .or_insert(token);
             known.take_if(|known| Some(*known) != token);
         }
         let mut added = hunks.iter().flat_map(|hunk| hunk.new.clone());

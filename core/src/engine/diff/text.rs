@@ -177,6 +177,9 @@ pub(super) fn common_suffix(a: &[u8], b: &[u8]) -> usize {
 }
 
 /// How many items are equal before the first that differs.
-pub(super) fn count_equal<T: PartialEq>(a: impl Iterator<Item = T>, b: impl Iterator<Item = T>) -> usize {
+pub(super) fn count_equal<T: PartialEq>(
+    a: impl Iterator<Item = T>,
+    b: impl Iterator<Item = T>,
+) -> usize {
     a.zip(b).take_while(|(a, b)| a == b).count()
 }

@@ -2,6 +2,7 @@
 
 use std::cmp::Ordering;
 
+use smallvec::SmallVec;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::tokens::{Token, chained, tokens};
@@ -11,7 +12,7 @@ const SHORTEST_HASH: usize = 7;
 
 /// A line's tokens, ready to be compared.
 pub(crate) struct Bag {
-    sorted: Vec<u32>,
+    sorted: SmallVec<[u32; 16]>,
     /// Equal for lines that differ only in digits and hashes.
     shape: u64,
     /// Equal for lines with the same tokens in the same order.
@@ -27,7 +28,7 @@ impl Bag {
 
     pub(super) fn of_tokens<'a>(tokens: impl Iterator<Item = Token<'a>>) -> Self {
         let mut bag = Self {
-            sorted: Vec::with_capacity(tokens.size_hint().1.unwrap_or(16)),
+            sorted: SmallVec::new(),
             shape: 0,
             sequence: 0,
             signature: 0,
@@ -67,14 +68,14 @@ impl Bag {
 
     /// The share of this line's tokens that `other` has too.
     pub(super) fn share_in(&self, other: &Self) -> f32 {
-        let mut ours = 0;
-        let mut theirs = 0;
+        let mut ours = &self.sorted[..];
+        let mut theirs = &other.sorted[..];
         let mut shared = 0;
-        while ours < self.sorted.len() && theirs < other.sorted.len() {
-            let order = self.sorted[ours].cmp(&other.sorted[theirs]);
+        while let (Some(one), Some(another)) = (ours.first(), theirs.first()) {
+            let order = one.cmp(another);
             shared += usize::from(order == Ordering::Equal);
-            ours += usize::from(order.is_le());
-            theirs += usize::from(order.is_ge());
+            ours = &ours[usize::from(order.is_le())..];
+            theirs = &theirs[usize::from(order.is_ge())..];
         }
         self.share(shared)
     }

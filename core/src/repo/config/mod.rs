@@ -40,6 +40,8 @@ pub struct Config {
     pub audit: AuditRules,
     /// By model.
     pub prices: BTreeMap<Name, Price>,
+    /// A hash of its text.
+    pub(crate) digest: u128,
 }
 
 impl Config {
@@ -88,6 +90,7 @@ impl Config {
             fix_words: FixWords::new(file.fix_words.map(|list| list.0), file.extra_fix_words.0),
             prices: prices::checked(&file.prices, &source)?,
             audit: AuditRules::new(&file.audit, &source)?,
+            digest: xxhash_rust::xxh3::xxh3_128(text.as_bytes()),
         })
     }
 }

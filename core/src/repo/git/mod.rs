@@ -10,6 +10,7 @@ mod objects;
 mod packs;
 mod repository;
 mod revisions;
+mod stamp;
 mod tree;
 mod uncommitted;
 mod unwritten;

@@ -5,7 +5,8 @@
 //! looks wrong, is left to gix.
 
 use std::cmp::Reverse;
-use std::fs;
+use std::fs::{self, File};
+use std::io::{Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -13,6 +14,7 @@ use gix::objs::Kind;
 use gix::odb::pack::Bundle;
 use gix::odb::pack::data::Entry;
 use gix::odb::pack::data::entry::Header;
+use gix::zlib::Status;
 use rustc_hash::FxHashMap;
 
 use crate::model::limits;
@@ -20,6 +22,10 @@ use crate::model::limits;
 const MOST_PACKS: usize = 32;
 /// Git itself writes no chain over 4,095, so a longer one is a cycle.
 const LONGEST_CHAIN: usize = 4096;
+/// A larger pack is read piece by piece. Mapped, each piece would bring its neighbours into memory.
+const LARGEST_MAPPED: usize = 128 << 20;
+/// Most entries are shorter than this.
+const FIRST_READ: usize = 1024;
 const BYTES_PER_GENERATION: usize = 10 << 20;
 
 /// An object's content, shared with the cache.
@@ -61,6 +67,8 @@ struct PackPlace {
 /// One thread's reader of packs.
 pub(super) struct Unpacker {
     packs: Arc<[Bundle]>,
+    /// By pack, unless it is mapped.
+    files: Vec<Option<File>>,
     inflate: gix::zlib::Inflate,
     /// What is used again moves to `young`, and `old` is dropped when that is full.
     young: FxHashMap<PackPlace, Object>,
@@ -70,7 +78,11 @@ pub(super) struct Unpacker {
 
 impl Unpacker {
     pub fn new(packs: Arc<[Bundle]>) -> Self {
+        let open = |Bundle { pack, .. }: &Bundle| {
+            (pack.data_len() > LARGEST_MAPPED).then(|| File::open(pack.path()).ok())?
+        };
         Self {
+            files: packs.iter().map(open).collect(),
             packs,
             inflate: gix::zlib::Inflate::default(),
             young: FxHashMap::default(),
@@ -87,46 +99,55 @@ impl Unpacker {
         })?;
         let bundle = &packs[place.pack];
         let mut deltas = Vec::new();
+        let mut pending_bytes = 0;
         let mut object = loop {
             if let Some(known) = self.recall(place) {
                 break known;
             }
-            if deltas.len() >= LONGEST_CHAIN {
+            if deltas.len() >= LONGEST_CHAIN || pending_bytes > limits::FILE_BYTES {
                 return None;
             }
-            let entry = bundle.pack.entry(place.offset).ok()?;
+            let (entry, content) = self.entry(bundle, place)?;
             let base = match entry.header {
                 Header::OfsDelta { base_distance } => place.offset.checked_sub(base_distance)?,
                 Header::RefDelta { base_id } => offset_of(bundle, &base_id)?,
                 whole => {
                     let kind = whole.as_kind()?;
-                    let bytes = Arc::new(self.inflate(bundle, &entry)?);
+                    let bytes = Arc::new(content);
                     let object = Object { kind, bytes };
                     self.remember(place, &object);
                     break object;
                 }
             };
-            deltas.push((place, entry));
+            pending_bytes += content.len();
+            deltas.push((place, content));
             place.offset = base;
         };
-        for (place, entry) in deltas.iter().rev() {
-            object.bytes = Arc::new(apply(&object.bytes, &self.inflate(bundle, entry)?)?);
+        for (place, delta) in deltas.iter().rev() {
+            object.bytes = Arc::new(apply(&object.bytes, delta)?);
             self.remember(*place, &object);
         }
         Some(object)
     }
 
-    fn inflate(&mut self, bundle: &Bundle, entry: &Entry) -> Option<Vec<u8>> {
-        let size = usize::try_from(entry.decompressed_size).ok()?;
-        if size > limits::FILE_BYTES {
-            return None;
-        }
-        let mut bytes = vec![0; size];
-        bundle
-            .pack
-            .decompress_entry(entry, &mut self.inflate, &mut bytes)
-            .ok()?;
-        Some(bytes)
+    /// An entry, and what it inflates to.
+    fn entry(&mut self, bundle: &Bundle, place: PackPlace) -> Option<(Entry, Vec<u8>)> {
+        let mut read = Vec::new();
+        let packed = match &self.files[place.pack] {
+            Some(file) => {
+                read_entry(file, place.offset, bundle.pack.object_hash(), &mut read)?;
+                &read
+            }
+            None => bundle
+                .pack
+                .entry_slice(place.offset..bundle.pack.data_len() as u64)?,
+        };
+        let entry = Entry::from_bytes(packed, place.offset, bundle.pack.object_hash()).ok()?;
+        let mut content = vec![0; inflated_size(&entry)?];
+        let stream = packed.get((entry.data_offset - place.offset) as usize..)?;
+        self.inflate.reset();
+        let (status, _, length) = self.inflate.once(stream, &mut content).ok()?;
+        (status == Status::StreamEnd && length == content.len()).then_some((entry, content))
     }
 
     fn recall(&mut self, place: PackPlace) -> Option<Object> {
@@ -146,6 +167,30 @@ impl Unpacker {
         self.young_bytes += object.bytes.len();
         self.young.insert(place, object.clone());
     }
+}
+
+/// Reads the entry at `offset`, and perhaps some of what follows it.
+fn read_entry(
+    mut file: &File,
+    offset: u64,
+    hash: gix::hash::Kind,
+    bytes: &mut Vec<u8>,
+) -> Option<()> {
+    file.seek(SeekFrom::Start(offset)).ok()?;
+    let mut read_up_to = |length: usize, bytes: &mut Vec<u8>| {
+        let lacking = length.saturating_sub(bytes.len());
+        bytes.reserve_exact(lacking);
+        file.by_ref().take(lacking as u64).read_to_end(bytes).ok()
+    };
+    read_up_to(FIRST_READ, bytes)?;
+    let size = inflated_size(&Entry::from_bytes(bytes, offset, hash).ok()?)?;
+    // What cannot be compressed grows a little.
+    read_up_to(size + size / 256 + 128, bytes).map(drop)
+}
+
+fn inflated_size(entry: &Entry) -> Option<usize> {
+    let size = usize::try_from(entry.decompressed_size).ok()?;
+    (size <= limits::FILE_BYTES).then_some(size)
 }
 
 fn offset_of(bundle: &Bundle, id: &gix::oid) -> Option<u64> {

@@ -287,7 +287,8 @@ mod tests {
 
     #[test]
     fn each_kind_is_known_by_its_path() {
-        let paths = "web/package-lock.json go.sum go.mod Shop.sln eng/Version.Details.xml Manifest.toml
+        let paths =
+            "web/package-lock.json go.sum go.mod Shop.sln eng/Version.Details.xml Manifest.toml
             a.min.js web/dist/index.js Models.Generated.cs src/generated/api.ts
             Order.Total.verified.txt Shop.Tests/Snapshots/base.verified.ts OrderTest.approved.json
             testdata/help.golden tests/golden/help.md tests/baselines/reference/a.js
