@@ -79,8 +79,7 @@ fn the_config_sets_paths_classes_and_the_window() {
     repo.commit(3, "Configure")
         .file(".git-rework.toml", &config)
         .done();
-    let file =
-        json!({"path": "qa/a.py", "class": "tests", "area": "checks", "added": 3, "lost": 0});
+    let file = json!({"path": "qa/a.py", "renamed_to": null, "class": "tests", "area": "checks", "added": 3, "lost": 0});
     Rows::of(&mut repo).has(&written, json!({"path_class": "tests", "files": [file]}));
     Rows::at(&repo.path(), |options| options.window = Some(5))
         .has(&written, json!({"status": "too-young"}));
