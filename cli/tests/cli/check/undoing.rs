@@ -24,6 +24,24 @@ fn a_stale_file_undoes_the_fix() {
 }
 
 #[test]
+fn a_stale_file_undoes_every_commit_since_whether_it_is_a_fix_or_not() {
+    let Fixed { mut repo, .. } = Fixed::new();
+    let mut code = mended();
+    let mut features = Vec::new();
+    for (day, feature) in [(51, "proxies"), (52, "cookies")] {
+        code.extend(lines(feature, 5));
+        let commit = repo.commit(day, &format!("Support {feature}"));
+        let commit = commit.file(&format!("src/{feature}.py"), &lines(&format!("all_{feature}"), 40));
+        features.insert(0, commit.file(CLIENT, &code).done());
+    }
+    repo.branch("topic", "main");
+    let stale = repo.commit(60, "Add paging").on("topic");
+    let paging = [lines("paging", 30), mended()].concat();
+    stale.file(CLIENT, &paging).done();
+    assert_eq!(unsaid(&check(&mut repo, "topic")), features);
+}
+
+#[test]
 fn a_fixs_test_is_missed_but_not_if_it_moved() {
     let Fixed { mut repo, fix } = Fixed::new();
     repo.commit(52, "Add paging")

@@ -6,6 +6,7 @@
 
 mod authorship;
 mod branch;
+mod leads;
 mod neighbours;
 mod proposal;
 mod quote;
@@ -31,6 +32,9 @@ use self::undoes::UndoSearch;
 pub use self::undoes::{Undo, UndoExtent, Undoer};
 use crate::engine::changes::{Change, Content, FileChange};
 use crate::engine::history::{NodeIndex, landed_request};
+use crate::engine::replay::Replayed;
+use crate::engine::reverts::suspects;
+use crate::inspect::story::FileIndex;
 use crate::model::finding::{self, FindingKind};
 use crate::model::time::DAY;
 use crate::model::words::{count, number};
@@ -156,13 +160,17 @@ impl Checked {
         annotated.fixes();
         let _stage = info_span!("check").entered();
         self.changed_files = change.files.len();
-        self.undoes = UndoSearch::new(annotated, proposal, node).run();
+        let Replayed { changes, ledger, .. } = annotated.replayed();
+        let files = FileIndex::of(&annotated.history, &changes[..node]);
+        let mut suspects = suspects::all(&annotated.history, changes, ledger, Vec::new());
+        suspects.retain(|suspect| suspect.later == node);
+        self.undoes = UndoSearch::new(annotated, proposal, node).run(&suspects, &files);
         self.brings_back = returns::among(annotated, &self.undoes);
         let undone: FxHashSet<_> = self.undoes.iter().map(|it| it.original.commit).collect();
         self.replaces = neighbours::replaced(annotated, node);
         self.replaces
             .retain(|replaced| !undone.contains(&replaced.writer.commit));
-        self.corrected_files = neighbours::corrected(annotated, node);
+        self.corrected_files = neighbours::corrected(annotated, node, &files);
         self.findings.extend(doubts(annotated, node));
         Ok(())
     }

@@ -71,9 +71,8 @@ pub(super) fn replaced(annotated: &Annotated<'_>, proposal: NodeIndex) -> Vec<Re
 }
 
 /// Those with most corrections first.
-pub(super) fn corrected(annotated: &Annotated<'_>, proposal: NodeIndex) -> Vec<CorrectedFile> {
+pub(super) fn corrected(annotated: &Annotated<'_>, proposal: NodeIndex, files: &FileIndex<'_>) -> Vec<CorrectedFile> {
     let changes = &annotated.replayed().changes;
-    let files = FileIndex::of(&annotated.history, &changes[..proposal]);
     let index = CorrectionIndex::of(annotated);
     let now = annotated.history.nodes[proposal].landed_at;
     let earliest = now.minus_days(annotated.project.window);

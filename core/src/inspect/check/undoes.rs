@@ -5,19 +5,20 @@
 //! fix, that of a revert, and what a merge into the branch dropped.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
 
 use serde::Serialize;
 
 use super::authorship;
+use super::leads::{Lead, Leads};
 use super::proposal::Proposal;
 use super::quote::{Quoter, UndoneFile};
 use crate::engine::changes::Change;
 use crate::engine::history::NodeIndex;
 use crate::engine::reverts::explicit::is_titled_revert;
-use crate::engine::reverts::inverse::{self, Circumstance, Extent, Later, Part, Taken, Undoing};
-use crate::engine::reverts::suspects;
+use crate::engine::reverts::inverse::{self, Circumstance, Extent, Later, Part, Undoing};
+use crate::engine::reverts::suspects::Suspect;
 use crate::inspect::Mention;
+use crate::inspect::story::FileIndex;
 use crate::model::{CommitKind, Evidence, ObjectId, Revert};
 use crate::pipeline::Annotated;
 use crate::repo::git::Commit;
@@ -60,16 +61,6 @@ pub struct Undoer {
     pub is_merge: bool,
 }
 
-/// What speaks for one landed commit's being undone.
-#[derive(Default)]
-struct Lead<'a> {
-    /// Its lines that the proposal removes.
-    taken: Vec<Taken<'a>>,
-    /// What the finder says of it.
-    found: Option<&'a Revert>,
-    is_revert: bool,
-}
-
 /// Judges one proposal, which is the last commit of a history.
 pub(super) struct UndoSearch<'a> {
     annotated: &'a Annotated<'a>,
@@ -92,10 +83,19 @@ impl<'a> UndoSearch<'a> {
     }
 
     /// The most important first.
-    pub fn run(&self) -> Vec<Undo> {
-        let leads = self.leads().into_iter().rev();
+    pub fn run(&self, suspects: &[Suspect<'a>], files: &FileIndex<'_>) -> Vec<Undo> {
+        let history = &self.annotated.history;
+        let Leads(mut leads) = Leads::of(self.change, suspects, files);
+        for original in self.found().flat_map(|revert| &revert.undone) {
+            if let Some(node) = history.find(*original) {
+                leads.entry(node).or_default();
+            }
+        }
+        leads.retain(|&node, _| !history.nodes[node].commit.is_merge);
         let mut undoes: Vec<_> = leads
-            .filter_map(|(original, lead)| self.judge(original, &lead))
+            .iter()
+            .rev()
+            .filter_map(|(&original, lead)| self.judge(original, lead))
             .collect();
         for revert in self.found() {
             let is_listed = |undo: &Undo| revert.undone.contains(&undo.original.commit);
@@ -113,54 +113,29 @@ impl<'a> UndoSearch<'a> {
         reverts.filter(|revert| revert.commit == self.proposal.squash.id && revert.is_confirmed())
     }
 
-    fn leads(&self) -> BTreeMap<NodeIndex, Lead<'a>> {
-        let history = &self.annotated.history;
-        let replayed = self.annotated.replayed();
-        let mut leads: BTreeMap<_, Lead<'_>> = BTreeMap::new();
-        for suspect in suspects::all(history, &replayed.changes, &replayed.ledger, Vec::new()) {
-            if suspect.later == self.node {
-                let lead = leads.entry(suspect.original).or_default();
-                lead.taken.extend(suspect.taken());
-            }
-        }
-        for revert in self.found() {
-            for original in revert.undone.iter().filter_map(|&id| history.find(id)) {
-                leads.entry(original).or_default().found = Some(revert);
-            }
-        }
-        for revert in &replayed.reverts {
-            if revert.counts() && revert.is_whole_purpose() {
-                let node = history.find(revert.commit);
-                for node in node.into_iter().filter(|&node| node != self.node) {
-                    leads.entry(node).or_default().is_revert = true;
-                }
-            }
-        }
-        leads.retain(|&node, _| !history.nodes[node].commit.is_merge);
-        leads
-    }
-
     fn judge(&self, original: NodeIndex, lead: &Lead<'_>) -> Option<Undo> {
+        let history = &self.annotated.history;
+        let id = history.nodes[original].commit.id;
+        let found = self.found().find(|revert| revert.undone.contains(&id));
         let earlier = &self.annotated.replayed().changes[original].net;
-        let size = inverse::size(earlier);
-        let undoing = self.later.undoing(earlier, size, &lead.taken);
+        let undoing = self.later.undoing(earlier, inverse::size(earlier), &lead.taken);
         let extent = undoing.extent(Circumstance::Merge);
-        if lead.found.is_none() && extent.is_none() {
+        let is_rolled_back = !lead.rolled_back.is_empty();
+        if found.is_none() && extent.is_none() && !is_rolled_back {
             return None;
         }
-        let files = self.quote(original, &undoing);
+        let files = self.quote(original, &undoing, lead);
         if files.is_empty() {
             return None;
         }
         let commits = &self.proposal.commits;
         let undoer = authorship::undoer(&self.annotated.project.repo, commits, &files);
-        let kind = self.kind_of(original, lead);
+        let kind = self.kind_of(original);
         let is_dropped = undoer.is_some_and(|undoer| undoer.is_merge);
-        if lead.found.is_none() && kind == CommitKind::Change && !is_dropped {
+        if found.is_none() && kind == CommitKind::Change && !is_dropped && !is_rolled_back {
             return None;
         }
-        let history = &self.annotated.history;
-        let is_stated = lead.found.map(|found| found.evidence) == Some(Evidence::Message);
+        let is_stated = found.map(|found| found.evidence) == Some(Evidence::Message);
         Some(Undo {
             original: Mention::of(self.annotated, original),
             said: is_stated || authorship::is_said(history, original, commits, undoer),
@@ -176,9 +151,12 @@ impl<'a> UndoSearch<'a> {
         })
     }
 
-    fn kind_of(&self, original: NodeIndex, lead: &Lead<'_>) -> CommitKind {
-        let message = &self.annotated.history.nodes[original].commit.message;
-        if lead.is_revert || is_titled_revert(message) {
+    fn kind_of(&self, original: NodeIndex) -> CommitKind {
+        let commit = &self.annotated.history.nodes[original].commit;
+        let mut reverts = self.annotated.replayed().reverts.iter();
+        if is_titled_revert(&commit.message)
+            || reverts.any(|it| it.commit == commit.id && it.counts() && it.is_whole_purpose())
+        {
             CommitKind::Revert
         } else if self.annotated.fixes().is_fix[original] {
             CommitKind::Fix
@@ -187,8 +165,8 @@ impl<'a> UndoSearch<'a> {
         }
     }
 
-    /// The files that are taken back cleanly or, if there is none, all that the two share.
-    fn quote(&self, original: NodeIndex, undoing: &Undoing) -> Vec<UndoneFile> {
+    /// The files that are taken back or, if there is none, all that the two share.
+    fn quote(&self, original: NodeIndex, undoing: &Undoing, lead: &Lead<'_>) -> Vec<UndoneFile> {
         let project = self.annotated.project;
         let quoter = Quoter {
             project,
@@ -197,9 +175,10 @@ impl<'a> UndoSearch<'a> {
             original: &self.annotated.history.nodes[original].commit,
             earlier: &self.annotated.replayed().changes[original].net,
         };
-        let has_clean_part = undoing.parts.iter().any(Part::is_taken_back);
+        let is_back = |part: &Part| part.is_taken_back() || lead.rolled_back.contains(&part.file);
+        let is_any_back = undoing.parts.iter().any(is_back);
         let parts = undoing.parts.iter();
-        let parts = parts.filter(|part| part.is_taken_back() || !has_clean_part);
+        let parts = parts.filter(|part| is_back(part) || !is_any_back);
         let mut files: Vec<_> = project
             .repo
             .read(|reader| parts.filter_map(|part| quoter.file(reader, part)).collect());

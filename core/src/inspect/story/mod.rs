@@ -12,8 +12,7 @@ use serde::Serialize;
 
 pub(super) use self::corrections::CorrectionIndex;
 pub use self::corrections::{Origin, PathCorrection};
-use self::files::Touch;
-pub(super) use self::files::{FileIndex, commits_among};
+pub(super) use self::files::{FileIndex, Touch, commits_among};
 pub(super) use self::place::candidates;
 use crate::model::time::month_name;
 use crate::model::{
