@@ -6,6 +6,7 @@ use std::fs;
 use serde_json::Value;
 use testkit::Repo;
 
+use crate::check::Stale;
 use crate::histories::even_team;
 use crate::{Run, project_file, rework, says};
 
@@ -112,6 +113,7 @@ fn json_fields_stay_and_are_documented() {
         "map",
         "survival",
         "show :/Fix",
+        "show src",
         "survey --sample 1 --claude-sessions",
         "doctor",
         "cache",
@@ -122,6 +124,8 @@ fn json_fields_stay_and_are_documented() {
             &mut found,
         );
     }
+    let checked = rework(&mut Stale::branch().repo, "check topic --format json").json();
+    field_paths(&checked, "check", &mut found);
     for command in ["commits", "reverts"] {
         field_paths(
             &rework(&mut repo, &format!("{command} --format jsonl"))

@@ -235,7 +235,7 @@ impl CheckView<'_> {
         self.tell_rest(document, files.len(), FILES_LISTED, "more such file");
         if let Some(file) = files.first() {
             let show = Style::Code.of(format!("git rework show {}", shell_word(&file.path)));
-            document.paragraph(Style::Faint.of("The whole story: ") + show);
+            document.lines(vec![Style::Faint.of("The whole story: ") + show]);
         }
     }
 }

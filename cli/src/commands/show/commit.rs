@@ -29,15 +29,17 @@ impl CommitView {
             .lost_to
             .iter()
             .partition(|exchange| exchange.in_window);
+        self.list_thrown_away(&mut document, &shown.thrown_away);
         if inside.len() > 1 {
-            document.table(overview(&inside));
+            document
+                .heading("Lost after landing")
+                .table(overview(&inside));
         }
         for exchange in inside {
             self.quote(&mut document, "Lost to ", exchange);
         }
         let heading = "Lost after the window, so not counted";
         self.list(&mut document, heading, "Later lost to ", &after);
-        self.list_thrown_away(&mut document, &shown.thrown_away);
         if !shown.forgiven.is_empty() {
             let columns = [">lines", "how", "at", "~as written"];
             let rows = shown.forgiven.iter().map(forgiven_cells);
@@ -180,16 +182,15 @@ fn summary(shown: &Shown) -> Text {
         let lines = number(shown.lost_to_corrections);
         text += &format!(" Of those, {lines} went to fixes and reverts.");
     }
+    let mut text = Text::from(text);
+    if is_young {
+        text = text + stopped_clock(shown.as_of);
+    }
     if shown.lost_before_landing > 0 {
         let lines = count(shown.lost_before_landing, "more line");
-        text += &format!(" It wrote {lines} that never landed.");
+        text = text + format!(" It wrote {lines} that never landed.");
     }
-    let text = Text::from(text);
-    if is_young {
-        text + stopped_clock(shown.as_of)
-    } else {
-        text
-    }
+    text
 }
 
 fn writer(shown: &Shown) -> String {

@@ -3,8 +3,8 @@
 use std::cmp::Reverse;
 
 use git_rework_core::inspect::story::{CohortStory, Month, PathCommit, PathCorrection, Story};
-use git_rework_core::model::words::{UNKNOWN, age, count, number, percent};
-use git_rework_core::model::{Cohort, CommitKind, LineCount};
+use git_rework_core::model::words::{UNKNOWN, count, number, percent};
+use git_rework_core::model::{Cohort, LineCount};
 
 use crate::render::{Document, Style, Table, Text, cells};
 
@@ -34,9 +34,7 @@ pub(super) fn document(story: &Story, all: bool) -> Document {
             .heading("Corrections, newest first")
             .table(corrections_table(listed));
     }
-    let columns = [
-        "commit", "landed", "?by", "?", ">added", ">lost", "~subject",
-    ];
+    let columns = ["commit", "landed", "?by", ">added", ">lost", "~subject"];
     let listed = story.commits.iter().take(limit(COMMITS_LISTED));
     document
         .heading("Commits, newest first")
@@ -142,7 +140,7 @@ fn cohort_cells(part: &CohortStory) -> Vec<Text> {
 
 /// Each with its likeliest origin.
 pub fn corrections_table<'a>(corrections: impl Iterator<Item = &'a PathCorrection>) -> Table {
-    let columns = ["commit", "landed", "?by", "corrects", "?>after", "~subject"];
+    let columns = ["commit", "landed", "?by", "?corrects", "~subject"];
     Table::new(&columns, corrections.map(correction_cells))
 }
 
@@ -150,9 +148,6 @@ fn correction_cells(correction: &PathCorrection) -> Vec<Text> {
     let by = &correction.by;
     let origin = &correction.origins[0];
     let mut corrects = Style::Code.of(origin.commit.commit.short());
-    if let Some(cohort) = origin.commit.cohort {
-        corrects = corrects + format!(" {cohort}");
-    }
     if correction.origins.len() > 1 {
         corrects = corrects + format!(" +{}", correction.origins[1..].len());
     }
@@ -161,18 +156,15 @@ fn correction_cells(correction: &PathCorrection) -> Vec<Text> {
         by.landed_at.map_or(UNKNOWN.to_owned(), |time| time.date()),
         by.cohort.as_ref().map_or(String::new(), Cohort::to_string),
         corrects,
-        age(origin.hours),
         Style::Foreign.of(&by.subject)
     ]
 }
 
 fn commit_cells(commit: &PathCommit) -> Vec<Text> {
-    let kind = commit.kind.filter(|&kind| kind != CommitKind::Change);
     cells![
         Style::Code.of(commit.commit.short()),
         commit.landed_at.date(),
         commit.cohort.to_string(),
-        kind.map_or(String::new(), |kind| kind.to_string()),
         commit.added.map_or(UNKNOWN.to_owned(), number),
         commit.lost.map_or(UNKNOWN.to_owned(), number),
         Style::Foreign.of(&commit.subject)

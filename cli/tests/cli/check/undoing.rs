@@ -31,7 +31,10 @@ fn a_stale_file_undoes_every_commit_since_whether_it_is_a_fix_or_not() {
     for (day, feature) in [(51, "proxies"), (52, "cookies")] {
         code.extend(lines(feature, 5));
         let commit = repo.commit(day, &format!("Support {feature}"));
-        let commit = commit.file(&format!("src/{feature}.py"), &lines(&format!("all_{feature}"), 40));
+        let commit = commit.file(
+            &format!("src/{feature}.py"),
+            &lines(&format!("all_{feature}"), 40),
+        );
         features.insert(0, commit.file(CLIENT, &code).done());
     }
     repo.branch("topic", "main");
@@ -69,6 +72,37 @@ fn a_fix_that_only_deleted_is_undone_by_the_return_of_its_lines() {
     repo.branch("topic", "main");
     let stale = repo.commit(52, "Add paging").on("topic");
     stale.file(CLIENT, &with_paging(mended())).done();
+    assert_eq!(unsaid(&check(&mut repo, "topic")), [&fix]);
+}
+
+#[test]
+fn a_common_line_that_a_fix_once_deleted_may_be_written_again() {
+    let Fixed { mut repo, .. } = Fixed::new();
+    let with_line_at = |place| {
+        let mut code = mended();
+        code.insert(place, "return None".to_owned());
+        code
+    };
+    repo.commit(51, "Stop early")
+        .file(CLIENT, &with_line_at(5))
+        .done();
+    repo.commit(52, "Fix a lost reply")
+        .file(CLIENT, &mended())
+        .done();
+    repo.branch("topic", "main");
+    let feature = repo.commit(53, "Add paging").on("topic");
+    feature
+        .file(CLIENT, &[with_line_at(30), lines("paging", 6)].concat())
+        .done();
+    assert_eq!(check(&mut repo, "topic")["undoes"], json!([]));
+}
+
+#[test]
+fn a_fix_that_is_cut_out_is_undone_though_the_old_lines_stay_away() {
+    let Fixed { mut repo, fix } = Fixed::new();
+    let without = [&client()[..10], &client()[14..]].concat();
+    let feature = repo.commit(52, "Add paging").on("topic");
+    feature.file(CLIENT, &with_paging(without)).done();
     assert_eq!(unsaid(&check(&mut repo, "topic")), [&fix]);
 }
 

@@ -220,6 +220,14 @@ impl<'a> ChangeLoader<'a> {
     }
 
     fn store(&self, node: NodeIndex, change: &CommitChange) {
+        // A trial merge is not worth writing the whole cache again.
+        if self
+            .project
+            .repo
+            .is_imagined(self.history.nodes[node].commit.id)
+        {
+            return;
+        }
         // What is missing today may be fetched tomorrow.
         if change.all().all(|change| change.gap().is_none()) {
             let digest = change.digest(self.skipped.decided());

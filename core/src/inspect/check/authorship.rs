@@ -1,13 +1,10 @@
-//! Which of a branch's commits undid some work, and whether a message owns up to it.
+//! Which of a branch's commits undid some work.
 
 use bstr::{BString, ByteSlice};
 use rustc_hash::FxHashSet;
 
 use super::quote::UndoneFile;
 use crate::engine::diff;
-use crate::engine::history::{History, NodeIndex, landed_request};
-use crate::engine::messages::{commit_ids, request_numbers};
-use crate::engine::reverts::explicit::owns_up;
 use crate::model::ObjectId;
 use crate::repo::git::{Commit, Reader, Repository};
 use crate::repo::text;
@@ -71,34 +68,4 @@ fn lines_of(reader: &mut Reader, path: &BString, blob: Option<ObjectId>) -> FxHa
     diff::lines(&content)
         .map(|line| line.to_str_lossy().trim().to_owned())
         .collect()
-}
-
-/// Whether a message on the branch owns up to undoing `original`.
-///
-/// Any commit may name it. Looser words count only from the `undoer` and from the commits that
-/// speak for the whole branch, or one "Remove an import" would excuse all the others.
-pub(super) fn is_said(
-    history: &History,
-    original: NodeIndex,
-    commits: &[Commit],
-    undoer: Option<&Commit>,
-) -> bool {
-    let nodes = &history.nodes;
-    let request = landed_request(&nodes[nodes[original].landing].commit);
-    let original = &nodes[original].commit;
-    // What a branch is for says nothing of what a merge into it drops.
-    let is_deliberate = undoer.is_none_or(|undoer| !undoer.is_merge);
-    let first = commits.iter().find(|commit| !commit.is_merge);
-    let landing = commits.last().filter(|last| landed_request(last).is_some());
-    let mut speakers = [undoer, first, landing].into_iter().flatten();
-    commits
-        .iter()
-        .any(|commit| names(commit, original, request))
-        || (is_deliberate && speakers.any(|commit| owns_up(&commit.message, original, request)))
-}
-
-fn names(speaker: &Commit, original: &Commit, request: Option<u32>) -> bool {
-    let id = original.id.to_string();
-    commit_ids(&speaker.message).any(|digits| id.starts_with(digits))
-        || request_numbers(&speaker.message).any(|number| Some(number) == request)
 }

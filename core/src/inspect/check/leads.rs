@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use bstr::ByteSlice;
 use rustc_hash::FxHashSet;
 
 use crate::engine::changes::{Change, FileChange, Fingerprint, LineSort};
@@ -9,9 +10,13 @@ use crate::engine::history::NodeIndex;
 use crate::engine::reverts::inverse::{self, Later, Part, Taken};
 use crate::engine::reverts::suspects::Suspect;
 use crate::inspect::story::{FileIndex, Touch};
+use crate::model::PathClass;
+use crate::repo::paths::PathRules;
 
 /// A file is compared with what it was up to this many commits ago.
 const LONGEST_ROLLBACK: usize = 16;
+/// Commits that together changed fewer lines of it are undone by hand.
+const LEAST_ROLLBACK_LINES: usize = 8;
 
 /// What speaks for one landed commit's being undone.
 #[derive(Default)]
@@ -27,7 +32,12 @@ pub(super) struct Leads<'a>(pub BTreeMap<NodeIndex, Lead<'a>>);
 
 impl<'a> Leads<'a> {
     /// `suspects` are those of the proposal, whose net change is `change`.
-    pub fn of(change: &Change, suspects: &[Suspect<'a>], files: &FileIndex<'_>) -> Self {
+    pub fn of(
+        change: &Change,
+        suspects: &[Suspect<'a>],
+        files: &FileIndex<'_>,
+        paths: &PathRules,
+    ) -> Self {
         let mut leads = Self(BTreeMap::new());
         for suspect in suspects {
             let lead = leads.0.entry(suspect.original).or_default();
@@ -42,8 +52,8 @@ impl<'a> Leads<'a> {
                     leads.0.entry(touch.node).or_default();
                 }
             }
-            // To delete a file is to mean it.
-            if file.new.is_some() {
+            // To delete a file is to mean it, and prose is often cut by the section.
+            if file.new.is_some() && paths.class(&file.path().to_str_lossy()) != PathClass::Docs {
                 for node in leads.rollback(&later, position, &touches, &written) {
                     leads.0.entry(node).or_default().rolled_back.push(position);
                 }
@@ -66,7 +76,8 @@ impl<'a> Leads<'a> {
             undone > 0 && 2 * undone >= touch.file.written.len() + touch.file.removed.len()
         };
         let run = touches.iter().skip_while(|touch| !is_hit(touch));
-        let run = run.take_while(|touch| touch.file.old.is_some() && touch.renamed_from().is_none());
+        let run =
+            run.take_while(|touch| touch.file.old.is_some() && touch.renamed_from().is_none());
         let mut joint = Change::default();
         let mut taken = Vec::new();
         let mut hit = Vec::new();
@@ -82,8 +93,12 @@ impl<'a> Leads<'a> {
             taken.extend(self.taken_in(file, touch));
             if is_hit(touch) {
                 hit.push(touch.node);
-                let undoing = later.undoing(&joint, inverse::size(&joint), &taken);
-                if hit.len() > 1 && undoing.parts.iter().any(Part::is_taken_back) {
+                let size = inverse::size(&joint);
+                let undoing = later.undoing(&joint, size, &taken);
+                if hit.len() > 1
+                    && size >= LEAST_ROLLBACK_LINES
+                    && undoing.parts.iter().any(Part::is_taken_back)
+                {
                     longest = hit.len();
                 }
             }
@@ -100,12 +115,17 @@ impl<'a> Leads<'a> {
 }
 
 fn fingerprints(file: &FileChange) -> FxHashSet<Fingerprint> {
-    let telling = file.written.iter().filter(|line| line.sort != LineSort::Punctuation);
+    let telling = file
+        .written
+        .iter()
+        .filter(|line| line.sort != LineSort::Punctuation);
     telling.map(|line| line.fingerprint).collect()
 }
 
 /// How many of the lines that a commit removed are among those `written` now.
 fn lines_back(touch: &Touch<'_>, written: &FxHashSet<Fingerprint>) -> usize {
     let removed = touch.file.removed.iter();
-    removed.filter(|line| written.contains(&line.fingerprint)).count()
+    removed
+        .filter(|line| written.contains(&line.fingerprint))
+        .count()
 }

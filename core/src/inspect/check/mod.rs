@@ -11,10 +11,12 @@ mod neighbours;
 mod proposal;
 mod quote;
 mod returns;
+mod said;
 mod target;
 mod three_way;
 mod trial;
 mod undoes;
+mod weight;
 
 use std::path::Path;
 
@@ -160,7 +162,9 @@ impl Checked {
         annotated.fixes();
         let _stage = info_span!("check").entered();
         self.changed_files = change.files.len();
-        let Replayed { changes, ledger, .. } = annotated.replayed();
+        let Replayed {
+            changes, ledger, ..
+        } = annotated.replayed();
         let files = FileIndex::of(&annotated.history, &changes[..node]);
         let mut suspects = suspects::all(&annotated.history, changes, ledger, Vec::new());
         suspects.retain(|suspect| suspect.later == node);

@@ -71,7 +71,11 @@ pub(super) fn replaced(annotated: &Annotated<'_>, proposal: NodeIndex) -> Vec<Re
 }
 
 /// Those with most corrections first.
-pub(super) fn corrected(annotated: &Annotated<'_>, proposal: NodeIndex, files: &FileIndex<'_>) -> Vec<CorrectedFile> {
+pub(super) fn corrected(
+    annotated: &Annotated<'_>,
+    proposal: NodeIndex,
+    files: &FileIndex<'_>,
+) -> Vec<CorrectedFile> {
     let changes = &annotated.replayed().changes;
     let index = CorrectionIndex::of(annotated);
     let now = annotated.history.nodes[proposal].landed_at;

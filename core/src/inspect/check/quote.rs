@@ -15,12 +15,19 @@ use crate::repo::git::{Commit, Reader};
 use crate::repo::project::Project;
 use crate::repo::text;
 
+/// So many lines do not come back together by chance.
+const LINES_OF_A_BLOCK: usize = 5;
+/// Lines such as `return err` are written anew all the time.
+const TELLING_LETTERS: usize = 24;
+
 /// What a merge would take back of one commit in one file.
 #[derive(Clone, Debug, Serialize)]
 pub struct UndoneFile {
     /// As the merge would leave it.
     pub path: String,
     pub is_test: bool,
+    /// Whether the merge deletes the whole file.
+    pub is_deleted: bool,
     /// Where it happens in the branch's own version, from 1. `None` if that has no such line.
     pub line: Option<u32>,
     /// The commit's lines that go, numbered as in the target.
@@ -53,7 +60,11 @@ impl Quoter<'_> {
     /// `None` if the part has no line to show.
     pub fn file(&self, reader: &mut Reader, part: &Part) -> Option<UndoneFile> {
         let file = &self.later.files[part.file];
-        let back = self.lines_back(file);
+        let back = self.lines_back(file, &part.lines);
+        let restored = quoted(reader, &file.new, &back);
+        if part.lines.is_empty() && !is_telling(&restored) {
+            return None;
+        }
         let first_hunk = part.lines.first().and_then(|&line| file.hunk_of(line));
         let place = first_hunk.map(|hunk| hunk.new.start);
         let place = place.into_iter().chain(back.first().copied()).min()?;
@@ -62,7 +73,8 @@ impl Quoter<'_> {
             is_test: self.project.config.paths.class(&path) == PathClass::Tests,
             line: self.line_in_branch(reader, file, place),
             removed: quoted(reader, &file.old, &part.lines),
-            restored: quoted(reader, &file.new, &back),
+            restored,
+            is_deleted: file.new.is_none(),
             restore: self.restore_command(file),
             old_path: file.old_path().clone(),
             path,
@@ -75,8 +87,9 @@ impl Quoter<'_> {
         files.find(|earlier| earlier.path() == file.old_path())
     }
 
-    /// The numbers, from 0, of the lines that `file` writes and the original had removed.
-    fn lines_back(&self, file: &FileChange) -> Vec<u32> {
+    /// The numbers, from 0, of the lines that `file` writes and the original had removed. They
+    /// stand where its own lines go, which are `gone`, or else make up much of their hunk.
+    fn lines_back(&self, file: &FileChange, gone: &[u32]) -> Vec<u32> {
         let counterpart = self.counterpart(file).map(std::slice::from_ref);
         let removed = counterpart.unwrap_or(&self.earlier.files).iter();
         let dropped: FxHashSet<_> = removed
@@ -84,9 +97,23 @@ impl Quoter<'_> {
             .filter(|line| line.sort != LineSort::Punctuation)
             .map(|line| line.fingerprint)
             .collect();
-        let written = file.written.iter();
-        let back = written.filter(|line| dropped.contains(&line.fingerprint));
-        back.map(|line| line.line).collect()
+        let mut lines = Vec::new();
+        for hunk in &file.hunks {
+            let written = file.written_in(hunk);
+            let back = written
+                .iter()
+                .filter(|line| dropped.contains(&line.fingerprint));
+            let first_gone = gone.get(gone.partition_point(|&line| line < hunk.old.start));
+            let is_in_place = first_gone.is_some_and(|line| hunk.old.contains(line));
+            let code = back
+                .clone()
+                .filter(|line| line.sort == LineSort::Code)
+                .count();
+            if is_in_place || code >= LINES_OF_A_BLOCK || 3 * code >= written.len() {
+                lines.extend(back.map(|line| line.line));
+            }
+        }
+        lines
     }
 
     /// A branch that is behind has its lines elsewhere than the merge does.
@@ -127,6 +154,12 @@ impl Quoter<'_> {
             format!("git add -- {path} && {apply}")
         }
     }
+}
+
+fn is_telling(lines: &[Quoted]) -> bool {
+    let distinct: FxHashSet<_> = lines.iter().map(|line| line.text.trim()).collect();
+    let characters = distinct.into_iter().flat_map(str::chars);
+    characters.filter(|c| c.is_alphanumeric()).count() >= TELLING_LETTERS
 }
 
 /// Enough digits for the largest repositories.

@@ -1,8 +1,8 @@
 //! The landed work that a proposal takes back.
 //!
 //! That is what the revert finder would report once the proposal had landed. Before a merge a
-//! question costs little, so three kinds of loss need only one file's part taken back: that of a
-//! fix, that of a revert, and what a merge into the branch dropped.
+//! question costs little, so one file's part is enough where it is that of a fix or of a revert,
+//! where a merge into the branch dropped it, and where the file goes back past several commits.
 
 use std::cmp::Reverse;
 
@@ -12,6 +12,8 @@ use super::authorship;
 use super::leads::{Lead, Leads};
 use super::proposal::Proposal;
 use super::quote::{Quoter, UndoneFile};
+use super::said::Testimony;
+use super::weight::{Weight, is_substance};
 use crate::engine::changes::Change;
 use crate::engine::history::NodeIndex;
 use crate::engine::reverts::explicit::is_titled_revert;
@@ -85,7 +87,12 @@ impl<'a> UndoSearch<'a> {
     /// The most important first.
     pub fn run(&self, suspects: &[Suspect<'a>], files: &FileIndex<'_>) -> Vec<Undo> {
         let history = &self.annotated.history;
-        let Leads(mut leads) = Leads::of(self.change, suspects, files);
+        let Leads(mut leads) = Leads::of(
+            self.change,
+            suspects,
+            files,
+            &self.annotated.project.config.paths,
+        );
         for original in self.found().flat_map(|revert| &revert.undone) {
             if let Some(node) = history.find(*original) {
                 leads.entry(node).or_default();
@@ -118,32 +125,43 @@ impl<'a> UndoSearch<'a> {
         let id = history.nodes[original].commit.id;
         let found = self.found().find(|revert| revert.undone.contains(&id));
         let earlier = &self.annotated.replayed().changes[original].net;
-        let undoing = self.later.undoing(earlier, inverse::size(earlier), &lead.taken);
+        let undoing = self
+            .later
+            .undoing(earlier, inverse::size(earlier), &lead.taken);
         let extent = undoing.extent(Circumstance::Merge);
-        let is_rolled_back = !lead.rolled_back.is_empty();
-        if found.is_none() && extent.is_none() && !is_rolled_back {
+        let paths = &self.annotated.project.config.paths;
+        let weight = Weight::of(earlier, self.change, &undoing.parts, paths);
+        let commits = &self.proposal.commits;
+        let testimony = Testimony::of(history, original, commits);
+        let is_certain = found.is_some()
+            || !lead.rolled_back.is_empty()
+            || (weight.is_mostly_gone() && testimony.announces_an_undo());
+        if !is_certain && extent.is_none() && !weight.is_cut_out() {
             return None;
         }
-        let files = self.quote(original, &undoing, lead);
+        let files = self.quote(original, &undoing, lead, &weight);
         if files.is_empty() {
             return None;
         }
-        let commits = &self.proposal.commits;
         let undoer = authorship::undoer(&self.annotated.project.repo, commits, &files);
         let kind = self.kind_of(original);
-        let is_dropped = undoer.is_some_and(|undoer| undoer.is_merge);
-        if found.is_none() && kind == CommitKind::Change && !is_dropped && !is_rolled_back {
+        let is_dropped = extent.is_some() && undoer.is_some_and(|undoer| undoer.is_merge);
+        let is_correction = kind != CommitKind::Change && weight.is_borne_by(&files);
+        if !is_certain && !is_dropped && !is_correction {
             return None;
         }
         let is_stated = found.map(|found| found.evidence) == Some(Evidence::Message);
+        let undone: usize = files.iter().map(UndoneFile::lines).sum();
+        let is_main_work = 2 * undone >= inverse::size(self.change);
+        let has_code = earlier.files.iter().any(|file| is_substance(file, paths));
         Some(Undo {
             original: Mention::of(self.annotated, original),
-            said: is_stated || authorship::is_said(history, original, commits, undoer),
+            said: is_stated || testimony.owns_up(undoer, &files, is_main_work),
             lines: Some(files.iter().map(size_of).sum()),
             kind,
             extent: match extent {
+                _ if has_code && files.iter().all(|file| file.is_test) => UndoExtent::Tests,
                 Some(Extent::Whole) => UndoExtent::Whole,
-                _ if files.iter().all(|file| file.is_test) => UndoExtent::Tests,
                 _ => UndoExtent::Part,
             },
             undone_by: undoer.and_then(|undoer| self.describe(undoer)),
@@ -165,8 +183,14 @@ impl<'a> UndoSearch<'a> {
         }
     }
 
-    /// The files that are taken back or, if there is none, all that the two share.
-    fn quote(&self, original: NodeIndex, undoing: &Undoing, lead: &Lead<'_>) -> Vec<UndoneFile> {
+    /// The files that are taken back cleanly, or else all that the two share.
+    fn quote(
+        &self,
+        original: NodeIndex,
+        undoing: &Undoing,
+        lead: &Lead<'_>,
+        weight: &Weight,
+    ) -> Vec<UndoneFile> {
         let project = self.annotated.project;
         let quoter = Quoter {
             project,
@@ -176,9 +200,9 @@ impl<'a> UndoSearch<'a> {
             earlier: &self.annotated.replayed().changes[original].net,
         };
         let is_back = |part: &Part| part.is_taken_back() || lead.rolled_back.contains(&part.file);
-        let is_any_back = undoing.parts.iter().any(is_back);
+        let is_all_told = weight.is_cut_out() || !undoing.parts.iter().any(is_back);
         let parts = undoing.parts.iter();
-        let parts = parts.filter(|part| is_back(part) || !is_any_back);
+        let parts = parts.filter(|part| is_all_told || is_back(part));
         let mut files: Vec<_> = project
             .repo
             .read(|reader| parts.filter_map(|part| quoter.file(reader, part)).collect());

@@ -90,6 +90,11 @@ impl Repository {
         self.commit(self.imagine(Kind::Commit, raw.into_bytes())?)
     }
 
+    /// Whether this run made the object up. It may be stored as well.
+    pub fn is_imagined(&self, id: ObjectId) -> bool {
+        self.unwritten.get(id).is_some()
+    }
+
     fn imagine(&self, kind: Kind, bytes: Vec<u8>) -> Result<ObjectId> {
         let hash = self.inner.objects.object_hash();
         let id = gix::objs::compute_hash(hash, kind, &bytes)

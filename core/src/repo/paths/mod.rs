@@ -9,6 +9,7 @@ mod rules;
 pub mod skip;
 
 pub use self::globs::Globs;
+pub(crate) use self::language::is_program;
 pub use self::language::language;
 pub(crate) use self::parts::PathParts;
 pub use self::rules::PathRules;
