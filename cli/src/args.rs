@@ -335,7 +335,7 @@ fn message_pattern(text: &str) -> Result<Regex, regex::Error> {
 }
 
 #[derive(Clone, Copy, ValueEnum)]
-enum RoleFilter {
+pub enum RoleFilter {
     Agent,
     AgentAuthored,
     AgentAssisted,
@@ -345,7 +345,7 @@ enum RoleFilter {
 }
 
 impl RoleFilter {
-    fn roles(self) -> &'static [Role] {
+    pub fn roles(self) -> &'static [Role] {
         match self {
             Self::Agent => &[Role::AgentAuthored, Role::AgentAssisted],
             Self::AgentAuthored => &[Role::AgentAuthored],

@@ -88,3 +88,15 @@ fn a_path_that_is_named_like_a_branch_takes_a_dot() {
         "src"
     );
 }
+
+#[test]
+fn a_role_keeps_its_own_commits_and_their_corrections() {
+    let mut repo = fixed_under_two_names();
+    for (role, lost, corrections) in [("agent", 3, 2), ("unmarked", 0, 0)] {
+        let story = rework(&mut repo, &format!("show src --role {role} --format json")).json();
+        assert_eq!(items(&story["commits"]).len(), 2);
+        assert_eq!(story["lines"]["lost"], lost);
+        assert_eq!(items(&story["corrections"]).len(), corrections);
+    }
+    rework(&mut repo, "show HEAD --role agent").fails(2, "one commit");
+}

@@ -6,7 +6,7 @@ mod story;
 use std::path::PathBuf;
 
 use clap::Args;
-use git_rework_core::inspect::show::{Sight, Unmerged};
+use git_rework_core::inspect::show::{Question, Sight, Unmerged};
 use git_rework_core::model::words::shell_word;
 use git_rework_core::model::{Finding, Preset, Progress};
 use git_rework_core::pipeline::Sources;
@@ -16,8 +16,8 @@ use self::commit::CommitView;
 pub use self::commit::{diff_line, margin, title};
 pub use self::story::corrections_table;
 use super::TextOrJson;
-use crate::args::Shared;
-use crate::failure::Outcome;
+use crate::args::{RoleFilter, Shared};
+use crate::failure::{Failure, Outcome};
 use crate::output::{self, Output};
 use crate::render::{Document, Style, Text};
 
@@ -40,6 +40,9 @@ pub struct ShowArgs {
     /// Quote every line of a commit, or list every commit of a path. JSON always does
     #[arg(long)]
     all: bool,
+    /// For a path, take only commits of these roles, and the corrections of those; repeatable
+    #[arg(long, value_delimiter = ',')]
+    role: Vec<RoleFilter>,
     /// Override roles from a CSV with the columns commit,role
     #[arg(long, value_name = "FILE")]
     labels: Option<PathBuf>,
@@ -58,10 +61,16 @@ impl ShowArgs {
                  published ones.",
             );
         }
-        let limit = if self.all || matches!(format, TextOrJson::Json) {
+        let excerpt_lines = if self.all || matches!(format, TextOrJson::Json) {
             usize::MAX
         } else {
             LINES_OF_HUNK
+        };
+        let roles = self.role.iter().flat_map(|filter| filter.roles());
+        let question = Question {
+            wanted: &self.wanted,
+            roles: roles.copied().collect(),
+            excerpt_lines,
         };
         let repo = self.shared.repository(self.repo.as_deref());
         let labels = self.labels.as_deref().map(Labels::read).transpose()?;
@@ -71,8 +80,14 @@ impl ShowArgs {
         };
         let progress = Progress::default();
         let sight = output::with_progress("Diffing files", &progress, || {
-            Sight::of(&repo, &self.wanted, &options, &sources, limit, &progress)
+            Sight::of(&repo, &question, &options, &sources, &progress)
         })?;
+        if !self.role.is_empty() && !matches!(sight, Sight::Path(_)) {
+            return Err(Failure::usage(
+                "--role chooses among the commits of a path, and this is one commit",
+                "Leave it out, or write ./PATH.",
+            ));
+        }
         let findings: &[Finding] = match &sight {
             Sight::Commit(shown) => &shown.findings,
             Sight::Path(story) => &story.findings,

@@ -52,13 +52,20 @@ fn summary(story: &Story) -> Text {
         count(story.lookback, "day"),
         story.as_of.date()
     );
+    let roles: Vec<_> = story.roles.iter().map(ToString::to_string).collect();
+    let chosen = if roles.is_empty() {
+        String::new()
+    } else {
+        format!(" of the role {}", roles.join(" or "))
+    };
     if story.commits.is_empty() {
-        return format!("No commit changed it {period}. --lookback reaches further.").into();
+        return format!("No commit{chosen} changed it {period}. --lookback reaches further.")
+            .into();
     }
     let mut text = format!(
-        "{} changed it {period}, and {} of them corrected earlier work in it. ",
+        "{}{chosen} changed it {period}, and work in it needed {}. ",
         count(story.commits.len(), "commit"),
-        number(story.corrections.len()),
+        count(story.corrections.len(), "correction"),
     );
     text += &loss_sentence(story);
     let mut causes: Vec<_> = story.lost_by_cause.iter().collect();

@@ -15,7 +15,7 @@ pub use self::forgiven::Forgiven;
 pub use self::locate::Unmerged;
 use self::locate::{Whereabouts, locate};
 use super::story::{self, Story};
-use crate::model::{Options, Preset, Progress, Result};
+use crate::model::{Options, Preset, Progress, Result, Role};
 use crate::pipeline::{Annotated, Sources};
 use crate::repo::project::Project;
 
@@ -28,15 +28,23 @@ pub enum Sight {
     Path(Box<Story>),
 }
 
+/// What a user asks to see.
+pub struct Question<'a> {
+    /// A revision or a pull request's number, and otherwise a path.
+    pub wanted: &'a str,
+    /// The roles whose commits to a path are taken. Empty means all.
+    pub roles: Vec<Role>,
+    /// How many lines of a hunk are quoted.
+    pub excerpt_lines: usize,
+}
+
 impl Sight {
-    /// `wanted` is a revision or a pull request's number, and otherwise a path, as seen from
-    /// `folder`. Excerpts quote at most `excerpt_lines` lines of a hunk.
+    /// A path is taken as seen from `folder`.
     pub fn of(
         folder: &Path,
-        wanted: &str,
+        question: &Question<'_>,
         options: &Options,
         sources: &Sources,
-        excerpt_lines: usize,
         progress: &Progress,
     ) -> Result<Self> {
         let mut project = Project::discover(folder, options)?;
@@ -44,18 +52,18 @@ impl Sight {
         if let Some(labels) = &sources.labels {
             labels.verify(|digits| !project.repo.commits_starting_with(digits).is_empty())?;
         }
-        match locate(&project, wanted, options.rev.as_deref())? {
+        match locate(&project, question.wanted, options.rev.as_deref())? {
             Whereabouts::Landed(located) => {
                 commit::focus(&mut project, &located);
                 let annotated = Annotated::of(&project, sources, progress)?;
-                let shown = Shown::of(&annotated, &located, excerpt_lines)?;
+                let shown = Shown::of(&annotated, &located, question.excerpt_lines)?;
                 Ok(Self::Commit(shown.into()))
             }
             Whereabouts::Unmerged(unmerged) => Ok(Self::Unmerged(unmerged.into())),
             Whereabouts::NoCommit(why) => {
-                let paths = story::candidates(&project, folder, wanted);
+                let paths = story::candidates(&project, folder, question.wanted);
                 let annotated = Annotated::of(&project, sources, progress)?;
-                let story = Story::of(&annotated, &paths)?.ok_or(why)?;
+                let story = Story::of(&annotated, &paths, &question.roles)?.ok_or(why)?;
                 Ok(Self::Path(story.into()))
             }
         }

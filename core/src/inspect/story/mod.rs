@@ -16,8 +16,8 @@ pub(super) use self::files::{FileIndex, Touch, commits_among};
 pub(super) use self::place::candidates;
 use crate::model::time::month_name;
 use crate::model::{
-    Cause, Cohort, CommitKind, Finding, LineCount, Name, ObjectId, Result, Row, SCHEMA, Status,
-    Time, finding,
+    Cause, Cohort, CommitKind, Finding, LineCount, Name, ObjectId, Result, Role, Row, SCHEMA,
+    Status, Time, finding,
 };
 use crate::pipeline::{Annotated, Measured, Request};
 
@@ -34,6 +34,8 @@ pub struct Story {
     pub as_of: Time,
     pub window: u32,
     pub lookback: u32,
+    /// The roles to which it is limited. Empty means all.
+    pub roles: Vec<Role>,
     /// Of the commits whose window is over.
     pub lines: LineCount,
     /// The same for the whole repository.
@@ -86,7 +88,11 @@ pub struct PathCommit {
 
 impl Story {
     /// The story of the first of `paths` that is at the tip or was changed inside the lookback.
-    pub(super) fn of(annotated: &Annotated<'_>, paths: &[String]) -> Result<Option<Self>> {
+    pub(super) fn of(
+        annotated: &Annotated<'_>,
+        paths: &[String],
+        roles: &[Role],
+    ) -> Result<Option<Self>> {
         let index = FileIndex::of(&annotated.history, &annotated.replayed().changes);
         let mut places = paths.iter();
         let Some(place) = places.find_map(|path| place::find(annotated.project, &index, path))
@@ -94,7 +100,9 @@ impl Story {
             return Ok(None);
         };
         let touches = index.following(index.paths().filter(|path| place.holds(path)));
-        let measured = Measured::of(annotated, &Request::default())?;
+        let mut request = Request::default();
+        request.selection.roles = roles.to_vec();
+        let measured = Measured::of(annotated, &request)?;
         let rows: FxHashMap<_, _> = measured.rows.iter().map(|row| (row.commit, row)).collect();
         let mut commits = Vec::new();
         let mut lost_by_cause = BTreeMap::new();
@@ -104,7 +112,14 @@ impl Story {
                 commits.push(PathCommit::of(row, own, &mut lost_by_cause));
             }
         }
-        let corrections = CorrectionIndex::of(annotated).among(&touches);
+        let mut corrections = CorrectionIndex::of(annotated).among(&touches);
+        if !roles.is_empty() {
+            corrections.retain_mut(|correction| {
+                let origins = &mut correction.origins;
+                origins.retain(|origin| rows.contains_key(&origin.commit.commit));
+                !origins.is_empty()
+            });
+        }
         let names = touches.iter().map(|touch| touch.file.old_path());
         let earlier = names.filter(|name| !place.holds(name));
         let project = annotated.project;
@@ -117,6 +132,7 @@ impl Story {
             as_of: annotated.history.as_of,
             window: project.window,
             lookback: project.lookback,
+            roles: roles.to_vec(),
             lines: line_count(&commits),
             repository_lines: LineCount::of(&measured.rows),
             lost_by_cause,
@@ -171,19 +187,24 @@ fn line_count<'a>(commits: impl IntoIterator<Item = &'a PathCommit>) -> LineCoun
 }
 
 fn trend(commits: &[PathCommit], corrections: &[PathCorrection]) -> Vec<Month> {
-    let correctors: FxHashSet<_> = corrections.iter().map(|it| it.by.commit).collect();
     let mut months = BTreeMap::new();
     for commit in commits {
-        let number = commit.landed_at.month();
-        let month = months.entry(number).or_insert_with(|| Month {
-            month: month_name(number),
-            ..Month::default()
-        });
+        let month = month_of(&mut months, commit.landed_at);
         month.commits += 1;
-        month.corrections += usize::from(correctors.contains(&commit.commit));
         commit.add_to(&mut month.lines);
     }
+    for landed_at in corrections.iter().filter_map(|it| it.by.landed_at) {
+        month_of(&mut months, landed_at).corrections += 1;
+    }
     months.into_values().collect()
+}
+
+fn month_of(months: &mut BTreeMap<String, Month>, moment: Time) -> &mut Month {
+    let name = month_name(moment.month());
+    months.entry(name.clone()).or_insert_with(|| Month {
+        month: name,
+        ..Month::default()
+    })
 }
 
 fn cohorts(commits: &[PathCommit], corrections: &[PathCorrection]) -> Vec<CohortStory> {
