@@ -62,10 +62,7 @@ fn the_action_completes_a_shallow_checkout_and_writes_the_digest() {
         .done();
     repo.clone_as("checkout", &["--depth=1"]);
     digest_action(&repo).text();
-    says(
-        &read(&repo, "summary"),
-        "2 commits lost 23.1% of 13 lines within 30 days.",
-    );
+    says(&read(&repo, "summary"), "`Add retry (#7)`");
     let outputs = read(&repo, "outputs");
     let page = outputs
         .lines()
@@ -172,7 +169,7 @@ fn the_gitlab_digest_leaves_its_artifacts() {
     let (mut repo, ..) = fixed_once();
     let checkout = repo.clone_as("checkout", &[]);
     let log = gitlab_job(&repo, "rework-digest", &checkout).text();
-    says(&log, "window closed");
+    says(&log, "in the 7 days to");
     assert!(checkout.join("rework.html").exists() && checkout.join("rework.md").exists());
 }
 

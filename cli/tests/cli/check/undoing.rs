@@ -140,7 +140,8 @@ fn a_word_of_removal_excuses_no_unrelated_undo() {
     let stale = repo
         .commit(52, "Add paging and remove a banner")
         .on("topic");
-    stale.file(CLIENT, &with_paging(client())).done();
+    let paging = [client(), lines("paging", 30)].concat();
+    stale.file(CLIENT, &paging).done();
     repo.commit(53, "Revert the page size").on("topic").done();
     assert_eq!(unsaid(&check(&mut repo, "topic")), [&fix]);
 }

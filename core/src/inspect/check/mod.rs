@@ -107,7 +107,8 @@ impl Checked {
         let mut project = Project::open(repo, &options)?;
         let proposal = info_span!("merge").in_scope(|| Proposal::of(&project, branch))?;
         let mut checked = Self::blank(&project, &proposal, &target);
-        if proposal.squash.tree != proposal.target.tree {
+        let may_be_squashed = proposal.branch.pull_request.is_some() && checked.landed_as.is_none();
+        if may_be_squashed || proposal.squash.tree != proposal.target.tree {
             append(&mut project, &proposal);
             checked.judge(&Annotated::of(&project, sources, progress)?, &proposal)?;
         }
