@@ -69,7 +69,7 @@ impl CheckView<'_> {
         let unsaid = count(checked.unsaid(), "landed commit");
         let verdict = match checked.unsaid() {
             1.. => Style::Strong.of(format!("undo {unsaid} without saying so.")),
-            _ if !checked.undoes.is_empty() => "undo only what its messages say.".into(),
+            _ if !checked.undoes.is_empty() => "undo only what its messages speak of.".into(),
             _ if !checked.conflicts.is_empty() => "undo nothing, apart from its conflicts.".into(),
             _ if checked.changed_files == 0 => "change nothing.".into(),
             _ if !checked.findings.is_empty() => "undo nothing that can be seen.".into(),
@@ -93,7 +93,11 @@ impl CheckView<'_> {
         }
         let mut said = said;
         said.retain(|undo| undo.kind != CommitKind::Revert);
-        self.list_undoes(&mut document, "Undone, as its messages say", &said);
+        self.list_undoes(
+            &mut document,
+            "Undone, and spoken of in its messages",
+            &said,
+        );
         self.list_conflicts(&mut document);
         self.list_replaced(&mut document);
         self.list_corrected(&mut document);

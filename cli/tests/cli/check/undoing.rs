@@ -130,7 +130,7 @@ fn any_message_on_the_branch_may_own_up_by_naming_the_commit() {
         let message = format!("Explain paging\n\nIt cannot work with {name}.");
         repo.commit(54, &message).on("topic").done();
         let text = rework(&mut repo, "check topic --fail-on-undo").text();
-        says(&text, "undo only what its messages say");
+        says(&text, "undo only what its messages speak of");
     }
 }
 
@@ -144,6 +144,21 @@ fn a_word_of_removal_excuses_no_unrelated_undo() {
     stale.file(CLIENT, &paging).done();
     repo.commit(53, "Revert the page size").on("topic").done();
     assert_eq!(unsaid(&check(&mut repo, "topic")), [&fix]);
+}
+
+#[test]
+fn work_on_the_same_thing_must_still_say_that_it_drops_the_fix() {
+    for (message, is_said) in [
+        ("Reuse the socket after a timeout", false),
+        ("Drop the close of the socket after a timeout", true),
+    ] {
+        let Fixed { mut repo, .. } = Fixed::new();
+        let stale = repo.commit(52, message).on("topic");
+        stale
+            .file(CLIENT, &[client(), lines("reuse", 30)].concat())
+            .done();
+        assert_eq!(check(&mut repo, "topic")["undoes"][0]["said"], is_said);
+    }
 }
 
 #[test]

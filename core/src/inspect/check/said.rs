@@ -19,6 +19,27 @@ const TAKING_BACK: [&str; 6] = [
     "back out",
     "withdraw",
 ];
+const REMOVING: [&str; 5] = ["remov", "delet", "drop", "disabl", "replac"];
+
+/// What a branch does to one landed commit.
+pub(super) struct Deed<'a> {
+    pub undoer: Option<&'a Commit>,
+    pub files: &'a [UndoneFile],
+    pub is_of_a_fix: bool,
+    /// Whether the branch does little else.
+    pub is_main_work: bool,
+}
+
+impl Deed<'_> {
+    /// Whether it can hardly have happened unseen.
+    fn is_deliberate(&self) -> bool {
+        let message = self.undoer.map_or("", |undoer| &undoer.message);
+        self.is_main_work
+            || self.files.iter().all(|file| file.is_deleted)
+            || is_titled_revert(message)
+            || is_titled_reland(message)
+    }
+}
 
 /// What a branch's messages say of one landed commit.
 pub(super) struct Testimony<'a> {
@@ -40,44 +61,31 @@ impl<'a> Testimony<'a> {
 
     /// Whether one message both names the commit and speaks of taking something back.
     pub fn announces_an_undo(&self) -> bool {
-        let mut naming = self
-            .commits
-            .iter()
-            .filter(|commit| self.is_named_by(commit));
-        naming.any(|commit| {
-            let message = commit.message.to_lowercase();
-            TAKING_BACK.iter().any(|stem| message.contains(stem))
-        })
+        let mut commits = self.commits.iter();
+        commits.any(|commit| self.is_named_by(commit) && has_any(commit, &TAKING_BACK))
     }
 
-    /// Any commit may name it. Looser words count only from the `undoer`, and from the commits that
-    /// speak for the whole branch. `is_main_work` tells that the branch does little else.
-    pub fn owns_up(
-        &self,
-        undoer: Option<&Commit>,
-        files: &[UndoneFile],
-        is_main_work: bool,
-    ) -> bool {
+    /// Any commit may name it. Looser words count only from the commit that does it, and from those
+    /// that speak for the whole branch.
+    pub fn owns_up(&self, deed: &Deed<'_>) -> bool {
         if self.commits.iter().any(|commit| self.is_named_by(commit)) {
             return true;
         }
         // What a branch is for says nothing of what a merge into it drops.
-        if undoer.is_some_and(|undoer| undoer.is_merge) {
+        if deed.undoer.is_some_and(|undoer| undoer.is_merge) {
             return false;
         }
-        let is_deliberate = is_main_work
-            || files.iter().all(|file| file.is_deleted)
-            || undoer
-                .is_some_and(|it| is_titled_revert(&it.message) || is_titled_reland(&it.message));
         let first = self.commits.iter().find(|commit| !commit.is_merge);
         let landing = self
             .commits
             .last()
             .filter(|last| landed_request(last).is_some());
-        let mut speakers = [undoer, first, landing].into_iter().flatten();
+        let mut speakers = [deed.undoer, first, landing].into_iter().flatten();
         speakers.any(|speaker| {
             owns_up(&speaker.message, self.original, self.request)
-                && (is_deliberate || self.is_the_topic_of(speaker, files))
+                && (deed.is_deliberate() || self.is_the_topic_of(speaker, deed.files))
+                // Whoever works on the same thing is the likeliest to lose its fix.
+                && (!deed.is_of_a_fix || has_any(speaker, &TAKING_BACK) || has_any(speaker, &REMOVING))
         })
     }
 
@@ -95,6 +103,11 @@ impl<'a> Testimony<'a> {
         topic(self.original).share_in(&Topic::of(&speaker.message)) >= SAME_TOPIC
             || topic(speaker).share_in(&Topic::of(&lines.join("\n"))) >= SAME_TOPIC
     }
+}
+
+fn has_any(commit: &Commit, stems: &[&str]) -> bool {
+    let message = commit.message.to_lowercase();
+    stems.iter().any(|stem| message.contains(stem))
 }
 
 /// That of its title, without a prefix such as `fix(http):`, which many commits share.

@@ -12,7 +12,7 @@ use super::authorship;
 use super::leads::{Lead, Leads};
 use super::proposal::Proposal;
 use super::quote::{Quoter, UndoneFile};
-use super::said::Testimony;
+use super::said::{Deed, Testimony};
 use super::weight::{Weight, is_substance};
 use crate::engine::changes::Change;
 use crate::engine::history::NodeIndex;
@@ -67,7 +67,6 @@ pub struct Undoer {
 pub(super) struct UndoSearch<'a> {
     annotated: &'a Annotated<'a>,
     proposal: &'a Proposal,
-    node: NodeIndex,
     change: &'a Change,
     later: Later<'a>,
 }
@@ -78,7 +77,6 @@ impl<'a> UndoSearch<'a> {
         Self {
             annotated,
             proposal,
-            node,
             change,
             later: Later::new(change),
         }
@@ -152,11 +150,16 @@ impl<'a> UndoSearch<'a> {
         }
         let is_stated = found.map(|found| found.evidence) == Some(Evidence::Message);
         let undone: usize = files.iter().map(UndoneFile::lines).sum();
-        let is_main_work = 2 * undone >= inverse::size(self.change);
+        let deed = Deed {
+            undoer,
+            files: &files,
+            is_of_a_fix: kind == CommitKind::Fix,
+            is_main_work: 2 * undone >= inverse::size(self.change),
+        };
         let has_code = earlier.files.iter().any(|file| is_substance(file, paths));
         Some(Undo {
             original: Mention::of(self.annotated, original),
-            said: is_stated || testimony.owns_up(undoer, &files, is_main_work),
+            said: is_stated || testimony.owns_up(&deed),
             lines: Some(files.iter().map(size_of).sum()),
             kind,
             extent: match extent {
