@@ -29,7 +29,7 @@ fn a_stale_file_undoes_every_commit_since_whether_it_is_a_fix_or_not() {
     let mut code = mended();
     let mut features = Vec::new();
     for (day, feature) in [(51, "proxies"), (52, "cookies")] {
-        code.extend(lines(feature, 5));
+        code.extend(lines(feature, 9));
         let commit = repo.commit(day, &format!("Support {feature}"));
         let commit = commit.file(
             &format!("src/{feature}.py"),
@@ -42,6 +42,11 @@ fn a_stale_file_undoes_every_commit_since_whether_it_is_a_fix_or_not() {
     let paging = [lines("paging", 30), mended()].concat();
     stale.file(CLIENT, &paging).done();
     assert_eq!(unsaid(&check(&mut repo, "topic")), features);
+
+    let less_stale = [paging, lines("proxies", 9)].concat();
+    let mending = repo.commit(61, "Mend").on("topic");
+    mending.file(CLIENT, &less_stale).done();
+    assert_eq!(unsaid(&check(&mut repo, "topic")), features[..1]);
 }
 
 #[test]

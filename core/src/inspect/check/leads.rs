@@ -23,7 +23,7 @@ const LEAST_ROLLBACK_LINES: usize = 8;
 pub(super) struct Lead<'a> {
     /// Its lines that the proposal removes.
     pub taken: Vec<Taken<'a>>,
-    /// The proposal's files that go back past it and other commits at once, as a stale copy does.
+    /// The proposal's files that go back to a version before it, as a stale copy does.
     pub rolled_back: Vec<usize>,
 }
 
@@ -62,8 +62,8 @@ impl<'a> Leads<'a> {
         leads
     }
 
-    /// The longest run of a file's commits whose joint change is taken back, if it has several.
-    /// Alone, each would seem only to be in the way of a larger edit.
+    /// The longest run of a file's commits whose joint change is taken back. Alone, each would seem
+    /// only to be in the way of a larger edit. A single commit is a run only if it is the last.
     fn rollback(
         &self,
         later: &Later<'_>,
@@ -95,7 +95,7 @@ impl<'a> Leads<'a> {
                 hit.push(touch.node);
                 let size = inverse::size(&joint);
                 let undoing = later.undoing(&joint, size, &taken);
-                if hit.len() > 1
+                if (hit.len() > 1 || touch.node == touches[0].node)
                     && size >= LEAST_ROLLBACK_LINES
                     && undoing.parts.iter().any(Part::is_taken_back)
                 {

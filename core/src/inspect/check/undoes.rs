@@ -2,7 +2,7 @@
 //!
 //! That is what the revert finder would report once the proposal had landed. Before a merge a
 //! question costs little, so one file's part is enough where it is that of a fix or of a revert,
-//! where a merge into the branch dropped it, and where the file goes back past several commits.
+//! where a merge into the branch dropped it, and where the file goes back to an earlier version.
 
 use std::cmp::Reverse;
 
