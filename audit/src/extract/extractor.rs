@@ -20,7 +20,7 @@ use crate::store::digest;
 
 /// Raise this when the same inputs would give another extraction. Older ones stay in the store,
 /// and are made again.
-const METHOD: &str = "3";
+const METHOD: &str = "4";
 /// Neighbouring changes go to one thread, which then decides on each path once.
 const CHANGES_PER_TASK: usize = 8;
 

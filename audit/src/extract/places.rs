@@ -6,7 +6,7 @@ use git_rework_core::engine::rewrite::{ChangedLine, Places};
 use git_rework_core::repo::git::Bytes;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::patch::Differ;
+use super::patch::{Differ, Patch};
 
 /// Hunks with no more lines than this between them are one place: a diff may align on a bracket.
 const PLACE_GAP: u32 = 2;
@@ -63,8 +63,9 @@ impl ReadChange {
         Ok(Self { change, contents })
     }
 
-    /// The lines that it removes, writes and moves.
-    pub fn places(&self) -> Places<'_> {
+    /// The lines that it removes, writes and moves. Of those that it writes, only `later`'s own can
+    /// take another's place: the rest came from the target branch, or came back as it has them.
+    pub fn places(&self, later: &Patch) -> Places<'_> {
         let origins = origins(&self.change);
         let moved_out: FxHashSet<Spot> = origins.values().copied().collect();
         let mut places = Places::default();
@@ -81,7 +82,8 @@ impl ReadChange {
                 }
                 for number in hunks.iter().flat_map(|hunk| hunk.new.clone()) {
                     let spot = Spot { file, number };
-                    if is_written(changed, number) || origins.contains_key(&spot) {
+                    let is_own = is_written(changed, number) && later.wrote(changed.path(), number);
+                    if is_own || origins.contains_key(&spot) {
                         places.new.push(spot.read(&new, &mut scratch));
                     }
                 }

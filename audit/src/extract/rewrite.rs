@@ -57,7 +57,7 @@ pub(super) fn compare(
 ) -> Result<Rewriting, String> {
     let read = ReadChange::of(differ.between(earlier, later)?, differ)?;
     let files = &read.change.files;
-    let places = read.places();
+    let places = read.places(later);
     let mut judgement = Judgement::of(&places, THRESHOLDS);
     judgement.pair_the_rest();
 

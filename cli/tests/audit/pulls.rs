@@ -210,7 +210,7 @@ fn a_change_that_makes_much_of_a_share_alone_is_named() {
     }
     let printed = project.user_with_pull_refs().ok("audit --pulls");
     assert!(
-        printed.contains("#7 alone holds 50% of the lines rewritten in all."),
+        printed.contains("#7 alone holds 50% of the lines rewritten in undeclared."),
         "{printed}"
     );
 }
@@ -267,7 +267,7 @@ fn cohorts_are_compared_over_like_work() {
     let printed = user.ok("audit --pulls").replace('\n', " ");
     assert!(printed.contains("For like work, declared against undeclared"));
     assert!(
-        printed.contains("rewritten before the merge, against")
+        printed.contains("rewritten before its merge, against")
             && printed.contains("(clearly more)")
     );
 

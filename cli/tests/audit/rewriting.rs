@@ -229,6 +229,20 @@ fn only_the_first_revisions_own_lines_enter_the_share() {
 }
 
 #[test]
+fn an_edit_that_is_taken_back_is_removed_however_small_it_was() {
+    let mut project = Project::on(Forge::Github);
+    let before = text("retries = connect(host, port, timeout=30, verify=True)");
+    let edited = text("retries = connect(host, port, timeout=30, verify=False)");
+    project.land("Connect", &[("src/a.py", &before)]);
+    project.open("Skip the check", &[("src/a.py", &edited)]);
+    project
+        .push(&[("src/a.py", &before), ("src/b.py", &lines("b", 2))])
+        .merge();
+    let expected = json!({ "meaningful_lines": 1, "rewritten_lines": 1, "removed_lines": 1 });
+    assert_has(&project.synced().records()[0], expected);
+}
+
+#[test]
 fn another_config_takes_effect_without_the_forge() {
     let mut project = Project::on(Forge::Github);
     project

@@ -16,7 +16,7 @@ pub(super) struct GapCard {
 pub(super) struct Meter {
     pub name: Text,
     pub rate: Text,
-    /// In percent of the longer bar.
+    /// In percent of the longest bar of all cards.
     pub length: u8,
     /// The class that gives it its colour.
     pub colour: &'static str,
@@ -28,15 +28,23 @@ impl GapCard {
         let [comparison] = &summary.comparisons[..] else {
             return Vec::new();
         };
-        let gaps = judged_gaps(comparison).into_iter();
-        gaps.map(|gap| Self::of(&gap, comparison, lists)).collect()
+        let gaps = judged_gaps(comparison);
+        let rates = gaps.iter().flat_map(|it| [it.gap.rate, it.gap.other_rate]);
+        let longest = rates.flatten().fold(f64::EPSILON, f64::max);
+        gaps.iter()
+            .map(|gap| Self::of(gap, longest, comparison, lists))
+            .collect()
     }
 
-    fn of(named: &NamedGap<'_>, comparison: &CohortComparison, lists: &Lists<'_>) -> Self {
+    fn of(
+        named: &NamedGap<'_>,
+        longest: f64,
+        comparison: &CohortComparison,
+        lists: &Lists<'_>,
+    ) -> Self {
         let gap = named.gap;
         let names = [&comparison.cohort, &comparison.against];
         let rates = [gap.rate, gap.other_rate].map(Option::unwrap_or_default);
-        let longest = rates[0].max(rates[1]).max(f64::EPSILON);
         let leads = SideLeads::both(named, comparison, lists);
         let [low, high] = [gap.low, gap.high].map(points);
         Self {

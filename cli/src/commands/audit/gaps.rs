@@ -31,7 +31,10 @@ pub(super) fn judged_gaps(comparison: &CohortComparison) -> Vec<NamedGap<'_>> {
     for (name, words, gap) in [
         (
             "lines rewritten",
-            ["", " of their lines were rewritten before the merge"],
+            [
+                "On average, ",
+                " of a change's lines were rewritten before its merge",
+            ],
             Some(&comparison.rewriting),
         ),
         (
@@ -41,17 +44,17 @@ pub(super) fn judged_gaps(comparison: &CohortComparison) -> Vec<NamedGap<'_>> {
         ),
         (
             "reverted, at most",
-            ["", " of them were reverted"],
+            ["", " of the changes were reverted"],
             Some(&comparison.reverts),
         ),
         (
             "needed a round",
-            ["", " of them were sent back in review"],
+            ["", " of the changes were sent back in review"],
             comparison.rounds.as_ref(),
         ),
         (
             "fix reopened",
-            ["", " of their fixes were reopened"],
+            ["", " of the fixes were reopened"],
             comparison.reopens.as_ref(),
         ),
     ] {
@@ -80,13 +83,13 @@ pub(super) fn answers(summary: &Summary) -> Vec<Text> {
 
 fn subject(summary: &Summary, comparison: &CohortComparison) -> Text {
     if summary.by == Some(Grouping::Exposure) && summary.split_at.is_none() {
-        return "Changes with a declared assistant, against like ones without:".into();
+        return "Changes with a declared assistant are set against like ones without.".into();
     }
     Text::from("Changes in ")
         + Style::Foreign.of(&comparison.cohort)
-        + ", against like ones in "
+        + " are set against like ones in "
         + Style::Foreign.of(&comparison.against)
-        + ":"
+        + "."
 }
 
 fn sentence(NamedGap { words, gap, .. }: &NamedGap<'_>) -> Text {

@@ -13,7 +13,7 @@ use git_rework_core::model::{Revert, share};
 use super::cards::GapCard;
 use super::lists::{Lists, Members, Room, Selection};
 use super::page::AuditPage;
-use super::parts::{defect_table, with_commas};
+use super::parts::defect_table;
 use crate::render::{Column, Document, Style, Table, Text, cells};
 
 /// How many changes are listed until a figure is chosen.
@@ -190,7 +190,10 @@ fn remarks(record: &ChangeRecord) -> Text {
             .chain(&record.reason)
             .cloned(),
     );
-    with_commas(remarks.into_iter().map(|remark| Style::Faint.of(remark)))
+    if remarks.is_empty() {
+        return Text::default();
+    }
+    Style::Faint.of(format!("({})", remarks.join(", ")))
 }
 
 fn reverted(revert: &Revert) -> String {

@@ -37,7 +37,8 @@ pub(super) fn add_measures(document: &mut Document, summary: &Summary, lists: &L
         Some(row.rewriting(&row.measures.rewriting, has_later))
     }));
     document.list(
-        rows.iter()
+        rows[..summary.cohorts.len()]
+            .iter()
             .filter_map(CohortRow::largest_change)
             .take(lists.most()),
     );
