@@ -69,7 +69,9 @@ pub(super) fn first_revision(
     for next in commits {
         let is_from_before_opening = Some(next.author_date) <= earliest_opening;
         // A branch that gathers other requests, as a release branch does, was not revised by them.
-        let is_gathered = landed_request(last).is_some() && landed_request(next).is_some();
+        let is_gathered = landed_request(last)
+            .zip(landed_request(next))
+            .is_some_and(|(one, other)| one != other);
         let is_answer = !is_opened_as_draft && answers_review(next);
         if is_answer || !(is_from_before_opening || is_gathered || is_one_sitting(last, next)) {
             break;

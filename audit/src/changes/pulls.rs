@@ -289,7 +289,7 @@ fn refs_missing(project: &Project, requests: usize) -> Finding {
         &project.name,
         FindingKind::PullsMissing,
         format!(
-            "left out {} that landed without a ref to match",
+            "left out {} whose ref this clone lacks",
             count(requests, "pull request")
         ),
         format!(

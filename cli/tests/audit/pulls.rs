@@ -119,6 +119,38 @@ fn a_stacked_change_does_not_own_the_commits_beneath_it() {
 }
 
 #[test]
+fn a_forks_number_does_not_land_an_old_request_but_a_slow_merge_does() {
+    let mut project = Project::on(Forge::Github);
+    project.open("Abandoned", &[("src/a.py", &lines("a", 3))]);
+    project
+        .wait(20)
+        .land("From a fork (#1)", &[("src/b.py", &lines("b", 5))]);
+    project.open("Slow", &[("src/c.py", &lines("c", 4))]);
+    project.wait(20).merge();
+    let user = project.user_with_pull_refs();
+    assert_eq!(column(&user, "change_id"), json!(["2"]));
+    user.ok("audit --pulls --strict");
+}
+
+#[test]
+fn a_request_that_its_own_commits_name_lands_with_the_last_or_with_their_merge() {
+    let mut project = Project::on(Forge::Gitlab);
+    let mut landings = Vec::new();
+    for (number, style) in [(1, Style::Rebase), (2, Style::Merge)] {
+        let trailer = format!("\n\nPart-of: <https://example.com/a/b/-/merge_requests/{number}>");
+        let path = format!("src/part{number}.py");
+        let draft = lines(&format!("part{number}"), 5);
+        project.open(&format!("Add it{trailer}"), &[(&path, &draft)]);
+        project.push_saying(&format!("Trim it{trailer}"), &[(&path, &draft[..3])]);
+        project.merge_by(style);
+        landings.push(project.main.clone());
+    }
+    let user = project.user_with_pull_refs();
+    assert_eq!(column(&user, "merge_sha"), json!(landings));
+    assert_eq!(column(&user, "rewritten_lines"), json!([2, 2]));
+}
+
+#[test]
 fn a_marker_in_any_commit_declares_exposure_and_a_late_one_is_flagged() {
     let mut project = Project::on(Forge::Github);
     project
