@@ -92,7 +92,8 @@ fn opening(summary: &FixSummary) -> String {
         many => format!("{} fixes have", number(many)),
     };
     format!(
-        "{fixes} an origin that can be told: {} declared and {} inferred. Half came within {}.",
+        "{fixes} an origin that can be told: {} declared and {} inferred. Half of the fixes came \
+         within {}.",
         count(summary.declared, "origin"),
         number(summary.inferred),
         age(summary.median_hours_to_fix),

@@ -48,18 +48,25 @@ impl RevertsArgs {
         }
         let listed = dataset.reverts.iter();
         let listed = listed.filter(|revert| self.candidates || revert.is_confirmed());
+        let has_reasons = listed
+            .clone()
+            .any(|revert| revert.reason != RevertReason::Unclassified);
         let titles = [
             "revert",
             "of",
             "?whose",
             ">days",
             "what",
-            "?reason",
+            if has_reasons { "?reason" } else { "" },
             "~revert's subject",
         ];
         let listed = Table::new(&titles, listed.map(line));
         if !listed.rows.is_empty() {
-            document.table(listed);
+            document.table(listed).paragraph(
+                "A revert is \"named\" if its message names the original, \"inverse\" if only its \
+                 patch shows which commit it takes back, and \"silent\" if its message does not own \
+                 up to that. With \"part\", some of the original stands.",
+            );
         }
         if summary.reverts > 0 {
             document.paragraph(

@@ -114,3 +114,36 @@ fn text_and_csv_list_the_links() {
     let of_agents = rework(&mut halves.repo, "fixes --role agent-authored").text();
     says(&of_agents, "No fix has an origin that can be told.");
 }
+
+#[test]
+fn a_fix_that_mostly_builds_blames_nobody() {
+    for (new_lines, origins) in [(99, 1), (100, 0)] {
+        let mut halves = Halves::new();
+        let grown = [&halves.code[..38], &lines("feature", new_lines)].concat();
+        let found = halves.origins("fix: support colours", &grown, "");
+        assert_eq!(found.as_array().unwrap().len(), origins);
+    }
+}
+
+#[test]
+fn a_writer_that_only_edited_a_line_is_less_to_blame() {
+    let mut halves = Halves::new();
+    halves.code[30] += " + margin";
+    let editor = halves.repo.commit(301, "Widen it").file("a.py", &halves.code).done();
+    let found = halves.origins("Fix the quoting", &halves.rewriting(29, 2), "");
+    assert_eq!(found, json!([[halves.lower, "lines"]]), "not {editor}");
+}
+
+#[test]
+fn a_repeated_edit_is_the_repair_if_the_fix_mends_a_symptom_by_it_alone() {
+    let totals = |of: &str| ["net", "tax", "due"].map(|sum| format!("{sum} = {of}.{sum}_amount()"));
+    for (title, cause) in [("Fix a crash in totals", "fix"), ("Fix a misleading name", "refactor")] {
+        let mut repo = Repo::default();
+        let origin = repo.commit(0, "Add totals").file("a.py", &totals("order")).done();
+        repo.commit(2, title).file("a.py", &totals("basket")).done();
+        repo.idle(40);
+        let rows = rework(&mut repo, "commits --format jsonl").rows();
+        let row = rows.iter().find(|row| row["commit"] == origin).unwrap();
+        assert_eq!(row["lost_by_cause"][cause], 3, "{title}");
+    }
+}

@@ -63,3 +63,55 @@ fn a_stale_file_written_back_is_silently_undone_work() {
     assert_eq!(pairs(&reading["silently_undone"]), json!([[stale, fix]]));
     assert_eq!(reading["other_corrections"], json!([]));
 }
+
+#[test]
+fn weak_leads_are_on_no_list() {
+    let code = lines("a", 20);
+    let mended = overwrite(&code, 18, &lines("mended", 2));
+    for (path, day, title, after) in [
+        ("a.py", 2.0, "fix tests", &mended),
+        ("a.py", 1.0001, "Fix the last page", &mended),
+        ("README.md", 2.0, "Update the README", &code[..18].to_vec()),
+    ] {
+        let mut repo = Repo::default();
+        repo.commit(0, "Start").file(path, &code[..18]).done();
+        repo.commit(1, "Add paging").file(path, &code).done();
+        repo.commit(day, title).file(path, after).done();
+        let rows = rework(&mut repo, "commits --format jsonl").rows();
+        assert_eq!(items(&rows[1]["corrections"]).len(), 1, "{title}");
+        let reading = reading(&mut repo);
+        assert_eq!(reading["other_corrections"], json!([]), "{title}");
+        assert_eq!(reading["silently_undone"], json!([]), "{title}");
+    }
+}
+
+#[test]
+fn only_source_code_is_listed_as_untouched() {
+    let mut repo = Repo::default();
+    repo.commit(0, "Plan it").file("plan.md", &lines("plan", 200)).done();
+    let code = repo.commit(1, "Build it").file("a.py", &lines("a", 100)).done();
+    repo.idle(40);
+    let reading = reading(&mut repo);
+    let listed: Vec<_> = items(&reading["untouched"]).iter().map(|pick| &pick["commit"]).collect();
+    assert_eq!(listed, [&code]);
+}
+
+#[test]
+fn a_role_narrows_every_command_that_measures() {
+    let mut repo = Repo::default();
+    let code = lines("a", 20);
+    repo.commit(0, &format!("Add paging{BY_AGENT}")).file("a.py", &code).done();
+    repo.commit(1, "Add sorting").file("b.py", &lines("b", 20)).done();
+    repo.commit(2, "Add search").file("c.py", &lines("c", 20)).done();
+    repo.commit(3, "Fix the order").file("b.py", &lines("b", 18)).done();
+    repo.commit(4, "Revert \"Add search\"").delete("c.py").done();
+    repo.idle(40);
+    for command in ["report", "commits", "compare", "map", "survival", "fixes", "reverts"] {
+        let all = rework(&mut repo, command).text();
+        let narrowed = rework(&mut repo, &format!("{command} --role agent")).text();
+        assert_ne!(all, narrowed, "{command}");
+        for subject in ["Add sorting", "Fix the order", "Add search"] {
+            assert!(!narrowed.contains(subject), "{command}: {narrowed}");
+        }
+    }
+}

@@ -197,3 +197,33 @@ fn a_silent_revert_is_found_after_a_rename_and_of_a_branch_that_rewrote_itself()
         5
     );
 }
+
+#[test]
+fn an_inverse_patch_is_silent_unless_one_passage_owns_up() {
+    for (message, said) in [
+        ("Add a backend\n\nIt was undocumented.", false),
+        (
+            "Add paging\n\n- Warm greetings\n- A cache key\n- Open the client",
+            false,
+        ),
+        (
+            "Add paging\n\n- Let the client start with a cold cache",
+            true,
+        ),
+        ("Add paging\n\nThis also undoes last week's change.", true),
+        ("Go back to the old way", true),
+    ] {
+        let mut repo = Repo::default();
+        repo.commit(0, "Start")
+            .file("a.py", &lines("old", 12))
+            .done();
+        repo.commit(1, "Warm the client cache")
+            .file("a.py", &lines("new", 12))
+            .done();
+        repo.commit(3, message)
+            .file("a.py", &lines("old", 12))
+            .done();
+        let rows = rework(&mut repo, "reverts --format jsonl").rows();
+        assert_eq!(rows[0]["said"], said, "{message}");
+    }
+}

@@ -162,6 +162,7 @@ impl Assembly<'_> {
             line: line.number,
             fingerprint: fingerprint(self.added.lines[index].hash),
             sort: LineSort::of(line.text, line.weight),
+            is_heir: !self.judgement.is_fresh(index),
         }
     }
 

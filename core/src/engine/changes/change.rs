@@ -86,6 +86,8 @@ pub struct Written {
     pub line: u32,
     pub fingerprint: Fingerprint,
     pub sort: LineSort,
+    /// Whether it only edits or adapts a line that stood before.
+    pub is_heir: bool,
 }
 
 /// A line of the old side that the change dropped.

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::engine::changes::{FileChange, Removed};
 use crate::engine::evidence::LostLine;
-use crate::engine::fixes::SWEEP_LINES;
+use crate::engine::fixes::{Repeats, SWEEP_LINES};
 use crate::engine::history::{History, NodeIndex};
 use crate::engine::messages::title;
 use crate::engine::method::{Ground, Method};
@@ -23,6 +23,7 @@ pub struct RemoverTraits {
     pub has_fix_word: bool,
     pub touches_tests: bool,
     is_sweep: bool,
+    repeats: Repeats,
 }
 
 /// Gives each lost line of one history its kind and its cause.
@@ -94,6 +95,7 @@ impl<'a> Explainer<'a> {
                 .sides()
                 .any(|side| self.method.is_test_path(self.project, &side.path)),
             is_sweep: dropped >= SWEEP_LINES,
+            repeats: Repeats::of(&commit.message, change),
         }
     }
 
@@ -103,15 +105,23 @@ impl<'a> Explainer<'a> {
         let nodes = &self.history.nodes;
         let pair = (nodes[line.remover].commit.id, nodes[writer].commit.id);
         let remover = self.remover(line.remover);
+        let is_fixed = self.fixed.contains(&pair);
+        let is_refactored = site.is_some_and(|(_, removed)| {
+            if is_fixed {
+                remover.repeats.is_refactored(removed)
+            } else {
+                removed.refactoring.is_some()
+            }
+        });
         let cause = if self.reverted.contains(&pair) {
             Cause::Revert
         } else if site.is_some_and(|(file, removed)| self.is_bump(file, removed)) {
             Cause::Bump
-        } else if site.is_some_and(|(_, removed)| removed.refactoring.is_some()) {
+        } else if is_refactored {
             Cause::Refactor
         } else if remover.is_sweep {
             Cause::Sweep
-        } else if self.fixed.contains(&pair) {
+        } else if is_fixed {
             Cause::Fix
         } else {
             Cause::Other

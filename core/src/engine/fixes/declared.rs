@@ -29,6 +29,15 @@ static BLAME: LazyLock<Regex> = LazyLock::new(|| {
     )
 });
 
+/// A phrase that lays the blame on the word before it.
+static CULPRIT: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"(?ix-u)\s(?:(?:which|accidentally|inadvertently)\s+)*(?:broke|regressed
+            | (?:introduced|caused)\s+(?:an?\s+)?(?:[a-z]+\s+)?
+                (?:regressions?|bugs?|race|leak|crash|deadlock|panic))\b",
+    )
+});
+
 /// A word that shows that what was "introduced" is a defect, and no feature.
 static DEFECT: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
@@ -58,13 +67,19 @@ pub fn declared_origins(message: &str) -> Vec<Claim<'_>> {
         };
         if found.name("plain").is_some() || DEFECT.is_match(clause_before(message, phrase.start()))
         {
-            let number = request_numbers(name.as_str())
-                .next()
-                .map(Claim::PullRequest);
-            claims.extend(number.or_else(|| commit_ids(name.as_str()).next().map(Claim::Id)));
+            claims.extend(claim_in(name.as_str()));
         }
     }
+    for found in CULPRIT.find_iter(message) {
+        let name = message[..found.start()].split_whitespace().next_back();
+        claims.extend(name.and_then(claim_in));
+    }
     claims
+}
+
+fn claim_in(word: &str) -> Option<Claim<'_>> {
+    let number = request_numbers(word).next().map(Claim::PullRequest);
+    number.or_else(|| commit_ids(word).next().map(Claim::Id))
 }
 
 /// The last words of the sentence that runs up to `end`.
@@ -90,6 +105,8 @@ mod tests {
         for (body, origin) in [
             ("Fixes: abcdef12 (\"Use 1234567a\")", Id("abcdef12")),
             ("This is a regression from #418.", PullRequest(418)),
+            ("#418 introduced a subtle race.", PullRequest(418)),
+            ("See abcdef12, which broke paging.", Id("abcdef12")),
             (
                 "The leak was introduced\nin commit abcdef12.",
                 Id("abcdef12"),
@@ -112,6 +129,7 @@ mod tests {
         for body in [
             "Fixes: #418",
             "Fixes #418",
+            "#418 introduced a helper.",
             "A bug. Use the helper introduced in #418.",
         ] {
             assert_eq!(declared_origins(&format!("Fix it\n\n{body}")), [], "{body}");

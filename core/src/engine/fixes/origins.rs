@@ -1,32 +1,29 @@
 //! Links each fix to its origins.
 
+use bstr::ByteSlice;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
+use super::affinity::Affinity;
 use super::declared::declared_origins;
+use super::repeats::Repeats;
 use super::sense::is_fix;
 use super::votes::{Ballot, Teller};
+use crate::engine::changes::LineSort;
 use crate::engine::changes::commits::CommitChange;
 use crate::engine::history::{History, NodeIndex, landed_request};
 use crate::engine::ledger::Ledger;
-use crate::engine::messages::{Lookup, Topic, commit_ids, request_numbers, title};
-use crate::model::time::DAY;
-use crate::model::{CorrectionEvidence, FixLink, hours};
+use crate::engine::messages::{Lookup, title};
+use crate::model::{CorrectionEvidence, FixLink, PathClass, hours};
 use crate::repo::git::Commit;
 use crate::repo::project::Project;
 
 /// A commit that drops this many counted lines is a sweep.
 pub const SWEEP_LINES: usize = 500;
+/// A fix that writes this many lines of source code, and twice what it removes, builds something.
+const BUILDING_LINES: usize = 100;
 /// An inferred origin has at least this share of the evidence, so a fix has at most two.
 const LEAST_SHARE: f64 = 0.35;
-/// Votes are divided by the root of their writer's age in days, counted from this many.
-const AGE_OFFSET_DAYS: f64 = 7.0;
-/// What votes are multiplied by if the fix's message repeats all of their writer's title.
-const SAME_TOPIC_FACTOR: f64 = 20.0;
-/// The same if the message mentions their writer's id or pull request.
-const MENTION_FACTOR: f64 = 4.0;
-/// The same if their writer is a fix too, as a defect is often older than the last try at it.
-const FIX_FACTOR: f64 = 0.6;
 
 /// The fixes of one history.
 pub struct Fixes {
@@ -57,6 +54,8 @@ impl Fixes {
             changes,
             ledger,
             lookup,
+            teller: Teller::new(project, history, changes, ledger),
+            affinity: Affinity::new(history, changes, &is_fix),
             is_fix: &is_fix,
         }
         .links();
@@ -71,6 +70,8 @@ struct Linker<'a> {
     changes: &'a [CommitChange],
     ledger: &'a Ledger,
     lookup: &'a Lookup<'a>,
+    teller: Teller<'a>,
+    affinity: Affinity<'a>,
     /// By node.
     is_fix: &'a [bool],
 }
@@ -81,13 +82,6 @@ struct Candidate {
     evidence: CorrectionEvidence,
     /// Its share of the evidence.
     share: f64,
-}
-
-/// What a fix's message says that may point to a writer.
-struct Hints<'a> {
-    topic: Topic,
-    ids: Vec<&'a str>,
-    requests: FxHashSet<u32>,
 }
 
 impl Linker<'_> {
@@ -114,13 +108,30 @@ impl Linker<'_> {
                 links.push(self.link(fix, origin, CorrectionEvidence::Declared, 1.0));
             }
         }
-        // A sweep changes too much for its lines to show what it repairs.
-        if links.is_empty() && self.changes[fix].net.lines_removed() < SWEEP_LINES {
+        if links.is_empty() && self.shows_its_origin(fix) {
             for found in candidates.iter().filter(|found| found.share >= LEAST_SHARE) {
                 links.push(self.link(fix, &nodes[found.node].commit, found.evidence, found.share));
             }
         }
         links
+    }
+
+    /// A sweep changes too much for its lines to tell what it repairs. A fix that mostly builds
+    /// changes the lines that its new code attaches to, whether or not they were at fault.
+    fn shows_its_origin(&self, fix: NodeIndex) -> bool {
+        let change = &self.changes[fix].net;
+        let paths = &self.project.config.paths;
+        let mut written = 0;
+        let mut removed = 0;
+        for file in &change.files {
+            if paths.class(&file.path().to_str_lossy()) == PathClass::Src {
+                let lines = file.written.iter();
+                written += lines.filter(|line| line.sort == LineSort::Code).count();
+                removed += file.removed.len();
+            }
+        }
+        let builds = written >= BUILDING_LINES && written > 2 * removed;
+        !builds && change.lines_removed() < SWEEP_LINES
     }
 
     /// If `named` is a merge: its only commit, or else the one that the fix's lines point to.
@@ -144,17 +155,13 @@ impl Linker<'_> {
 
     /// The writers of the lines at the fix's hunks, the likeliest first.
     fn candidates(&self, fix: NodeIndex) -> Vec<Candidate> {
-        let teller = Teller {
-            project: self.project,
-            ledger: self.ledger,
-            has_older_commits: !self.history.older.is_empty() || self.history.nodes[0].is_cut,
-        };
-        let Ballot { writers, unknown } =
-            teller.count(&self.changes[fix].net, self.ledger.surroundings(fix));
+        let change = &self.changes[fix].net;
+        let repeats = Repeats::of(&self.history.nodes[fix].commit.message, change);
+        let places = self.ledger.surroundings(fix).places(change);
+        let Ballot { writers, unknown } = self.teller.count(places, repeats);
         let Some(&youngest) = writers.keys().next_back() else {
             return Vec::new();
         };
-        let hints = Hints::of(&self.history.nodes[fix].commit.message);
         let mut candidates = Vec::new();
         for (node, votes) in writers {
             let evidence = if votes.lines > 0.0 {
@@ -162,42 +169,20 @@ impl Linker<'_> {
             } else {
                 CorrectionEvidence::Context
             };
-            let factor = self.recency(fix, node) * self.affinity(&hints, node);
             candidates.push(Candidate {
                 node,
                 evidence,
-                share: (votes.lines + votes.context) * factor,
+                share: (votes.lines + votes.context) * self.affinity.factor(fix, node),
             });
         }
         // The unknown is not discounted for its age, or its blame would pass to any young bystander.
-        let unknown = unknown * self.recency(fix, youngest);
+        let unknown = unknown * self.affinity.recency(fix, youngest);
         let total = unknown + candidates.iter().map(|found| found.share).sum::<f64>();
         for found in &mut candidates {
             found.share /= total;
         }
         candidates.sort_by(|a, b| b.share.total_cmp(&a.share));
         candidates
-    }
-
-    fn recency(&self, fix: NodeIndex, writer: NodeIndex) -> f64 {
-        let nodes = &self.history.nodes;
-        let days = nodes[fix].landed_at.since(nodes[writer].landed_at).max(0) as f64 / DAY as f64;
-        (AGE_OFFSET_DAYS + days).sqrt().recip()
-    }
-
-    /// How much the two messages speak for `writer`.
-    fn affinity(&self, hints: &Hints<'_>, writer: NodeIndex) -> f64 {
-        let nodes = &self.history.nodes;
-        let commit = &nodes[writer].commit;
-        let shared_topic = Topic::of(title(&commit.message)).share_in(&hints.topic);
-        let mut factor = SAME_TOPIC_FACTOR.powf(shared_topic);
-        if hints.mention(commit, &nodes[nodes[writer].landing].commit) {
-            factor *= MENTION_FACTOR;
-        }
-        if self.is_fix[writer] {
-            factor *= FIX_FACTOR;
-        }
-        factor
     }
 
     fn link(
@@ -226,21 +211,5 @@ impl Linker<'_> {
             fixed_subject: title(&origin.message).to_owned(),
             fixed_role: None,
         }
-    }
-}
-
-impl<'a> Hints<'a> {
-    fn of(message: &'a str) -> Self {
-        Self {
-            topic: Topic::of(message),
-            ids: commit_ids(message).collect(),
-            requests: request_numbers(message).collect(),
-        }
-    }
-
-    fn mention(&self, commit: &Commit, landing: &Commit) -> bool {
-        let id = commit.id.to_string();
-        self.ids.iter().any(|digits| id.starts_with(digits))
-            || landed_request(landing).is_some_and(|number| self.requests.contains(&number))
     }
 }

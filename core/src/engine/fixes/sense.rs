@@ -22,7 +22,9 @@ pub enum Sense {
     Vague,
     /// It does other work too, or does something in order to repair.
     Mixed,
-    /// It only satisfies a formatter or a linter.
+    /// It keeps something from happening, which is a repair if the message shows a defect.
+    Guard,
+    /// It only tidies, or satisfies a formatter or a linter.
     Tidying,
     None,
 }
@@ -67,10 +69,40 @@ static AVERSION: LazyLock<Regex> = LazyLock::new(|| {
 static MENTION: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
         r"(?x-u)(?:\band|\bto|[,;&+:.-])\s(?:fix(?:es|ed)?|correct)\s
-            | \s(?:bug)?fix(?:es|ed)?(?:$|[,;:.]|\s(?:for|in|and)\s)
+            | \s(?:bug)?fix(?:es|ed)?(?:$|[,;:.]|\s(?:for|in|and|to|-)\s)
             | \bto\s(?:prevent|avoid)\s(?:an?\s)?(?:crash|panic|leak|race|hang|deadlock)",
     )
 });
+
+/// A verb that opens the titles of many fixes, and of as many other changes.
+static GUARD: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"(?x-u)^(?:prevent|avoid|handle|guard|stop|ensure|make\ssure|restore|preserve|reject
+            |don'?t|do\snot|never)\s",
+    )
+});
+
+/// What opens a title whose type says "fix" of work that only tidies.
+static TIDYING: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"(?x-u)^(?:refactor|reformat|reorgani[sz]e|simplify|tidy|consolidate
+            | (?:remove|drop|delete)\s(?:[!-~]+\s)?(?:dead\s?code|unused))\b",
+    )
+});
+
+/// Words for what a defect does. A "regression test" is none.
+static SYMPTOM: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"(?ix-u)\b(?:crash|panic|segfault|deadlock|leak|data\srace|race\scondition|flak[ey]|broken?\b
+            | regressed | regression(?:\s(?:from|in|introduced|caused|where|that)\b|s?[.,:])
+            | a\sbug\b | compilation | overwritten | corrupt)",
+    )
+});
+
+/// Whether a message tells of something that went wrong when the code was built or run.
+pub(super) fn names_symptom(message: &str) -> bool {
+    SYMPTOM.is_match(message)
+}
 
 /// Whether the commit at `node` is a fix by its own account.
 pub(super) fn is_fix(
@@ -95,15 +127,24 @@ pub(super) fn is_fix(
         Sense::Vague => is_first,
         Sense::Mixed => is_small && is_first,
         Sense::Tidying => false,
-        Sense::None => {
-            let has_trailer = message
-                .lines()
-                .skip(1)
-                .any(|line| after(line, "fixes:").is_some());
+        Sense::Guard if is_first && shows_defect(message) => true,
+        Sense::Guard | Sense::None => {
             let is_feature = OTHER_TYPE.is_match(title(message));
-            (has_trailer && !is_feature) || fix_words.is_configured_in(title(message))
+            (has_line(message, "fixes:") && !is_feature)
+                || fix_words.is_configured_in(title(message))
         }
     }
+}
+
+fn shows_defect(message: &str) -> bool {
+    names_symptom(message)
+        || has_line(message, "fixes #")
+        || !declared::declared_origins(message).is_empty()
+}
+
+fn has_line(message: &str, start: &str) -> bool {
+    let mut body = message.lines().skip(1);
+    body.any(|line| after(line, start).is_some())
 }
 
 /// Reads a title by its type, its verb and what the verb acts on.
@@ -119,7 +160,11 @@ pub fn title_sense(title: &str) -> Sense {
     }
     let opens_with_repair = REPAIR.is_match(rest) || AVERSION.is_match(rest);
     if is_typed_fix || (opens_with_repair && !is_typed_other) {
-        if !words(rest).all(|word| is_vague(word) || is_about_tidiness(word)) {
+        if TIDYING.is_match(rest) {
+            Sense::Tidying
+        } else if answers_review(rest) {
+            Sense::Vague
+        } else if !words(rest).all(|word| is_vague(word) || is_about_tidiness(word)) {
             Sense::Repair
         } else if words(rest).any(is_about_tidiness) {
             Sense::Tidying
@@ -130,9 +175,18 @@ pub fn title_sense(title: &str) -> Sense {
         Sense::None
     } else if opens_with_repair || MENTION.is_match(rest) {
         Sense::Mixed
+    } else if !is_typed_other && GUARD.is_match(rest) {
+        Sense::Guard
     } else {
         Sense::None
     }
+}
+
+/// As in "address review comments on paging", which says where but not what.
+fn answers_review(title: &str) -> bool {
+    let mut opening = words(title).take(4);
+    opening.next() == Some("address")
+        && opening.any(|word| matches!(word, "review" | "feedback" | "comments" | "findings"))
 }
 
 #[rustfmt::skip]
@@ -208,15 +262,41 @@ mod tests {
     fn lesser_senses_are_told_apart() {
         assert_sense(
             Sense::Tidying,
-            &["Fix lint errors", "fix: formatting", "fix merge conflicts"],
+            &[
+                "Fix lint errors",
+                "fix: formatting",
+                "fix merge conflicts",
+                "fix: remove dead code",
+            ],
         );
         assert_sense(
             Sense::Vague,
-            &["fix tests", "Fix the build", "fix: address review feedback"],
+            &[
+                "fix tests",
+                "Fix the build",
+                "fix: address review comments on paging",
+            ],
         );
         assert_sense(
             Sense::Mixed,
             &["Add paging and fix the count", "Paging fixes"],
         );
+        assert_sense(
+            Sense::Guard,
+            &["Handle an empty cart", "ui: don't close twice"],
+        );
+    }
+
+    #[test]
+    fn a_guard_needs_a_defect_in_its_message() {
+        for body in ["It used to panic.", "Fixes #12", "A regression from #3."] {
+            assert!(
+                shows_defect(&format!("Handle an empty cart\n\n{body}")),
+                "{body}"
+            );
+        }
+        assert!(!shows_defect(
+            "Handle gift cards\n\nWith a regression test for the broker."
+        ));
     }
 }

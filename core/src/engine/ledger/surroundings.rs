@@ -7,7 +7,7 @@ use crate::engine::changes::{Change, Content, FileChange};
 use crate::model::Hunk;
 
 /// How many lines are noted on each side of a hunk that removes nothing.
-const REACH: u32 = 5;
+const REACH: u32 = 12;
 
 /// The old lines at all hunks of one change, in the order of [`spots`].
 #[derive(Default)]

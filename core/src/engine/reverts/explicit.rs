@@ -11,7 +11,7 @@ use crate::engine::messages::{
 };
 use crate::repo::git::Commit;
 
-/// A message that repeats this much of an earlier title is about that work.
+/// A passage that repeats this much of an earlier title is about that work.
 const SAME_TOPIC: f64 = 0.5;
 
 /// The start of a sentence that goes on to name originals.
@@ -39,6 +39,22 @@ static REASON: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r"(?ix-u)\s(?:because|since|due\s+to|until|which|in\s+favou?r\s+of|to\s+fix|fixes)\s")
 });
 
+/// Words that say, anywhere in a message, that something is undone.
+static UNDOING: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"(?ix-u)\b(?:revert | und(?:o|oes|oing|one|id)\b | re-?land
+            | roll(?:s|ed|ing)?[\s-]?back | back(?:s|ed|ing)?[\s-]?out\b)",
+    )
+});
+
+/// Words that say so in a title.
+static REMOVING: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"(?ix-u)\b(?:remov | delet | drop(?:s|ped|ping)?\b | disabl | (?:re)?enabl | restor | back\b
+            | unskip | reappl | downgrad | no\slonger)",
+    )
+});
+
 /// Groups of claims, the most exact first. Only the first group that holds true counts.
 pub fn claims(message: &str) -> Vec<Vec<Claim<'_>>> {
     let stated: Vec<_> = statements(message).flat_map(leading_references).collect();
@@ -58,7 +74,8 @@ pub fn claims(message: &str) -> Vec<Vec<Claim<'_>>> {
         } else {
             let object = REASON.split(rest).next().unwrap_or(rest);
             groups.push(commit_ids(object).map(Claim::Id).collect());
-            groups.push(request_numbers(object).map(Claim::PullRequest).collect());
+            let numbers = request_numbers(object).chain(spelled_requests(object));
+            groups.push(numbers.map(Claim::PullRequest).collect());
             groups.push(vec![Claim::Subject(rest)]);
         }
         // In `Revert the cache (#12)` the number may be its own, which names no earlier commit.
@@ -68,6 +85,14 @@ pub fn claims(message: &str) -> Vec<Vec<Claim<'_>>> {
     }
     groups.retain(|group| !group.is_empty());
     groups
+}
+
+/// The numbers written as in "PR 12".
+fn spelled_requests(text: &str) -> impl Iterator<Item = u32> {
+    let pairs = words(text).zip(words(text).skip(1));
+    pairs
+        .filter(|(kind, _)| kind.eq_ignore_ascii_case("pr") || kind.eq_ignore_ascii_case("mr"))
+        .filter_map(|(_, number)| number.parse().ok())
 }
 
 /// What follows each "This reverts" and its like.
@@ -149,27 +174,20 @@ pub fn is_titled_reland(message: &str) -> bool {
 /// Whether `message` owns up to taking `original`'s work back: it says that something is undone,
 /// names that commit, or is about the same thing.
 pub fn owns_up(message: &str, original: &Commit, request: Option<u32>) -> bool {
-    const UNDOING: [&str; 7] = [
-        "revert",
-        "undo",
-        "rollback",
-        "roll back",
-        "back out",
-        "backed out",
-        "reland",
-    ];
-    const REMOVING: [&str; 10] = [
-        "remov", "delet", "drop", "disabl", "enabl", "restor", "back", "unskip", "reappl",
-        "downgrad",
-    ];
-    let lower = message.to_lowercase();
     let id = original.id.to_string();
-    let original_topic = Topic::of(title(&original.message));
-    UNDOING.iter().any(|word| lower.contains(word))
-        || words(title(&lower)).any(|word| REMOVING.iter().any(|stem| word.starts_with(stem)))
-        || commit_ids(&lower).any(|digits| id.starts_with(digits))
+    let topic = Topic::of(title(&original.message));
+    UNDOING.is_match(message)
+        || REMOVING.is_match(title(message))
+        || commit_ids(&message.to_lowercase()).any(|digits| id.starts_with(digits))
         || request_numbers(message).any(|number| Some(number) == request)
-        || original_topic.share_in(&Topic::of(message)) >= SAME_TOPIC
+        || passages(message).any(|passage| topic.share_in(&Topic::of(passage)) >= SAME_TOPIC)
+}
+
+/// Paragraphs and the items of lists. A long message has any title's words somewhere.
+fn passages(message: &str) -> impl Iterator<Item = &str> {
+    let paragraphs = message.split("\n\n").flat_map(|text| text.split("\n\r\n"));
+    let items = paragraphs.flat_map(|text| text.split("\n- "));
+    items.flat_map(|text| text.split("\n* "))
 }
 
 #[cfg(test)]
@@ -217,6 +235,7 @@ mod tests {
             ),
             ("[1.2] fix(ui): revert 0a1b2c3", Id("0a1b2c3")),
             ("revert: the cache from #3 (#9)", PullRequest(3)),
+            ("Revert PR 3 (#9)", PullRequest(3)),
             ("revert: drop it\n\nRefs: abcdef12", Id("abcdef12")),
             ("revert(ui): Add a cache", Subject("Add a cache")),
             ("Revert #3 because it clashes with #5 (#9)", PullRequest(3)),

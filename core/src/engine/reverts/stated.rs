@@ -71,7 +71,7 @@ impl Verifier<'_> {
                 FileOverlap::Shared => size == 0,
                 FileOverlap::None => false,
             };
-        let extent = Some(if inverted == size {
+        let extent = Some(if 10 * inverted >= 9 * size {
             Extent::Whole
         } else {
             Extent::Partial

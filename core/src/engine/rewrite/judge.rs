@@ -25,6 +25,9 @@ const MOST_DROPPED: usize = 2;
 pub enum Refactoring {
     /// All its edits are made on other lines too, as in a rename.
     Substitution,
+    /// The same, but an edit is only ever made to text, or only adds to code. That may change the
+    /// meaning, so it is no refactoring where a fix makes it.
+    Repeat,
     /// It follows a changed signature or import.
     CallSite,
     /// Its tokens stand as before, over other line breaks and with other punctuation.
@@ -222,6 +225,8 @@ impl<'p, 'a> Judgement<'p, 'a> {
         for found in repeats.lines {
             let refactoring = if found.is_call_site {
                 Refactoring::CallSite
+            } else if found.is_doubtful {
+                Refactoring::Repeat
             } else {
                 Refactoring::Substitution
             };

@@ -6,7 +6,7 @@
 
 use std::ops::Range;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::edits::{Edit, edits};
@@ -46,6 +46,19 @@ impl Motives {
     fn iter(self) -> impl Iterator<Item = Motive> {
         self.replacement.into_iter().chain(self.argument)
     }
+
+    /// That of its best motive, or `None` if none is repeated.
+    fn certainty(self, repeated: &FxHashMap<Motive, Certainty>) -> Option<Certainty> {
+        let known = self.iter().filter_map(|motive| repeated.get(&motive));
+        known.copied().max()
+    }
+}
+
+/// How sure it is that a repeated edit leaves the meaning alone.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Certainty {
+    Doubtful,
+    Sure,
 }
 
 /// An old line that has a motive.
@@ -85,6 +98,8 @@ pub(super) struct Substituted {
     pub heirs: Range<usize>,
     /// Whether it only gained or lost arguments.
     pub is_call_site: bool,
+    /// Whether one of its edits is only ever made to text, or only adds to code.
+    pub is_doubtful: bool,
 }
 
 /// Gathers the edits of a change, and counts the lines that have each.
@@ -220,28 +235,27 @@ impl Substitutions {
     pub fn count(mut self, thresholds: Thresholds) -> Repeats {
         self.votes.sort_unstable();
         self.votes.dedup_by_key(|vote| (vote.motive, vote.line));
-        let repeated: FxHashSet<Motive> = self
-            .votes
-            .chunk_by(|a, b| a.motive == b.motive)
-            .filter(|votes| is_repeated(votes, thresholds))
-            .map(|votes| votes[0].motive)
-            .collect();
+        let mut repeated = FxHashMap::default();
+        for votes in self.votes.chunk_by(|a, b| a.motive == b.motive) {
+            if let Some(certainty) = certainty(votes, thresholds) {
+                repeated.insert(votes[0].motive, certainty);
+            }
+        }
         let mut repeats = Repeats::default();
         for account in self.accounts {
             let edits = &self.edits[account.edits];
-            if edits
-                .iter()
-                .all(|edit| edit.iter().any(|motive| repeated.contains(&motive)))
-            {
+            let weakest = edits.iter().map(|edit| edit.certainty(&repeated)).min();
+            if let Some(certainty) = weakest.unwrap_or(Some(Certainty::Sure)) {
                 repeats.lines.push(Substituted {
                     line: account.line,
                     heirs: account.heirs,
                     is_call_site: edits.iter().all(|edit| edit.argument.is_some()),
+                    is_doubtful: certainty == Certainty::Doubtful,
                 });
             }
         }
         for rename in self.renames {
-            if repeated.contains(&rename.motive) {
+            if repeated.contains_key(&rename.motive) {
                 repeats.renames.entry(rename.from).or_insert(rename.to);
             }
         }
@@ -255,13 +269,17 @@ pub(super) struct Repeats {
     pub renames: Renames,
 }
 
-fn is_repeated(votes: &[Vote], thresholds: Thresholds) -> bool {
+/// `None` unless the motive of these votes is repeated often enough.
+fn certainty(votes: &[Vote], thresholds: Thresholds) -> Option<Certainty> {
     let least = match votes[0].motive {
         Motive::Renaming(_) => thresholds.renames,
         _ => thresholds.repeats,
     };
-    let is_doubtful = votes.iter().all(|vote| vote.is_doubtful);
-    votes.len() >= if is_doubtful { DOUBT * least } else { least }
+    if votes.iter().all(|vote| vote.is_doubtful) {
+        (votes.len() >= DOUBT * least).then_some(Certainty::Doubtful)
+    } else {
+        (votes.len() >= least).then_some(Certainty::Sure)
+    }
 }
 
 /// Whether it changes a string or a comment, or adds something other than a name's qualifier.

@@ -36,6 +36,7 @@ fn marks(patch: &str) -> String {
     refactorings
         .map(|refactoring| match refactoring {
             Some(Refactoring::Substitution) => 'S',
+            Some(Refactoring::Repeat) => 'D',
             Some(Refactoring::CallSite) => 'C',
             Some(Refactoring::Reflow) => 'R',
             Some(Refactoring::Move) => 'M',
@@ -108,7 +109,7 @@ fn edits_of_strings_and_wrappers_need_more_repeats() {
         ("page += N.title", "page += escape(N.title)"),
     ] {
         assert_eq!(repeated(old, new, 8), ".".repeat(8), "{new}");
-        assert_eq!(repeated(old, new, 9), "S".repeat(9), "{new}");
+        assert_eq!(repeated(old, new, 9), "D".repeat(9), "{new}");
     }
 }
 

@@ -4,6 +4,7 @@ pub mod cohort;
 mod counts;
 mod early;
 mod hot_spots;
+mod lead;
 pub mod reading;
 mod shortlist;
 mod table;

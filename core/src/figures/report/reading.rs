@@ -9,21 +9,17 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 
+use super::lead::{Lead, TOGETHER_SECONDS, total};
 use crate::engine::explain::excerpt::Excerpt;
-use crate::model::time::DAY;
 use crate::model::{
-    Cause, Cohort, CommitKind, Correction, CorrectionEvidence, CorrectionKind, Loss, Name,
-    ObjectId, PathClass, Row, hours,
+    Cause, Cohort, CommitKind, CorrectionEvidence, CorrectionKind, Loss, Name, ObjectId, PathClass,
+    Row, hours,
 };
 
 const LIST_LENGTH: usize = 3;
 /// Below this, one line decides a commit's survival.
 const LEAST_FOR_SURVIVAL: u32 = 10;
 const LEAST_FOR_LARGE: u32 = 64;
-/// An inferred origin is listed only if it has this share of the evidence.
-const LEAST_SHARE: f64 = 0.8;
-/// A fix that takes more lines than this is no surer or graver for it.
-const TELLING_LINES: u32 = 10;
 
 /// A commit that removed lines of another.
 #[derive(Clone, Debug, Serialize)]
@@ -97,7 +93,7 @@ impl Reading {
     pub fn of<'a>(rows: impl IntoIterator<Item = &'a Row>) -> Self {
         let rows: Vec<_> = rows.into_iter().filter(|row| is_listable(row)).collect();
         let mut leads: Vec<_> = rows.iter().flat_map(|row| Lead::all_of(row)).collect();
-        leads.sort_by(|a, b| b.tier.cmp(&a.tier).then(b.weight.total_cmp(&a.weight)));
+        leads.sort_by(Lead::best_first);
         let mut listed = Listed::default();
         Self {
             silently_undone: listed.corrections(&leads, |lead| !lead.correction.said),
@@ -131,97 +127,21 @@ fn lost_to_corrections(row: &Row) -> Option<u64> {
     (lost > 0).then_some(lost.into())
 }
 
-/// In units of 2⁻³².
+/// In units of 2⁻³², if it is over half.
 fn share_redone(row: &Row) -> Option<u64> {
     let added = row.added.filter(|&added| added >= LEAST_FOR_SURVIVAL)?;
-    let redone = row.lost_where(|loss| !matches!(loss.cause, Cause::Bump | Cause::Refactor));
-    (redone > 0).then(|| (u64::from(redone) << 32) / u64::from(added))
+    let redone = row.lost_where(|loss| {
+        loss.seconds >= TOGETHER_SECONDS && !matches!(loss.cause, Cause::Bump | Cause::Refactor)
+    });
+    (redone > added / 2).then(|| (u64::from(redone) << 32) / u64::from(added))
 }
 
+/// Plans and notes are left alone whether or not they are right, so only source code counts.
 fn size_if_untouched(row: &Row) -> Option<u64> {
     let added = row.added.filter(|&added| added >= LEAST_FOR_LARGE)?;
     let is_corrected = row.corrections.as_ref().is_some_and(|all| !all.is_empty());
-    (row.losses.is_empty() && row.lost_exact <= Some(0) && !is_corrected).then_some(added.into())
-}
-
-/// A correction that is sure enough to be listed.
-struct Lead<'a> {
-    origin: &'a Row,
-    correction: &'a Correction,
-    lines: u32,
-    tier: Tier,
-    /// Orders the leads of one tier.
-    weight: f64,
-}
-
-/// How well a lead repays reading, the least first.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Tier {
-    /// It is inferred, and touches none of the origin's source code.
-    OutsideCode,
-    Inferred,
-    /// A message or a person names the origin.
-    Named,
-}
-
-impl<'a> Lead<'a> {
-    fn all_of(origin: &'a Row) -> impl Iterator<Item = Self> {
-        origin
-            .corrections
-            .iter()
-            .flatten()
-            .filter_map(|correction| Self::of(origin, correction))
-    }
-
-    fn of(origin: &'a Row, correction: &'a Correction) -> Option<Self> {
-        if correction.said && correction.seconds > origin.window() {
-            return None;
-        }
-        let taken = origin.losses.iter().filter(|loss| loss.by == correction.by);
-        let lines = total(taken.clone());
-        let corrected = taken.filter(|loss| loss.cause.is_corrective());
-        let in_code = total(corrected.clone().filter(|loss| is_in_source(origin, loss)));
-        let tier = match correction.evidence {
-            CorrectionEvidence::Context => return None,
-            CorrectionEvidence::Lines
-                if correction.share < LEAST_SHARE || total(corrected) == 0 =>
-            {
-                return None;
-            }
-            CorrectionEvidence::Lines | CorrectionEvidence::InversePatch if in_code == 0 => {
-                Tier::OutsideCode
-            }
-            CorrectionEvidence::Lines | CorrectionEvidence::InversePatch => Tier::Inferred,
-            _ => Tier::Named,
-        };
-        let weight = match correction.kind {
-            CorrectionKind::Revert => f64::from(lines).ln_1p(),
-            CorrectionKind::Fix => f64::from(lines.min(TELLING_LINES)).ln_1p() * correction.share,
-        };
-        // The sooner it came, the likelier that the origin was wrong and not just overtaken.
-        let days = correction.seconds.max(0) as f64 / DAY as f64;
-        Some(Self {
-            origin,
-            correction,
-            lines,
-            tier,
-            weight: weight / (7.0 + days).sqrt(),
-        })
-    }
-
-    fn is_said_of(&self, cohort: Cohort) -> bool {
-        self.correction.said && self.origin.cohort() == cohort
-    }
-}
-
-fn is_in_source(row: &Row, loss: &Loss) -> bool {
-    row.files
-        .iter()
-        .any(|file| file.path == loss.path && file.class == PathClass::Src)
-}
-
-fn total<'a>(losses: impl Iterator<Item = &'a Loss>) -> u32 {
-    losses.fold(0, |sum, loss| sum.saturating_add(loss.lines))
+    let is_untouched = row.losses.is_empty() && row.lost_exact <= Some(0) && !is_corrected;
+    (is_untouched && row.path_class == Some(PathClass::Src)).then_some(added.into())
 }
 
 /// Fills lists so that no original and no remover is in them twice.

@@ -51,6 +51,11 @@ pub fn language(path: &str) -> &'static str {
         .map_or("other", |language| language.name)
 }
 
+/// Whether a file is written in a programming language.
+pub fn is_program_file(path: &str) -> bool {
+    is_program(&PathParts::of(path).extension.to_ascii_lowercase())
+}
+
 /// Whether this extension, in lower case, is a programming language's.
 pub(crate) fn is_program(extension: &str) -> bool {
     BY_EXTENSION

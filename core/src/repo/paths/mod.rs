@@ -10,6 +10,6 @@ pub mod skip;
 
 pub use self::globs::Globs;
 pub(crate) use self::language::is_program;
-pub use self::language::language;
+pub use self::language::{is_program_file, language};
 pub(crate) use self::parts::PathParts;
 pub use self::rules::PathRules;
