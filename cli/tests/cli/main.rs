@@ -6,6 +6,7 @@ mod check;
 mod commits;
 mod compare;
 mod figures;
+mod fixes;
 mod fleet;
 mod histories;
 mod hostile;
@@ -16,6 +17,7 @@ mod map;
 mod markers;
 #[cfg(unix)]
 mod mishaps;
+mod reading;
 mod report;
 mod reverts;
 mod saved;
