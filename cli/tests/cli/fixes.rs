@@ -138,7 +138,7 @@ fn text_and_csv_list_the_links() {
     says(&text, "unmarked 2 1 50.0%");
     let table = rework(&mut halves.repo, "fixes --format csv").text();
     says(&table, "repository,commit,fixes,evidence,hours,share,");
-    says(&table, &format!("{},lines,48.0,1.0,false,", halves.lower));
+    says(&table, &format!("{},lines,48.0,0.99,false,", halves.lower));
     says(&table, ",'=1+1: fix the margin,");
     let of_agents = rework(&mut halves.repo, "fixes --role agent-authored").text();
     says(&of_agents, "No fix has an origin that can be told.");

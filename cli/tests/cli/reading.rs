@@ -19,6 +19,7 @@ fn pairs(list: &Value) -> Value {
 fn corrections_of_young_agent_work_have_a_list_of_their_own() {
     let mut repo = Repo::default();
     let code = lines("a", 20);
+    repo.idle(-40);
     let by_agent = repo
         .commit(0, &format!("Add paging{BY_AGENT}"))
         .file("a.py", &code)
@@ -125,6 +126,7 @@ fn weak_leads_are_on_no_list() {
         ("README.md", 2.0, "Update the README", &code[..18].to_vec()),
     ] {
         let mut repo = Repo::default();
+        repo.idle(-40);
         repo.commit(0, "Start").file(path, &code[..18]).done();
         repo.commit(1, "Add paging").file(path, &code).done();
         repo.commit(day, title).file(path, after).done();

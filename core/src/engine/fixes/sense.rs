@@ -50,7 +50,7 @@ static REPAIR: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
         r"(?x-u)^(?:(?:try|trying|attempt)\s(?:to\s)?|really\s|properly\s|actually\s|quick\s)?
             (?:(?:bug|hot)?[\s-]?fix(?:es|ed|ing)? | correct(?:s|ed)? | repair(?:s|ed)?
-                | de-?flake | unbreak)(?:[\s,.:/]|$)",
+                | de-?flake | unbreak)(?:[\x00-\x20,.:/!]|$)",
     )
 });
 

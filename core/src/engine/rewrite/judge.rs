@@ -25,8 +25,8 @@ const MOST_DROPPED: usize = 2;
 pub enum Refactoring {
     /// All its edits are made on other lines too, as in a rename.
     Substitution,
-    /// The same, but an edit is only ever made to text, or only adds to code. That may change the
-    /// meaning, so it is no refactoring where a fix makes it.
+    /// The same, but an edit is only made to text, only adds to code, or changes no name twice.
+    /// That may change the meaning, so it is no refactoring where a fix makes it.
     Repeat,
     /// It follows a changed signature or import.
     CallSite,

@@ -6,7 +6,7 @@
 
 use std::ops::Range;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::edits::{Edit, edits};
@@ -74,6 +74,7 @@ struct Rename {
     from: u32,
     to: u32,
     motive: Motive,
+    line: usize,
 }
 
 /// An edit of a whole place, at one of its old lines.
@@ -98,7 +99,7 @@ pub(super) struct Substituted {
     pub heirs: Range<usize>,
     /// Whether it only gained or lost arguments.
     pub is_call_site: bool,
-    /// Whether one of its edits is only ever made to text, or only adds to code.
+    /// Whether one of its edits may as well change the meaning.
     pub is_doubtful: bool,
 }
 
@@ -226,6 +227,7 @@ impl Substitutions {
                 from: from.hash,
                 to: to.hash,
                 motive,
+                line,
             });
         }
         motives
@@ -235,9 +237,10 @@ impl Substitutions {
     pub fn count(mut self, thresholds: Thresholds) -> Repeats {
         self.votes.sort_unstable();
         self.votes.dedup_by_key(|vote| (vote.motive, vote.line));
+        let recurring = recurring(&self.renames);
         let mut repeated = FxHashMap::default();
         for votes in self.votes.chunk_by(|a, b| a.motive == b.motive) {
-            if let Some(certainty) = certainty(votes, thresholds) {
+            if let Some(certainty) = certainty(votes, thresholds, &recurring) {
                 repeated.insert(votes[0].motive, certainty);
             }
         }
@@ -270,16 +273,36 @@ pub(super) struct Repeats {
 }
 
 /// `None` unless the motive of these votes is repeated often enough.
-fn certainty(votes: &[Vote], thresholds: Thresholds) -> Option<Certainty> {
-    let least = match votes[0].motive {
-        Motive::Renaming(_) => thresholds.renames,
-        _ => thresholds.repeats,
+fn certainty(
+    votes: &[Vote],
+    thresholds: Thresholds,
+    recurring: &FxHashSet<Motive>,
+) -> Option<Certainty> {
+    let motive = votes[0].motive;
+    let (least, at_best) = match motive {
+        Motive::Renaming(_) if recurring.contains(&motive) => (thresholds.renames, Certainty::Sure),
+        // A name that is renamed changes where it is defined and where it is used.
+        Motive::Renaming(_) => (thresholds.renames, Certainty::Doubtful),
+        _ => (thresholds.repeats, Certainty::Sure),
     };
     if votes.iter().all(|vote| vote.is_doubtful) {
         (votes.len() >= DOUBT * least).then_some(Certainty::Doubtful)
     } else {
-        (votes.len() >= least).then_some(Certainty::Sure)
+        (votes.len() >= least).then_some(at_best)
     }
+}
+
+/// The motives under which one and the same name changes on two lines.
+fn recurring(renames: &[Rename]) -> FxHashSet<Motive> {
+    let mut first_lines = FxHashMap::default();
+    let mut motives = FxHashSet::default();
+    for rename in renames {
+        let first = first_lines.entry((rename.from, rename.to));
+        if *first.or_insert(rename.line) != rename.line {
+            motives.insert(rename.motive);
+        }
+    }
+    motives
 }
 
 /// Whether it changes a string or a comment, or adds something other than a name's qualifier.

@@ -71,7 +71,9 @@ fn a_word_is_renamed_inside_other_names_and_in_strings() {
         +x = max_basket_size
         @-log('no order')
         +log('no basket')";
-    assert_eq!(marks(patch), "SSS");
+    assert_eq!(marks(patch), "DDD");
+    let definition = "@-class OrderView:\n+class BasketView:";
+    assert_eq!(marks(&format!("{patch}{definition}")), "SSSS");
 }
 
 #[test]
