@@ -188,3 +188,31 @@ fn a_role_narrows_every_command_that_measures() {
         }
     }
 }
+
+#[test]
+fn a_fix_midway_through_a_branch_is_linked_but_not_listed() {
+    let mut repo = Repo::default();
+    let code = lines("a", 20);
+    let mended = overwrite(&code, 3, &lines("mended", 2));
+    let origin = repo.commit(0, "Add paging").file("a.py", &code).done();
+    repo.branch("topic", "main");
+    repo.commit(1, "Add sorting")
+        .on("topic")
+        .file("b.py", &lines("b", 9))
+        .done();
+    repo.commit(2, "Fix the last page")
+        .on("topic")
+        .file("a.py", &mended)
+        .done();
+    let merge = repo.commit(3, "Merge sorting").merging("topic");
+    merge
+        .file("a.py", &mended)
+        .file("b.py", &lines("b", 9))
+        .done();
+    repo.idle(40);
+    assert_eq!(
+        rework(&mut repo, "fixes --format jsonl").rows()[0]["fixes"],
+        origin
+    );
+    assert_eq!(reading(&mut repo)["other_corrections"], json!([]));
+}

@@ -72,7 +72,7 @@ impl CorrectionEvidence {
     /// The evidence in words, to follow the name of a correction.
     pub fn meaning(self) -> &'static str {
         match self {
-            Self::Message | Self::Declared => "its message names this commit",
+            Self::Message | Self::Declared => "its message names this commit or its pull request",
             Self::Classified => "a person judged it a revert",
             Self::InversePatch => "its patch takes this commit's back",
             Self::Lines => "it changes this commit's lines",

@@ -14,7 +14,7 @@ use crate::engine::changes::commits::CommitChange;
 use crate::engine::history::{History, NodeIndex, landed_request};
 use crate::engine::ledger::Ledger;
 use crate::engine::messages::{Lookup, title};
-use crate::model::{CorrectionEvidence, FixLink, PathClass, hours};
+use crate::model::{CorrectionEvidence, FixLink, Landing, PathClass, hours};
 use crate::repo::git::Commit;
 use crate::repo::project::Project;
 
@@ -24,6 +24,9 @@ pub const SWEEP_LINES: usize = 500;
 const BUILDING_LINES: usize = 100;
 /// An inferred origin has at least this share of the evidence, so a fix has at most two.
 const LEAST_SHARE: f64 = 0.4;
+/// Midway through a branch, a fix often mends the branch's own work by way of lines that had
+/// landed. Their writers keep this much of their share.
+const MID_BRANCH_SHARE: f64 = 0.75;
 
 /// The fixes of one history.
 pub struct Fixes {
@@ -180,9 +183,19 @@ impl Linker<'_> {
         let total = unknown + candidates.iter().map(|found| found.share).sum::<f64>();
         for found in &mut candidates {
             found.share /= total;
+            if self.is_outside_its_branch(fix, found.node) {
+                found.share *= MID_BRANCH_SHARE;
+            }
         }
         candidates.sort_by(|a, b| b.share.total_cmp(&a.share));
         candidates
+    }
+
+    /// Whether `fix` follows other commits on a merged branch, and `writer` is none of them.
+    fn is_outside_its_branch(&self, fix: NodeIndex, writer: NodeIndex) -> bool {
+        let entry = &self.history.nodes[fix];
+        let first = *self.history.brought_in_by(entry.landing).start();
+        entry.landed_by == Landing::Merge && first < fix && writer < first
     }
 
     fn link(
