@@ -1,7 +1,6 @@
 """Times `--from` on a million saved rows.
 
-They are real repositories' rows, repeated under other names and ids. The copies share their paths
-and their removers' subjects, so as many different repositories need somewhat more memory.
+They are real repositories' rows, repeated under other names, ids and authors.
 """
 
 import argparse
@@ -15,7 +14,7 @@ from speed import Contender, race
 
 
 def save_rows(binary: str, repos: list[str], file_format: str) -> bytes:
-    return subprocess.check_output([binary, "commits", f"--format={file_format}", "--no-cache", *repos])
+    return subprocess.check_output([binary, "commits", f"--format={file_format}", *repos])
 
 
 def write_jsonl(binary: str, repos: list[str], rows: int, folder: Path) -> None:
@@ -25,8 +24,10 @@ def write_jsonl(binary: str, repos: list[str], rows: int, folder: Path) -> None:
     with (folder / "rows.jsonl").open("wb") as file:
         for copy, line in itertools.islice(copies, rows):
             repository, _, rest = line.partition(b'","commit":"')
-            # The number of the copy replaces the first eight digits of the id.
-            file.write(b'%b-%d","commit":"%08x%b' % (repository, copy, copy, rest[8:]))
+            start, _, end = rest.partition(b'"author_key":"')
+            # The number of the copy replaces the first eight digits of the id and of the author.
+            file.write(b'%b-%d","commit":"%08x%b' % (repository, copy, copy, start[8:]))
+            file.write(b'"author_key":"%08x%b' % (copy, end[8:]))
 
 
 def write_parquet(binary: str, repos: list[str], rows: int, folder: Path) -> None:
@@ -37,9 +38,10 @@ def write_parquet(binary: str, repos: list[str], rows: int, folder: Path) -> Non
     tables = [pq.read_table(pa.BufferReader(save_rows(binary, [repo], "parquet"))) for repo in repos]
     for copy, original in enumerate(itertools.cycle(tables)):
         table = original.slice(0, rows)
-        commits = [f"{commit[:32]}{copy:08x}" for commit in table["commit"].to_pylist()]
         table = table.set_column(0, "repository", pa.array([f"copy-{copy}"] * len(table)))
-        table = table.set_column(1, "commit", pa.array(commits))
+        for name in ("commit", "author_key"):
+            ids = pa.array([f"{digits[:-8]}{copy:08x}" for digits in table[name].to_pylist()])
+            table = table.set_column(table.column_names.index(name), name, ids)
         pq.write_table(table, folder / f"{copy}.parquet")
         rows -= len(table)
         if rows == 0:

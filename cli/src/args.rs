@@ -35,7 +35,6 @@ const NOT_WITH_SAVED_ROWS: &[&str] = &[
     "author",
     "me",
     "grep",
-    "role",
     "newest",
     "per_class",
     "store",
@@ -420,7 +419,8 @@ impl Rows {
         }
         self.commits.repositories.shared.enter()?;
         let labels = self.commits.labels.as_deref().map(Labels::read);
-        let shelf = saved::pool(&self.from, labels.transpose()?.as_ref())?;
+        let selection = self.commits.selection();
+        let shelf = saved::pool(&self.from, labels.transpose()?.as_ref(), &selection)?;
         output::warn(shelf.findings());
         Ok(Box::new(shelf))
     }

@@ -17,7 +17,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use git_rework_core::model::{Error, Finding, FindingKind, Result, Row};
 use git_rework_core::pipeline::labels::Labels;
-use git_rework_core::pipeline::{Shelf, Shelving};
+use git_rework_core::pipeline::{Selection, Shelf, Shelving};
 
 use self::batches::Sink;
 pub use self::csv::write as write_csv;
@@ -38,12 +38,13 @@ struct SavedFile {
 }
 
 /// Pools the rows of files, and of the `.jsonl` and `.parquet` files directly inside folders.
-pub fn pool(paths: &[PathBuf], labels: Option<&Labels>) -> Result<Shelf> {
+pub fn pool(paths: &[PathBuf], labels: Option<&Labels>, selection: &Selection) -> Result<Shelf> {
     let mut shelving = Shelving::default();
     let mut findings = read(paths, &mut |mut rows| {
         if let Some(labels) = labels {
             labels.apply_to_saved(&mut rows);
         }
+        selection.apply_to_saved(&mut rows);
         shelving.add(rows)
     })?;
     if let Some(labels) = labels {

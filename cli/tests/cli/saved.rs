@@ -48,6 +48,20 @@ fn rows_of_several_repositories_pool_alike_in_any_order_and_twice_over() {
 }
 
 #[test]
+fn a_role_is_chosen_among_saved_rows_after_labels() {
+    let (mut repo, _, fix) = fixed_once();
+    rework(&mut repo, "commits -o ../rows.jsonl").text();
+    let labels = format!("commit,role\n{fix},agent\n");
+    fs::write(repo.home().join("labels.csv"), labels).unwrap();
+    let command = "--format json --role agent --labels ../labels.csv";
+    let direct = rework(&mut repo, command).json();
+    let saved = rework(&mut repo, &format!("{command} --from ../rows.jsonl")).json();
+    assert_eq!(saved["commits"]["total"], 2);
+    assert_eq!(saved["cohorts"], direct["cohorts"]);
+    says(&saved["repositories"].to_string(), "--role agent-authored");
+}
+
+#[test]
 fn rows_of_other_settings_or_a_newer_format_are_refused() {
     let (mut repo, ..) = fixed_once();
     for flags in [

@@ -1,12 +1,14 @@
 //! Every filter on commits, lines and corrections. No other step drops any.
 
+use std::sync::Arc;
+
 use bstr::ByteSlice;
 use regex::Regex;
 
 use super::annotate::Annotated;
 use crate::engine::history::NodeIndex;
 use crate::model::words::shell_word;
-use crate::model::{AuthorKey, Error, ObjectId, Result, Role};
+use crate::model::{AuthorKey, Error, Name, ObjectId, Result, Role, Row};
 use crate::repo::git::Commit;
 use crate::repo::paths::Globs;
 use crate::repo::project::Project;
@@ -25,6 +27,24 @@ pub struct Selection {
 }
 
 impl Selection {
+    /// Keeps the saved rows that have one of its roles. No other filter can judge a saved row.
+    pub fn apply_to_saved(&self, rows: &mut Vec<Row>) {
+        if self.roles.is_empty() {
+            return;
+        }
+        rows.retain(|row| self.roles.contains(&row.role));
+        let flags: Vec<Name> = self
+            .flags()
+            .iter()
+            .map(|flag| flag.as_str().into())
+            .collect();
+        for row in rows {
+            let filters = &mut Arc::make_mut(&mut row.run).filters;
+            filters.retain(|flag| !flags.contains(flag));
+            filters.extend_from_slice(&flags);
+        }
+    }
+
     /// The filters as a report may quote them, which names no person.
     pub(super) fn flags(&self) -> Vec<String> {
         let mut flags = Vec::new();
