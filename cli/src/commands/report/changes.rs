@@ -224,7 +224,7 @@ fn why_no_pair(rivals: &Rivals) -> Text {
     match rivals.used.len() {
         0 => Text::from("no commit names one. ") + Style::Code.of("--transcripts") + " finds them.",
         1 => text + " is the only one named.",
-        _ => text + " did too little similar work in the same months.",
+        _ => text + ": too few of them are comparable.",
     }
 }
 

@@ -124,7 +124,7 @@ fn choose<'a>(lists: &'a [PointerList<'a>], most: usize) -> Vec<&'a PointerEntry
         for (rank, entry) in list.entries.iter().enumerate() {
             let turn = match list.kind {
                 ListKind::Folders if rank >= MOST_FOLDERS => continue,
-                ListKind::Untouched => continue,
+                ListKind::Untouched => rank + 2 * most,
                 ListKind::Folders | ListKind::AgentCorrections | ListKind::SilentlyUndone => rank,
                 ListKind::OtherCorrections => rank + 1,
                 ListKind::LowestSurvival => rank + most,

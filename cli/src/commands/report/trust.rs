@@ -14,6 +14,7 @@ use crate::render::{Style, Text};
 const REPOSITORIES_NAMED: usize = 5;
 /// Lines thrown away before landing are told once they are one for this many that landed.
 const LANDED_PER_THROWN_AWAY: u64 = 100;
+const FEWEST_LINES_TOLD: u64 = 20;
 /// Doubtful markers are told once they are one in this many.
 const MARKERS_PER_DOUBTFUL: usize = 20;
 
@@ -168,16 +169,18 @@ fn thrown_away(report: &Report) -> Option<String> {
     };
     let parts = [part(agent, "by agents"), part(human, rest)];
     let parts: Vec<_> = parts.into_iter().flatten().collect();
-    Some(format!(
-        "Written on branches but thrown away before landing, so not counted above: {}.",
-        parts.join(", and ")
-    ))
+    (!parts.is_empty()).then(|| {
+        format!(
+            "Written on branches but thrown away before landing, so not counted above: {}.",
+            parts.join(", and ")
+        )
+    })
 }
 
 fn part(lines: Fraction, whose: &str) -> Option<String> {
     Some(format!(
         "{} of {} {whose}",
-        percent(lines.share?),
+        percent(lines.share.filter(|_| lines.of >= FEWEST_LINES_TOLD)?),
         count(lines.of, "line")
     ))
 }
@@ -225,13 +228,11 @@ pub fn in_full(report: &Report) -> Vec<Text> {
         ),
         Text::from("Unmarked work by agents makes any real difference look smaller."),
     ];
-    items.extend(
-        report
-            .answering()
-            .warnings
-            .iter()
-            .map(|warning| warning.as_str().into()),
-    );
+    let comparison = report.answering();
+    if comparison.conclusion.adjusted.is_judged() {
+        let warnings = comparison.warnings.iter();
+        items.extend(warnings.map(|warning| warning.as_str().into()));
+    }
     items.extend(
         report
             .findings

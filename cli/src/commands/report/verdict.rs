@@ -72,7 +72,7 @@ fn nearly_all_agents(report: &Report) -> Statement {
     let drift = &comparison.trend.agent;
     let trend = match (drift.direction, drift.leaning) {
         (Direction::TooLittleData, _) => {
-            "It is too early to tell whether agent code is getting better."
+            "Too little data to tell whether agent code is getting better."
         }
         (Direction::Rising, _) => "Agent code is rewritten more than it used to be.",
         (Direction::Falling, _) => "Agent code is rewritten less than it used to be.",
