@@ -7,8 +7,8 @@ use git_rework_core::figures::report::Report;
 use git_rework_core::model::Cohort;
 use git_rework_core::model::words::{count, in_hundred, percent, spoken_month};
 
+use super::AMOUNTS;
 use super::links::{Choice, Links, cohort_id};
-use super::{AMOUNTS, answering_window};
 use crate::commands::report::changes;
 use crate::commands::report::tables::cohort_name;
 use crate::render::terminal::inert;
@@ -84,7 +84,7 @@ impl Headline {
             ..Scale::of_percent(judged_rates(&conclusion.corrections), links)
         };
         Some(Self {
-            window: count(answering_window(report), "day"),
+            window: count(report.answered_window()?, "day"),
             lines: lines.pair(&conclusion.adjusted, None),
             corrections: corrections.pair(&conclusion.corrections, Some(("fate", "corrected"))),
         })

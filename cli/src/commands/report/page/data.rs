@@ -10,7 +10,6 @@ use git_rework_core::pipeline::Pool;
 use serde::Serialize;
 use strum::VariantArray;
 
-use super::answering_window;
 use super::commit::{ListedCommit, Lister, Shared, Stage};
 use super::falls::{Falls, ListedCurve};
 use super::links::cohort_id;
@@ -133,7 +132,8 @@ impl ListedRepository {
                 .and_then(|link| Some(link.strip_suffix(&tip)?.to_owned())),
             verdict: own
                 .ok()
-                .map(|position| own_verdict(&estimates[position], answering_window(report))),
+                .zip(report.answered_window())
+                .map(|(position, days)| own_verdict(&estimates[position], days)),
         }
     }
 }
@@ -162,10 +162,8 @@ fn usual_stage(report: &Report) -> Stage {
 
 /// That of the answer. A digest is about its own commits, which have had their whole window.
 fn listed_window(report: &Report) -> u32 {
-    match report.digest_days.and(report.window()) {
-        Some(days) => days,
-        None => answering_window(report),
-    }
+    let of_digest = report.digest_days.and(report.window());
+    of_digest.or(report.answered_window()).unwrap_or_default()
 }
 
 /// When the oldest commit that finds room landed.

@@ -100,9 +100,3 @@ impl Page {
         })
     }
 }
-
-/// The days for which the commits of the answer were followed.
-fn answering_window(report: &Report) -> u32 {
-    let shorter = report.shorter_window.as_ref().map(|shorter| shorter.days);
-    shorter.or(report.window()).unwrap_or_default()
-}
