@@ -51,11 +51,12 @@ function totals(selection, parts) {
   const corrected = parts.filter(({ commit }) => correctionOf(commit)).length;
   const corrections = `${number(corrected)} needed a fix or a revert`;
   return [
-    element("b", {}, count(commits, "commit")),
+    element("a", { href: "#commits" }, element("b", {}, count(commits, "commit"))),
     ` lost ${number(lost)} of ${count(added, "line")} (${percent(lost, added)}) ${qualifiers.filter(Boolean).join(" ")}. `,
     corrected > 0 && element("span", {}, element("a", { href: changed(selection, { fate: "corrected" }) }, corrections), "."),
     corrected === 0 && data.knowsCorrections && "None needed a fix or a revert.",
     cost(parts),
+    bots(parts),
   ];
 }
 
@@ -64,6 +65,15 @@ function cost(parts) {
   const costs = parts.flatMap(({ commit }) => commit.cost ?? []);
   const sum = costs.reduce((sum, cost) => sum + cost, 0);
   return costs.length > 0 && ` The ${number(costs.length)} with a known cost came to ${dollars(sum)}.`;
+}
+
+/**
+ * Explains why there are more commits here than in the answer.
+ * @param {Part[]} parts
+ */
+function bots(parts) {
+  const found = parts.filter(({ commit }) => commit.cohort === "bots").length;
+  return found > 0 && found < parts.length && element("span", { class: "faint" }, ` Bots made ${number(found)}.`);
 }
 
 function leftOut() {

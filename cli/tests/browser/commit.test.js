@@ -36,10 +36,10 @@ test("old stands beside new with the changed word marked, and every cut is marke
   const [old, current] = await page.$$eval(".two > *", (sides) => sides.map((side) => side.getBoundingClientRect().toJSON()));
   assert.ok(old.top === current.top && old.right <= current.left);
 
-  assert.deepEqual(await texts(page, "#opened .cut"), ["… and 16 more lost lines in this place"]);
+  assert.deepEqual(await texts(page, "#opened .cut"), ["… and 30 more lost lines in this place"]);
   const quoted = (await texts(page, "#opened del")).length;
   const onlyNamed = (await texts(page, "#opened .remover li")).length;
-  assert.deepEqual([quoted + 16, onlyNamed], [51, 2]);
+  assert.deepEqual([quoted + 30, onlyNamed], [51, 2]);
   assert.equal(await page.$(".remover:not(:has(.quote, li))"), null);
 });
 

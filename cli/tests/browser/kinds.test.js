@@ -1,4 +1,4 @@
-// Pages of saved rows, many repositories, a young repository and a digest.
+// Pages of saved rows, many repositories, too many commits, a young repository and a digest.
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
@@ -43,4 +43,11 @@ test("a digest lists its own commits, with the others a click away", async (t) =
   await becomes(page, "#totals", totals(({ day }) => day >= 53 && day < 60));
   await click(page, "#hints a");
   await becomes(page, "#totals", totals(({ day }) => day < 60));
+});
+
+test("of too many commits the newest are there to search, and the page says so", async (t) => {
+  const page = await open(t, "crowded", { hash: '#q="copy 11."' });
+  await becomes(page, "#totals", "1 commit ");
+  // Old commits that the page points at are kept as well.
+  assert.match(await text(page, "#hints"), /^This page holds 30,00\d of 30,010 commits/);
 });

@@ -4,7 +4,8 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-use testkit::{AGENT, Repo, lines};
+use git_rework_core::model::Time;
+use testkit::{AGENT, DAY_ZERO, Repo, lines};
 
 use crate::histories::{HOSTILE, even_team, hostile, team};
 use crate::{Run, project_file, rework};
@@ -27,6 +28,8 @@ fn the_page_works_in_chromium() {
 
     rework(&mut shop, "commits -o ../rows.jsonl").text();
     write_page(&mut shop, "--from ../rows.jsonl", pages, "saved");
+    save_too_many_rows(&mut shop);
+    write_page(&mut shop, "--from ../crowd.jsonl", pages, "crowded");
     let mut leaky = team("b", |is_agent, n| n % 3 + 9 * usize::from(is_agent));
     let clone = leaky.clone_as("leaky", &[]);
     let both = format!(". {}", clone.display());
@@ -100,6 +103,19 @@ fn young() -> Repo {
             .done();
     }
     repo
+}
+
+/// Ten more than a page lists, as copies of one row that landed a second apart.
+fn save_too_many_rows(repo: &mut Repo) {
+    let mut row = rework(repo, "commits --format jsonl").rows().pop().unwrap();
+    let mut saved = String::new();
+    for copy in 1..=30_010 {
+        row["commit"] = format!("{copy:040x}").into();
+        row["subject"] = format!("Copy {copy}.").into();
+        row["landed_at"] = Time::from_seconds(DAY_ZERO + copy).to_string().into();
+        saved += &format!("{row}\n");
+    }
+    fs::write(repo.home().join("crowd.jsonl"), saved).unwrap();
 }
 
 fn write_page(repo: &mut Repo, arguments: &str, pages: &Path, name: &str) {

@@ -65,30 +65,46 @@ fn judged_rates(estimate: &Estimate) -> [Option<f64>; 2] {
     [estimate.agent_loss, estimate.human_loss].map(|rate| rate.filter(|_| estimate.is_judged()))
 }
 
-/// The figures of the verdict's own sentences, and no others.
+/// Figures of the verdict's own sentences.
 pub struct Headline {
-    pub window: String,
-    pub lines: Vec<Bar>,
-    pub corrections: Vec<Bar>,
+    pub title: String,
+    pub bars: Vec<Bar>,
+    /// Bars of unequal length would otherwise claim more than the verdict.
+    pub may_be_chance: bool,
 }
 
 impl Headline {
-    pub fn of(report: &Report, links: &Links<'_>) -> Option<Self> {
+    /// Empty without a verdict, and in a digest.
+    pub fn all(report: &Report, links: &Links<'_>) -> Vec<Self> {
         let conclusion = &report.answering().conclusion;
-        if !conclusion.adjusted.is_judged() || report.digest_days.is_some() {
-            return None;
+        let (lines, corrections) = (&conclusion.adjusted, &conclusion.corrections);
+        if !lines.is_judged() || report.digest_days.is_some() {
+            return Vec::new();
         }
-        let lines = Scale::of_percent(judged_rates(&conclusion.adjusted), links);
-        let corrections = Scale {
+        let window = count(report.answered_window().unwrap_or_default(), "day");
+        let in_hundreds = Scale {
             wording: in_hundred,
-            ..Scale::of_percent(judged_rates(&conclusion.corrections), links)
+            ..Scale::of_percent(judged_rates(corrections), links)
         };
-        Some(Self {
-            window: count(report.answered_window()?, "day"),
-            lines: lines.pair(&conclusion.adjusted, None),
-            corrections: corrections.pair(&conclusion.corrections, Some(("fate", "corrected"))),
-        })
+        let mut all = vec![
+            Self {
+                title: format!("Lines lost within {window}"),
+                bars: Scale::of_percent(judged_rates(lines), links).pair(lines, None),
+                may_be_chance: may_be_chance(lines),
+            },
+            Self {
+                title: "Commits that needed a fix or a revert".to_owned(),
+                bars: in_hundreds.pair(corrections, Some(("fate", "corrected"))),
+                may_be_chance: may_be_chance(corrections),
+            },
+        ];
+        all.retain(|headline| !headline.bars.is_empty());
+        all
     }
+}
+
+fn may_be_chance(estimate: &Estimate) -> bool {
+    !estimate.is_clear() && estimate.agent_loss != estimate.human_loss
 }
 
 /// Loss by month.
@@ -100,6 +116,8 @@ pub struct TrendChart {
 
 pub struct Month {
     pub name: String,
+    /// Given where it changes.
+    pub year: Option<String>,
     /// To the commits that changed agents' instructions, if some did.
     pub instructions: Option<String>,
 }
@@ -144,7 +162,7 @@ impl TrendChart {
         }
         series.retain(|own| own.bars.iter().any(Option::is_some));
         Some(Self {
-            months: months.iter().map(|month| Month::of(month, links)).collect(),
+            months: Month::all(report, months, links),
             series,
             notes: told.0.into_iter().flat_map(sentences).collect(),
         })
@@ -167,12 +185,22 @@ fn sentences(block: Block) -> Vec<Text> {
 }
 
 impl Month {
-    fn of(month: &TrendMonth, links: &Links<'_>) -> Self {
-        let link = links.to_compared(&[("month", &month.name), ("fate", "instructions")]);
-        Self {
-            name: spoken_month(&month.name),
-            instructions: month.instructions_changed.then_some(link),
+    fn all(report: &Report, months: &[TrendMonth], links: &Links<'_>) -> Vec<Self> {
+        // One repository's instructions say little of a trend over several.
+        let has_marks = report.repositories.len() == 1;
+        let mut all = Vec::new();
+        let mut last_year = None;
+        for month in months {
+            let year = month.name.split('-').next();
+            let link = links.to_compared(&[("month", &month.name), ("fate", "instructions")]);
+            all.push(Self {
+                name: spoken_month(&month.name),
+                year: year.filter(|_| year != last_year).map(str::to_owned),
+                instructions: (has_marks && month.instructions_changed).then_some(link),
+            });
+            last_year = year;
         }
+        all
     }
 }
 

@@ -1,13 +1,14 @@
 //! What is folded away: the plain counts, the controls, the curves, trust and the method.
 
 use git_rework_core::figures::report::Report;
+use git_rework_core::model::Cohort;
 use git_rework_core::model::words::{count, spoken_date};
 
 use super::links::Links;
 use crate::commands::report::{tables, trust};
 use crate::commands::{compare, survival};
 use crate::render::chart::SurvivalChart;
-use crate::render::{Document, Style};
+use crate::render::{Document, Style, Table};
 
 const CONTROLS: &str = "The gap is agents' loss less that of the rest, in points: lines in every \
     100. A dot right of the line means that agents lost more, and an interval that crosses the line \
@@ -39,7 +40,7 @@ impl Folds {
         folds
             .survival
             .list(report.survival.iter().filter_map(survival::cliff))
-            .table(survival::table(&report.survival))
+            .table(milestones(report))
             .paragraph(Style::Faint.of(survival::EXPLANATION));
         folds.trust.list(trust::in_full(report));
         for document in [&mut folds.controls, &mut folds.survival, &mut folds.trust] {
@@ -47,6 +48,18 @@ impl Folds {
         }
         folds
     }
+}
+
+/// The table of the `survival` command, with the cohorts under the names that they have here.
+fn milestones(report: &Report) -> Table {
+    let mut table = survival::table(&report.survival);
+    for span in table.rows.iter_mut().flat_map(|row| &mut row[0].0) {
+        let mut cohorts = Cohort::ALL.into_iter();
+        if let Some(cohort) = cohorts.find(|cohort| cohort.to_string() == span.text) {
+            span.text = tables::cohort_name(cohort).to_owned();
+        }
+    }
+    table
 }
 
 fn counts(report: &Report) -> Document {

@@ -48,7 +48,7 @@ pub struct Page {
     /// The answer first.
     statements: Vec<Statement>,
     /// Only a verdict gets large figures.
-    headline: Option<Headline>,
+    headlines: Vec<Headline>,
     cautions: Vec<Text>,
     notes: Vec<Text>,
     steps: Vec<Step>,
@@ -79,7 +79,7 @@ impl Page {
         links.add_throughout(&mut cost);
         Ok(Self {
             title: format!("Rework in {}", scope::name(report)),
-            headline: Headline::of(report, &links),
+            headlines: Headline::all(report, &links),
             trend: TrendChart::of(report, answer.trend, &links),
             repositories: Repositories::of(report, &links),
             reading: ReadingList::all(report, answer.pointers, &links),

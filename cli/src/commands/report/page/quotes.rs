@@ -64,6 +64,18 @@ struct Turn<'a> {
     pointer: &'a Pointer,
 }
 
+impl Turn<'_> {
+    /// Lines that nothing replaced tell little, however many are shown.
+    fn lines(&self) -> usize {
+        let mut kinds = self.pointer.lost.iter().map(|line| line.kind);
+        if self.round == 0 && kinds.any(|kind| kind != LossKind::Deleted) {
+            LINES_IF_FAVOURED
+        } else {
+            LINES
+        }
+    }
+}
+
 #[derive(Default)]
 pub struct Wishes(Vec<Wish>);
 
@@ -148,12 +160,7 @@ fn read(batch: &[Turn<'_>], origins: &[Origin], shared: &Shared) -> Vec<Option<Q
             .par_iter()
             .map(|&position| {
                 let turn = &batch[position];
-                let lines = if turn.round == 0 {
-                    LINES_IF_FAVOURED
-                } else {
-                    LINES
-                };
-                repo.read(|reader| turn.pointer.quote(reader, lines))
+                repo.read(|reader| turn.pointer.quote(reader, turn.lines()))
             })
             .collect();
         for (position, excerpt) in positions.into_iter().zip(excerpts) {
