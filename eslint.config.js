@@ -19,5 +19,5 @@ export default [
       ],
     },
   },
-  { files: ["cli/tests/**/*.js"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
+  { files: ["cli/tests/**/*.js", "bench/*.js"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
 ];

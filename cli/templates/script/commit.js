@@ -150,17 +150,21 @@ function drawRemover(commit, remover, all, selection) {
  * @param {boolean} hasQuotes
  */
 function drawUnquoted(commit, removers, hasQuotes) {
-  const why = quotes().isComplete
-    ? "The lines are not quoted, since the repository was not at hand when this page was made."
-    : "The lines are not quoted, to keep this page small.";
   const items = removers.map((remover) => element("li", {}, `${taking(remover)}: `, otherCommit(commit.repository, remover.by)));
   return element(
     "section",
     { class: "remover" },
     element("h3", {}, hasQuotes ? "Other losses, not quoted" : "Where its lines went"),
     element("ul", {}, ...items),
-    !hasQuotes && element("p", { class: "faint" }, why),
+    !hasQuotes && element("p", { class: "faint" }, whyUnquoted()),
   );
+}
+
+function whyUnquoted() {
+  const { isComplete, commits } = quotes();
+  if (!isComplete) return "The lines are not quoted, to keep this page small.";
+  if (Object.keys(commits).length > 0) return "The lines could not be quoted.";
+  return "The lines are not quoted, since the repository was not at hand when this page was made.";
 }
 
 /** @param {Commit} commit */

@@ -1,43 +1,17 @@
 // Starts a browser for a file of tests, and opens the pages that cli/tests/cli/browser.rs made.
 import assert from "node:assert/strict";
-import { existsSync } from "node:fs";
 import path from "node:path";
 import { after, before } from "node:test";
 import { pathToFileURL } from "node:url";
 
-import puppeteer from "puppeteer-core";
+import { launch } from "./launch.js";
 
 export const PHONE = { width: 360, height: 740 };
 const DESK = { width: 1280, height: 900 };
 
-const BROWSERS = {
-  chromium: () => ({
-    executablePath: process.env.CHROMIUM ?? onPath("chromium"),
-    args: [
-      ...["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"],
-      // Chromium refuses to start its sandbox as root.
-      ...(process.getuid?.() === 0 ? ["--no-sandbox"] : []),
-    ],
-  }),
-  firefox: () => ({
-    browser: "firefox",
-    executablePath: process.env.FIREFOX ?? onPath("firefox-esr", "firefox"),
-    extraPrefsFirefox: {
-      "network.dns.disabled": true,
-      "network.captive-portal-service.enabled": false,
-      "network.connectivity-service.enabled": false,
-    },
-  }),
-};
-
-function onPath(...names) {
-  const candidates = process.env.PATH.split(path.delimiter).flatMap((folder) => names.map((name) => path.join(folder, name)));
-  return candidates.find(existsSync) ?? assert.fail(`put ${names.join(" or ")} on PATH`);
-}
-
 let browser;
 before(async () => {
-  browser = await puppeteer.launch({ timeout: 120_000, ...BROWSERS[process.env.REWORK_BROWSER]() });
+  browser = await launch(process.env.REWORK_BROWSER);
 });
 after(() => browser?.close());
 
