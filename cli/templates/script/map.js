@@ -110,16 +110,16 @@ function drawArea(area, size, selection) {
  * @param {string} name
  */
 function breakable(name) {
-  return element("bdi", {}, ...name.split(/(?<=[./_])|(?<=[a-z])(?=[A-Z])/).flatMap((word) => [word, element("wbr", {})]));
+  return element("bdi", {}, ...name.split(/(?<=[./_+])|(?<=[a-z])(?=[A-Z])/).flatMap((word) => [word, element("wbr", {})]));
 }
 
 /** @param {Place} place */
 function describe(place) {
   const { commits, added, lost } = place.tally;
-  const name = [place.repository, place.path].filter(Boolean).join(": ") || "All folders";
+  const name = [place.repository, place.path].filter(Boolean).join(" / ") || "All folders";
   const loser = mainLoser(place);
   fill(byId("place"), [
-    element("b", {}, foreign(name)),
+    element("b", {}, foreign(name), ":"),
     ` ${count(commits, "commit")} lost ${number(lost)} of ${count(added, "line")} (${percent(lost, added)}).`,
     loser &&
       element(

@@ -52,11 +52,11 @@ function totals(selection, parts) {
   const corrections = `${number(corrected)} needed a fix or a revert`;
   return [
     element("a", { href: "#commits" }, element("b", {}, count(commits, "commit"))),
+    bots(parts),
     ` lost ${number(lost)} of ${count(added, "line")} (${percent(lost, added)}) ${qualifiers.filter(Boolean).join(" ")}. `,
     corrected > 0 && element("span", {}, element("a", { href: changed(selection, { fate: "corrected" }) }, corrections), "."),
     corrected === 0 && data.knowsCorrections && "None needed a fix or a revert.",
     cost(parts),
-    bots(parts),
   ];
 }
 
@@ -73,7 +73,7 @@ function cost(parts) {
  */
 function bots(parts) {
   const found = parts.filter(({ commit }) => commit.cohort === "bots").length;
-  return found > 0 && found < parts.length && element("span", { class: "faint" }, ` Bots made ${number(found)}.`);
+  return found > 0 && found < parts.length && ` (${number(found)} by bots)`;
 }
 
 function leftOut() {

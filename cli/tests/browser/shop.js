@@ -38,5 +38,7 @@ export const COMMITS = [...written, ...bumps].map((commit) => ({
 export function totals(holds = () => true) {
   const commits = COMMITS.filter(holds);
   const sum = (field) => commits.reduce((sum, commit) => sum + commit[field], 0).toLocaleString("en");
-  return `${commits.length} commit${commits.length === 1 ? "" : "s"} lost ${sum("lost")} of ${sum("added")} line`;
+  const bots = commits.filter(({ cohort }) => cohort === "bots").length;
+  const ofThose = bots > 0 && bots < commits.length ? ` (${bots} by bots)` : "";
+  return `${commits.length} commit${commits.length === 1 ? "" : "s"}${ofThose} lost ${sum("lost")} of ${sum("added")} line`;
 }

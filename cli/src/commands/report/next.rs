@@ -86,7 +86,7 @@ pub fn page(report: &Report) -> Step {
 }
 
 /// What would give a verdict where there is none, or a firmer one.
-fn towards_a_verdict(report: &Report) -> Vec<Step> {
+pub fn towards_a_verdict(report: &Report) -> Vec<Step> {
     let Some(run) = report.run() else {
         return Vec::new();
     };

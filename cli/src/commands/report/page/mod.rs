@@ -26,7 +26,7 @@ use self::links::Links;
 use self::reading::ReadingList;
 use self::script::Json;
 use super::answer::{Amounts, Answer};
-use super::next::Step;
+use super::next::{self, Step};
 use super::verdict::Statement;
 use super::{pointers, scope};
 use crate::render::{Document, Text};
@@ -51,7 +51,10 @@ pub struct Page {
     headlines: Vec<Headline>,
     cautions: Vec<Text>,
     notes: Vec<Text>,
-    steps: Vec<Step>,
+    /// They stand in for the large figures.
+    first_steps: Vec<Step>,
+    /// They follow what to look at.
+    later_steps: Vec<Step>,
     trend: Option<TrendChart>,
     rivals: Document,
     cost: Document,
@@ -77,9 +80,16 @@ impl Page {
         links.add_throughout(&mut answer.rivals);
         let mut cost = cost::by_model(&data.commits, data.usual_stage);
         links.add_throughout(&mut cost);
+        let headlines = Headline::all(report, &links);
+        let mut first_steps = Vec::new();
+        if headlines.is_empty() {
+            first_steps = next::towards_a_verdict(report);
+            let is_first = |step: &Step| first_steps.iter().any(|own| own.command == step.command);
+            answer.steps.retain(|step| !is_first(step));
+        }
         Ok(Self {
             title: format!("Rework in {}", scope::name(report)),
-            headlines: Headline::all(report, &links),
+            headlines,
             trend: TrendChart::of(report, answer.trend, &links),
             repositories: Repositories::of(report, &links),
             reading: ReadingList::all(report, answer.pointers, &links),
@@ -90,7 +100,8 @@ impl Page {
             statements: answer.statements,
             cautions: answer.cautions,
             notes: answer.notes,
-            steps: answer.steps,
+            first_steps,
+            later_steps: answer.steps,
             rivals: answer.rivals,
             cost,
             has_commits: !data.commits.is_empty(),
