@@ -86,7 +86,8 @@ test("a phone shows the cohort and every figure, and sorts by lines lost", async
     assert.ok(await isInView(page, `#rows ${part}`), part);
   }
   await page.$$eval("details", (folds) => folds.forEach((fold) => (fold.open = true)));
-  assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth));
+  const overflowing = await page.$$eval("html, .scroll", (all) => all.filter((box) => box.scrollWidth > box.clientWidth).length);
+  assert.equal(overflowing, 0, "nothing is cut off at the side");
 });
 
 test("the survival curve gives its value, and the commit that made it fall", async (t) => {
