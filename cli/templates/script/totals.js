@@ -15,8 +15,10 @@ import { count, dollars, number, percent } from "page/words";
  */
 export function drawTotals(selection, parts) {
   fill(byId("chosen"), chips(selection));
-  fill(byId("totals"), parts.length > 0 ? totals(selection, parts) : ["No commit matches."]);
-  fill(byId("hints"), [leftOut(), otherStage(selection), cohortWord(selection)]);
+  const others = otherStage(selection);
+  const nothing = others ? ["Only commits of another age match: ", others, "."] : ["No commit matches."];
+  fill(byId("totals"), parts.length > 0 ? totals(selection, parts) : nothing);
+  fill(byId("hints"), [leftOut(), parts.length > 0 && others, cohortWord(selection)]);
 
   const repository = data.repositories.find(({ name }) => name === selection.repository);
   const verdict = byId("own-verdict");
@@ -90,7 +92,7 @@ function otherStage(selection) {
   const shown = selection.stage || data.usualStage;
   const stage = shown === "measured" ? "young" : "measured";
   const found = select({ ...selection, stage }).length;
-  const text = stage === "young" ? `${number(found)} more, too young to count` : `All ${number(found)} ${nameOf("stage", stage)}`;
+  const text = `see the ${count(found, "commit")} ${stage === "young" ? "too young to count" : nameOf("stage", stage)}`;
   return found > 0 && element("a", { href: changed(selection, choosing("stage", stage)), "data-key": "stage" }, text);
 }
 

@@ -58,6 +58,14 @@ test("everything to look at opens", async (t) => {
   }
 });
 
+test("a folder that stands out leads to just the commits that it counts", async (t) => {
+  const page = await open(t, "brittle");
+  for (const facet of ["spot", "path"]) {
+    await click(page, `.entry .subject[href^="#${facet}="]`);
+    assert.match(await text(page, "#totals"), /^12 commits lost 96 of 240 lines .* 12 needed a fix/);
+  }
+});
+
 test("the keyboard keeps its place", async (t) => {
   const page = await open(t, "shop");
   const hasFocus = (selector) => page.$eval(selector, (element) => element === document.activeElement);

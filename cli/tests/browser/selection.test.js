@@ -82,6 +82,13 @@ test("Back closes a commit and keeps the selection", async (t) => {
   assert.ok((await text(page, "#totals")).startsWith(totals(isAgent)));
 });
 
+test("a commit that is too young is found, and not counted", async (t) => {
+  const page = await open(t, "shop", { hash: "#q=notes" });
+  await becomes(page, "#totals", "Only commits of another age match");
+  await click(page, "#totals a");
+  await becomes(page, "#totals", "1 commit lost 0 of 1 line (0.0%) so far");
+});
+
 test("an address that names nothing says so, and can be cleared", async (t) => {
   const page = await open(t, "shop", { hash: "#cohort=constructor&month=%&sort=x&rows=-4&path=nowhere/" });
   await becomes(page, "#totals", "No commit matches.");

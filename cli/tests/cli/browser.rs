@@ -24,6 +24,7 @@ fn the_page_works_in_chromium() {
     );
     write_page(&mut edited(), "", pages, "edited");
     write_page(&mut hostile(), "", pages, "hostile");
+    write_page(&mut brittle(), "", pages, "brittle");
     write_page(&mut young(), "", pages, "young");
 
     rework(&mut shop, "commits -o ../rows.jsonl").text();
@@ -86,6 +87,29 @@ fn edited() -> Repo {
             .done();
     }
     repo.idle(40);
+    repo
+}
+
+/// Of ten folders only `pay/` needs fixes, and its subfolder does not.
+fn brittle() -> Repo {
+    let mut repo = Repo::default();
+    for day in 0..120 {
+        let folder = match day % 10 {
+            0 => "pay".to_owned(),
+            other => format!("pay/part{other}"),
+        };
+        let path = format!("{folder}/{day}.py");
+        let code = lines(&format!("part{day}"), 20);
+        repo.commit(day, &format!("Add part {day}{AGENT}"))
+            .file(&path, &code)
+            .done();
+        if day % 10 == 0 {
+            repo.commit(f64::from(day) + 0.5, "Fix the rounding")
+                .file(&path, &code[8..])
+                .done();
+        }
+    }
+    repo.idle(160);
     repo
 }
 
