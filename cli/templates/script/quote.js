@@ -9,7 +9,7 @@ import { count } from "page/words";
 export function drawQuote(quote) {
   const hasNew = quote.new.length > 0;
   const sides = align(quote.old, quote.new).flatMap((pair) => [drawSide(pair.old, "del"), hasNew && drawSide(pair.new, "ins")]);
-  const fate = quote.isDeleted ? "deleted" : "replaced by lines too unlike these to set beside them";
+  const fate = quote.isDeleted ? "lines deleted" : "replaced by lines too unlike these to set beside them";
   return element(
     "figure",
     { class: "quote" },

@@ -69,8 +69,7 @@ fn judged_rates(estimate: &Estimate) -> [Option<f64>; 2] {
 pub struct Headline {
     pub title: String,
     pub bars: Vec<Bar>,
-    /// Bars of unequal length would otherwise claim more than the verdict.
-    pub may_be_chance: bool,
+    is_clear: bool,
 }
 
 impl Headline {
@@ -90,21 +89,22 @@ impl Headline {
             Self {
                 title: format!("Lines lost within {window}"),
                 bars: Scale::of_percent(judged_rates(lines), links).pair(lines, None),
-                may_be_chance: may_be_chance(lines),
+                is_clear: lines.is_clear(),
             },
             Self {
                 title: "Commits that needed a fix or a revert".to_owned(),
                 bars: in_hundreds.pair(corrections, Some(("fate", "corrected"))),
-                may_be_chance: may_be_chance(corrections),
+                is_clear: corrections.is_clear(),
             },
         ];
         all.retain(|headline| !headline.bars.is_empty());
         all
     }
-}
 
-fn may_be_chance(estimate: &Estimate) -> bool {
-    !estimate.is_clear() && estimate.agent_loss != estimate.human_loss
+    /// Unequal figures would otherwise claim more than the verdict does.
+    pub fn may_be_chance(&self) -> bool {
+        !self.is_clear && matches!(&self.bars[..], [agent, rest] if agent.figure != rest.figure)
+    }
 }
 
 /// Loss by month.
