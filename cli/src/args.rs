@@ -62,7 +62,7 @@ pub struct Shared {
     /// Stand at this moment, such as 2026-03-01 (its start, in UTC) [default: the tip's landing]
     #[arg(long, value_name = "DATE|now")]
     pub as_of: Option<Time>,
-    /// The definitions to use; `published` reproduces the blame-based studies [default: standard]
+    /// The definitions to use; `published` follows lines as `git blame --reverse` does [default: standard]
     #[arg(long, value_parser = preset())]
     preset: Option<Preset>,
     /// Read settings from FILE in place of .git-rework.toml
@@ -316,10 +316,10 @@ pub struct Commits {
     /// judgments
     #[arg(long, value_name = "DIR", help_heading = "Commits")]
     store: Option<PathBuf>,
-    /// Sample as the studies did: the newest N commits whose window is over (they took 400)
+    /// Take only the newest N commits whose window is over
     #[arg(long, value_name = "N", help_heading = "Commits")]
     newest: Option<usize>,
-    /// Sample as the studies did: the newest N agent and N other commits (they took 100)
+    /// Take only the newest N agent and N other commits whose window is over
     #[arg(
         long,
         value_name = "N",

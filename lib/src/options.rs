@@ -19,7 +19,7 @@ pub enum Preset {
     /// Follows counted lines from their landing, forgiving white space, renames and moves.
     #[default]
     Standard,
-    /// Reproduces the studies that used `git blame --reverse`.
+    /// Follows added lines from their commit's date, as `git blame --reverse` does.
     Published,
 }
 

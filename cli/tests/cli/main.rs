@@ -5,6 +5,7 @@ mod browser;
 mod check;
 mod commits;
 mod compare;
+mod counted;
 mod figures;
 mod fixes;
 mod fleet;

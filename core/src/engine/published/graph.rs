@@ -29,7 +29,7 @@ impl Queued {
     }
 }
 
-/// The commits in the order of `git rev-list`, which the studies' sampling and window ends follow.
+/// The commits in the order of `git rev-list`, which this preset's samples and window ends follow.
 pub(super) fn newest_first(history: &History) -> Vec<NodeIndex> {
     let mut order = Vec::new();
     let mut is_seen = vec![false; history.nodes.len()];

@@ -1,4 +1,4 @@
-//! The earlier studies' method: each commit's added lines, followed as `git blame --reverse`
+//! The published preset: each commit's added lines, followed as `git blame --reverse`
 //! follows them.
 //!
 //! Blame lets several lines take refuge in one look-alike and sends each line down one path of the

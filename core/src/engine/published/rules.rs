@@ -1,4 +1,4 @@
-//! The earlier studies' rules for files and agents.
+//! This preset's rules for files and agents.
 
 use std::sync::LazyLock;
 
