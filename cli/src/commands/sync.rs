@@ -44,7 +44,7 @@ pub struct SyncArgs {
 }
 
 fn forges() -> impl TypedValueParser<Value = ForgeKind> {
-    PossibleValuesParser::new(["github", "gitlab", "gitea"])
+    PossibleValuesParser::new(<ForgeKind as strum::VariantNames>::VARIANTS)
         .try_map(|name| name.parse::<ForgeKind>())
 }
 

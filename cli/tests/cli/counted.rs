@@ -40,16 +40,24 @@ fn doctor_suspects_bulk_data_and_bots_folders_but_no_test() {
 fn a_file_that_outweighs_all_others_is_named_beside_any_output() {
     let mut repo = Repo::default();
     let table: Vec<_> = (0..100_000).map(|row| row.to_string()).collect();
-    repo.commit(0, "Refresh").file("data/prices.csv", &table).file("a.py", &["a"]).done();
+    repo.commit(0, "Refresh")
+        .file("data/prices.csv", &table)
+        .file("a.py", &["a"])
+        .done();
     let (_, warnings) = rework(&mut repo, "commits --format jsonl").exits(0);
-    says(&warnings, "data/prices.csv holds 100,000 of all 100,001 counted lines");
+    says(
+        &warnings,
+        "data/prices.csv holds 100,000 of all 100,001 counted lines",
+    );
     says(&warnings, "exclude = [\"/data/prices.csv\"]");
 }
 
 #[test]
 fn a_commit_past_a_limit_is_not_blamed_on_the_repository() {
     let mut repo = Repo::default();
-    repo.commit(0, "Nest").file(&("a/".repeat(300) + "b.py"), &["b"]).done();
+    repo.commit(0, "Nest")
+        .file(&("a/".repeat(300) + "b.py"), &["b"])
+        .done();
     repo.idle(40);
     let (_, warnings) = rework(&mut repo, "commits --format jsonl").exits(0);
     says(&warnings, "1 commit is too large to measure");
@@ -62,8 +70,15 @@ fn excerpts_quote_the_lines_that_were_counted() {
     let wide = "\u{feff}keep()\nwide_line()\n".encode_utf16();
     let wide: Vec<u8> = wide.flat_map(u16::to_le_bytes).collect();
     let notebook = br#"{"cells": [{"outputs": [], "source": ["keep()\n", "cell_line()"]}]}"#;
-    let written = repo.commit(0, "Add").bytes("a.ps1", &wide).bytes("a.ipynb", notebook).done();
-    repo.commit(1, "Drop").delete("a.ps1").delete("a.ipynb").done();
+    let written = repo
+        .commit(0, "Add")
+        .bytes("a.ps1", &wide)
+        .bytes("a.ipynb", notebook)
+        .done();
+    repo.commit(1, "Drop")
+        .delete("a.ps1")
+        .delete("a.ipynb")
+        .done();
     repo.idle(40);
     let shown = rework(&mut repo, &format!("show {written}")).text();
     says(&shown, "wide_line()");

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use strum::Display;
 
-use super::{Name, ObjectId, Role, Row, Time};
+use super::{Name, ObjectId, Role, Time};
 
 /// What a commit is, as far as its message and its patch tell.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display)]
@@ -97,21 +97,6 @@ pub struct Correction {
     pub partial: bool,
     /// How much of the evidence points to this commit, from 0 to 1.
     pub share: f64,
-}
-
-impl Row {
-    /// Its corrections so far that came inside the window, also if that is not over.
-    pub fn corrections_in_window(&self) -> impl Iterator<Item = &Correction> {
-        let all = self.corrections.iter().flatten();
-        all.filter(|correction| correction.seconds <= self.window())
-    }
-
-    /// Whether a fix or a revert inside the window names it as its origin.
-    /// `None` unless it is measured, and in rows of format 1.
-    pub fn needed_correction(&self) -> Option<bool> {
-        let is_known = self.is_measured() && self.corrections.is_some();
-        is_known.then(|| self.corrections_in_window().next().is_some())
-    }
 }
 
 /// A fix and one of its origins.

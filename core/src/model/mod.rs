@@ -12,6 +12,7 @@ mod loss;
 pub mod models;
 pub mod name;
 pub mod options;
+mod outcomes;
 mod path_class;
 mod pointer;
 mod printed;

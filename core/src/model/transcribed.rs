@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Name, NotedLines, Role, Row};
+use super::Name;
 
 /// The counted lines of a commit that one transcript wrote.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -28,27 +28,4 @@ pub struct ModelShare {
     pub lost: u32,
     /// At any time, as far as the lines were followed.
     pub gone: u32,
-}
-
-impl Row {
-    /// A measured commit's lines by writer, from its note or else from transcripts.
-    ///
-    /// Transcripts know only agents' lines. Against those stand the unmarked commits in which
-    /// nothing matched, and all other lines are left out.
-    pub fn lines_by_writer(&self) -> Option<NotedLines> {
-        if self.noted.is_some() {
-            return self.noted;
-        }
-        let shares = self.transcripts.as_deref()?;
-        let mut lines = NotedLines::default();
-        if shares.is_empty() {
-            lines.person_added = self.added.filter(|_| self.role == Role::Human)?;
-            lines.person_lost = self.lost?;
-        }
-        for share in shares {
-            lines.agent_added += share.added;
-            lines.agent_lost += share.lost?;
-        }
-        Some(lines)
-    }
 }

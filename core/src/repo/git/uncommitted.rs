@@ -11,8 +11,8 @@ use rayon::prelude::*;
 
 use super::command::Git;
 use super::commit::Commit;
+use super::imagine::FileEdit;
 use super::repository::Repository;
-use super::unwritten::FileEdit;
 use crate::model::{Error, ObjectId, Result, limits};
 
 /// How the modes of regular files start.
