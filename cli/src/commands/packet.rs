@@ -12,7 +12,7 @@ use crate::failure::Outcome;
 use crate::output::Output;
 use crate::render::{Document, Style, Table, Text, cells};
 
-/// Of more files, only the number is given. The diffs name them.
+/// Of more files, the number is given. JSON names them all.
 const PATHS_NAMED: usize = 3;
 /// How git's word diff marks what was removed and added.
 const WORD_MARKS: [(&str, &str, Style); 2] =
@@ -113,8 +113,14 @@ fn overview(record: &ChangeRecord, source: ChangeSource) -> Vec<Text> {
         facts.push(Text::from("Linked issues: ") + issues);
     }
     if !record.excluded_paths.is_empty() {
-        let paths = Style::Foreign.of(record.excluded_paths.join(", "));
-        facts.push(Text::from("Not counted: ") + paths);
+        let mut paths = record.excluded_paths.iter();
+        let named = paths.by_ref().take(PATHS_NAMED);
+        let mut fact =
+            Text::from("Not counted: ") + with_commas(named.map(|it| Style::Foreign.of(it)));
+        if paths.len() > 0 {
+            fact = fact + format!(" and {} more", number(paths.len()));
+        }
+        facts.push(fact);
     }
     if let Some(why) = &record.excluded_because {
         facts.push(Text::from("Excluded: ") + Style::Foreign.of(why));
