@@ -68,6 +68,20 @@ fn a_revert_under_way_says_so() {
 }
 
 #[test]
+fn a_merge_under_way_is_checked_as_it_is_resolved() {
+    let Fixed { mut repo, fix } = Fixed::new();
+    let feature = repo.commit(52, "Add paging").on("early");
+    feature.file(CLIENT, &with_paging(client())).done();
+    repo.git(&["checkout", "--quiet", "early"]);
+    repo.git(&["config", "user.name", "Ann"]);
+    repo.git(&["config", "user.email", "ann@example.com"]);
+    repo.git(&["merge", "--no-commit", "main"]);
+    assert_eq!(check(&mut repo, "--staged")["undoes"], json!([]));
+    repo.git(&["checkout", "HEAD", "--", CLIENT]);
+    assert_eq!(unsaid(&check(&mut repo, "--staged")), [&fix]);
+}
+
+#[test]
 fn a_fix_that_is_not_pushed_yet_can_be_undone_too() {
     let Stale { mut repo, fix, .. } = Stale::work_tree();
     repo.git(&["update-ref", "refs/remotes/origin/main", "main~"]);

@@ -82,7 +82,7 @@ pub struct PathCommit {
     pub status: Status,
     /// `None` if it is unmeasurable.
     pub added: Option<u32>,
-    /// `None` unless it is measured.
+    /// `None` if it is unmeasurable or too young.
     pub lost: Option<u32>,
 }
 
@@ -167,7 +167,7 @@ impl PathCommit {
             kind: row.kind,
             status: row.status,
             added: (row.status != Status::Unmeasurable).then_some(added),
-            lost: row.is_measured().then_some(lost),
+            lost: matches!(row.status, Status::Measured | Status::NoLines).then_some(lost),
         }
     }
 
