@@ -44,7 +44,11 @@ pub fn render(document: &Document, screen: &Screen) -> String {
         }
         needs_gap = !matches!(block, Block::Heading(_));
         for line in lines_of(block, room) {
-            write_line(&mut out, &clip(line, room), screen);
+            // A command that is cut short cannot be pasted.
+            let is_command = matches!(block, Block::Lines(_))
+                && line.0.last().is_some_and(|span| span.style == Style::Code);
+            let line = if is_command { line } else { clip(line, room) };
+            write_line(&mut out, &line, screen);
         }
     }
     out

@@ -15,6 +15,16 @@ fn each_format_quotes_the_lines_and_says_how_to_restore_them() {
     insta::assert_snapshot!(outputs.join("\n"));
 }
 
+#[test]
+fn a_narrow_screen_cuts_no_command() {
+    let Stale { mut repo, .. } = Stale::branch();
+    let text = rework(&mut repo, "check topic").env("COLUMNS", "50").text();
+    assert!(
+        text.contains("-- src/client.py | git apply --3way\n"),
+        "{text}"
+    );
+}
+
 #[cfg(unix)]
 #[test]
 fn the_commands_that_it_gives_restore_the_work() {

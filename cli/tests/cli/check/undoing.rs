@@ -167,6 +167,21 @@ fn work_on_the_same_thing_must_still_say_that_it_drops_the_fix() {
 }
 
 #[test]
+fn a_body_that_speaks_of_removal_owns_up_to_a_deleted_file() {
+    for (body, is_said) in [("Rename a flag.", false), ("Remove what is unused.", true)] {
+        let Fixed { mut repo, .. } = Fixed::new();
+        let test = repo
+            .commit(51, "Fix a leak")
+            .file("tests/test_leak.py", &lines("leak", 6));
+        test.done();
+        repo.branch("topic", "main");
+        let review = repo.commit(52, &format!("Answer the review\n\n{body}"));
+        review.on("topic").delete("tests/test_leak.py").done();
+        assert_eq!(check(&mut repo, "topic")["undoes"][0]["said"], is_said);
+    }
+}
+
+#[test]
 fn a_merge_that_keeps_its_own_side_is_named() {
     let Fixed { mut repo, fix } = Fixed::new();
     let feature = repo.commit(51, "Add paging").on("early");

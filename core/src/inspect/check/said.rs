@@ -31,11 +31,15 @@ pub(super) struct Deed<'a> {
 }
 
 impl Deed<'_> {
+    fn only_deletes_files(&self) -> bool {
+        self.files.iter().all(|file| file.is_deleted)
+    }
+
     /// Whether it can hardly have happened unseen.
     fn is_deliberate(&self) -> bool {
         let message = self.undoer.map_or("", |undoer| &undoer.message);
         self.is_main_work
-            || self.files.iter().all(|file| file.is_deleted)
+            || self.only_deletes_files()
             || is_titled_revert(message)
             || is_titled_reland(message)
     }
@@ -74,6 +78,9 @@ impl<'a> Testimony<'a> {
         // What a branch is for says nothing of what a merge into it drops.
         if deed.undoer.is_some_and(|undoer| undoer.is_merge) {
             return false;
+        }
+        if deed.only_deletes_files() && deed.undoer.is_some_and(|it| has_any(it, &REMOVING)) {
+            return true;
         }
         let first = self.commits.iter().find(|commit| !commit.is_merge);
         let landing = self
