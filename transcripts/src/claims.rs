@@ -2,24 +2,22 @@
 
 use git_rework_core::engine::evidence;
 use git_rework_core::engine::history::NodeIndex;
-use git_rework_core::model::Name;
 use git_rework_core::pipeline::{Annotated, Annotations, CommitAnnotation, TranscribedLine};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::transcript::Transcript;
+use crate::transcript::{LineMatch, Transcript};
 
 /// A commit is an agent's when transcripts wrote one in so many of its counted lines.
 const SUBSTANTIAL_ONE_IN: usize = 4;
 
-/// Who is said to have written a line.
-#[derive(Clone, Copy)]
+/// Lines of one file that a transcript is said to have written.
 struct Claim<'a> {
     transcript: &'a Transcript,
-    model: Option<&'a Name>,
+    found: &'a LineMatch,
 }
 
-/// Of one commit, by path and by line from 1.
-type Claims<'a> = FxHashMap<&'a [u8], FxHashMap<u32, Claim<'a>>>;
+/// Of one commit, by path. Where two have the same line, the first counts.
+type Claims<'a> = FxHashMap<&'a [u8], Vec<Claim<'a>>>;
 
 pub(crate) fn annotate(
     subject: &Annotated<'_>,
@@ -48,10 +46,7 @@ pub(crate) fn annotate(
             costs.extend(line_cost.map(|cost| (transcript.id.clone(), cost)));
             let claims = by_commit.entry(node).or_default();
             let in_file = claims.entry(found.path.as_bytes()).or_default();
-            let model = found.model.as_ref();
-            for &line in &found.lines {
-                in_file.entry(line).or_insert(Claim { transcript, model });
-            }
+            in_file.push(Claim { transcript, found });
         }
     }
     for (node, claims) in by_commit {
@@ -82,19 +77,22 @@ fn annotate_commit(
             .writers
             .entry(file.path.clone())
             .or_default();
-        for &number in &file.numbers {
-            let Some(claim) = claims.get(&(number + 1)) else {
-                continue;
-            };
-            let writer = TranscribedLine {
-                transcript: claim.transcript.id.clone(),
-                model: claim.model.cloned(),
-            };
-            writers.insert(number, writer);
-            agents.insert(&claim.transcript.agent);
-            models.extend(claim.model);
-            matched += 1;
+        writers.reserve(file.numbers.len());
+        for Claim { transcript, found } in claims {
+            let known = writers.len();
+            let numbers = found.lines.iter().filter_map(|line| line.checked_sub(1));
+            for number in numbers.filter(|number| file.numbers.binary_search(number).is_ok()) {
+                writers.entry(number).or_insert_with(|| TranscribedLine {
+                    transcript: transcript.id.clone(),
+                    model: found.model.clone(),
+                });
+            }
+            if writers.len() > known {
+                agents.insert(&transcript.agent);
+                models.extend(&found.model);
+            }
         }
+        matched += writers.len();
     }
     if SUBSTANTIAL_ONE_IN * matched >= counted {
         annotation.agents.extend(agents.into_iter().cloned());

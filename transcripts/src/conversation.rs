@@ -14,7 +14,7 @@ pub(crate) struct Conversation<'a> {
     pub folders: Vec<&'a str>,
     pub started_at: i64,
     pub ended_at: i64,
-    pub replies: Vec<Reply>,
+    pub replies: Vec<&'a Reply>,
     pub edits: Vec<&'a Edit>,
     /// Whether the repository itself holds it.
     pub is_checkpoint: bool,
@@ -73,6 +73,12 @@ pub(crate) fn join<'a>(
             joiner.own_calls.extend(calls);
         }
     }
+    joiner.replies.reserve(
+        sources
+            .iter()
+            .map(|source| source.recording.replies.len())
+            .sum(),
+    );
     // A fork starts when its original does, and mostly ends later.
     sources.sort_by_key(|&Source { recording: one, .. }| {
         (one.started_at, one.is_fork, one.ended_at, &one.id)
@@ -130,10 +136,12 @@ impl<'a> Joiner<'a> {
     }
 
     /// Whether the reply is new.
-    fn add_reply(&mut self, conversation: usize, reply: &Reply) -> bool {
+    fn add_reply(&mut self, conversation: usize, reply: &'a Reply) -> bool {
         if let Some(first) = self.replies.get(&reply.key) {
             let known = &mut self.conversations[first.conversation].replies[first.reply];
-            known.update(reply);
+            if reply.supersedes(known) {
+                *known = reply;
+            }
             return false;
         }
         let replies = &mut self.conversations[conversation].replies;
@@ -144,7 +152,7 @@ impl<'a> Joiner<'a> {
                 reply: replies.len(),
             },
         );
-        replies.push(reply.clone());
+        replies.push(reply);
         true
     }
 }

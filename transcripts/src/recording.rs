@@ -100,15 +100,15 @@ impl Usage {
 }
 
 impl Reply {
-    /// Takes in another record of the same reply. Counts grow while it is streamed.
-    pub fn update(&mut self, other: &Self) {
-        let size = |usage: Usage| (usage.output, usage.prompt());
-        if size(other.usage) > size(self.usage) {
-            self.usage = other.usage;
-        }
-        if self.usage.billing == Billing::InputTotal {
-            self.at = self.at.max(other.at);
-        }
+    /// Whether this is a later record of the same reply. Counts grow while it is streamed, and so
+    /// does a total.
+    pub fn supersedes(&self, other: &Self) -> bool {
+        self.progress() > other.progress()
+    }
+
+    fn progress(&self) -> impl Ord + use<> {
+        let covers_until = (self.usage.billing == Billing::InputTotal).then_some(self.at);
+        (self.usage.output, self.usage.prompt(), covers_until)
     }
 }
 
@@ -142,7 +142,10 @@ impl Recording {
             .collect();
         for reply in earlier.replies {
             match replies.remove(&reply.key) {
-                Some(index) => self.replies[index].update(&reply),
+                Some(index) if reply.supersedes(&self.replies[index]) => {
+                    self.replies[index] = reply
+                }
+                Some(_) => {}
                 None => self.replies.push(reply),
             }
         }

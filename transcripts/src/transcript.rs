@@ -55,7 +55,7 @@ impl Transcript {
     /// What a conversation used. Its lines are still to be filled in.
     pub(crate) fn of(conversation: &Conversation<'_>, prices: &PriceTable) -> Self {
         let mut by_model: BTreeMap<_, Vec<_>> = BTreeMap::new();
-        for reply in &conversation.replies {
+        for &reply in &conversation.replies {
             by_model.entry(reply.model.clone()).or_default().push(reply);
         }
         let mut models = Vec::new();

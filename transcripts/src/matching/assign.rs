@@ -25,8 +25,13 @@ const NEIGHBOUR_DISTANCE: u32 = 3;
 #[derive(Default)]
 pub(super) struct Assigner<'a> {
     pub matches: Matches<'a>,
-    /// By edit and line: for each copy that has landed, when it was lost. Then it can land again.
-    spent: FxHashMap<(EditId, LineHash), Vec<Option<Time>>>,
+    spent: FxHashMap<EditId, Vec<SpentLine>>,
+}
+
+/// A line of an edit that has landed. Once it is lost, it can land again.
+struct SpentLine {
+    hash: LineHash,
+    lost_at: Option<Time>,
 }
 
 /// The lines of a file that an edit could still have written, one entry for each copy.
@@ -67,30 +72,26 @@ impl<'a> Assigner<'a> {
         now: Time,
     ) -> Offer {
         let may_repeat = file.may_be_repeated_by(candidate.edit);
-        let mut to_pass_over: FxHashMap<LineHash, usize> = FxHashMap::default();
-        let mut offer = Offer::new();
-        for &hash in &candidate.edit.lines {
-            if !lines.by_hash.contains_key(&hash) {
-                continue;
-            }
-            let copies = to_pass_over.entry(hash).or_insert_with(|| {
-                let was_there = may_repeat && hash.is_telling() && file.before.copies(hash) > 0;
-                self.copies_alive(candidate.id, hash, now)
-                    .max(usize::from(was_there))
-            });
-            match copies.checked_sub(1) {
-                Some(left) => *copies = left,
-                None => offer.push(hash),
+        let wanted = candidate
+            .edit
+            .lines
+            .iter()
+            .filter(|hash| lines.by_hash.contains_key(hash));
+        let mut offer: Offer = wanted.copied().collect();
+        if offer.is_empty() {
+            return offer;
+        }
+        let spent = self.spent.get(&candidate.id).into_iter().flatten();
+        let alive = spent.filter(|line| line.lost_at.is_none_or(|lost_at| lost_at > now));
+        let mut to_pass_over: LineBag = alive.map(|line| line.hash).collect();
+        for &hash in &offer {
+            let was_there = may_repeat && hash.is_telling() && file.before.copies(hash) > 0;
+            if was_there && to_pass_over.copies(hash) == 0 {
+                to_pass_over.extend([hash]);
             }
         }
+        offer.retain(|&hash| !to_pass_over.take(hash));
         offer
-    }
-
-    fn copies_alive(&self, edit: EditId, hash: LineHash, now: Time) -> usize {
-        let copies = self.spent.get(&(edit, hash)).into_iter().flatten();
-        copies
-            .filter(|lost_at| lost_at.is_none_or(|lost_at| lost_at > now))
-            .count()
     }
 
     /// Notes the lines of edits that reached the file without counting as the commit's. They were
@@ -134,11 +135,13 @@ impl<'a> Assigner<'a> {
                 .entry(writer)
                 .or_default()
                 .extend(line.first..=line.last);
-            let copies = self
-                .spent
-                .entry((file.edits[writer].id, line.hash))
-                .or_default();
-            copies.push(line.lost_at);
+            self.spent
+                .entry(file.edits[writer].id)
+                .or_default()
+                .push(SpentLine {
+                    hash: line.hash,
+                    lost_at: line.lost_at,
+                });
         }
         for (writer, lines) in by_edit {
             let CandidateEdit { id, top, .. } = file.edits[writer];

@@ -259,8 +259,11 @@ impl<'a, 's> EditIndex<'a, 's> {
         blob: ObjectId,
     ) -> Vec<CandidateEdit<'a>> {
         let alike = self.by_extension.get(paths::extension(path));
-        let mut edits = in_time(alike, commit, LONGEST_WAIT_FOR_A_NAME).to_vec();
-        edits.retain(|one| one.edit.file_name() != paths::file_name(path));
+        let name = paths::file_name(path);
+        let recent = in_time(alike, commit, LONGEST_WAIT_FOR_A_NAME)
+            .iter()
+            .copied();
+        let mut edits: Vec<_> = recent.filter(|one| one.edit.file_name() != name).collect();
         if edits.is_empty() {
             return edits;
         }

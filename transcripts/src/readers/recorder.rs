@@ -141,7 +141,8 @@ impl<'a> Recorder<'a> {
             usage,
         };
         match replies.get_mut(position) {
-            Some(known) => known.update(&reply),
+            Some(known) if reply.supersedes(known) => *known = reply,
+            Some(_) => {}
             None => replies.push(reply),
         }
     }
