@@ -5,8 +5,10 @@
 
 pub mod chart;
 mod document;
+pub mod forest;
 pub mod html;
 pub mod markdown;
+pub mod milestones;
 pub mod terminal;
 
 pub(crate) use self::document::*;

@@ -1,19 +1,18 @@
-pub mod forest;
 pub mod over_time;
 mod studies;
 
 use clap::Args;
-use git_rework_core::figures::compare::{Comparison, Estimate, HEAVIEST};
+use git_rework_core::figures::compare::{Comparison, Estimate};
 use git_rework_core::figures::split_point;
 use git_rework_core::model::Time;
 use git_rework_core::model::words::percent;
 
-use self::forest::{ForestLine, forest};
 use super::TextJsonOrMarkdown;
 use super::report::trust;
 use crate::args::Rows;
 use crate::failure::Outcome;
 use crate::output::Output;
+use crate::render::forest::{self, ForestLine, forest};
 use crate::render::{Document, Style};
 
 const RULES: &str = "A gap is the first cohort's rate less the other's, and commits are those of \
@@ -69,7 +68,7 @@ fn document(comparison: &Comparison) -> Document {
                 .into_iter()
                 .chain(trust::stale(&comparison.stale)),
         )
-        .append(matching(comparison))
+        .append(forest::matching(comparison))
         .append(outcomes(comparison))
         .append(
             comparison
@@ -96,33 +95,6 @@ fn document(comparison: &Comparison) -> Document {
     if let Some(tables) = &comparison.published {
         document.append(studies::document(tables));
     }
-    document
-}
-
-/// What the adjusted gap is made of.
-pub fn matching(comparison: &Comparison) -> Document {
-    let mut document = Document::default();
-    let adjusted = &comparison.conclusion.adjusted;
-    let Some(period) = comparison.period.filter(|_| adjusted.gap.is_some()) else {
-        return document;
-    };
-    let [first, second] = comparison.cohorts;
-    let month = if comparison.split_at.is_some() {
-        ""
-    } else {
-        " month,"
-    };
-    let clustering = adjusted
-        .clustered_by
-        .map(|by| format!(" The interval is clustered by {by}."));
-    document.paragraph(format!(
-        "Like work has the same repository,{month} kind of file (path class) and size. Of the commits \
-         that landed {period}, {} of the cohort \"{first}\" and {} of \"{second}\" found a match. A commit weighs \
-         at most {HEAVIEST} lines.{}",
-        percent(adjusted.agent_matched),
-        percent(adjusted.human_matched),
-        clustering.unwrap_or_default(),
-    ));
     document
 }
 

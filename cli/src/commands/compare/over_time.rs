@@ -3,8 +3,8 @@
 use git_rework_core::figures::compare::{Comparison, Direction, Drift, Split};
 use git_rework_core::model::words::{count, points};
 
-use super::forest::{ForestLine, forest, range};
 use crate::commands::report::pointers::id;
+use crate::render::forest::{ForestLine, forest, range};
 use crate::render::{Document, Style, Table, Text, cells};
 
 const CHANGES_LISTED: usize = 10;

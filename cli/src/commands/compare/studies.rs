@@ -4,7 +4,7 @@ use git_rework_core::figures::compare::{Contrast, MatchedCells, RepositoryStudy,
 use git_rework_core::figures::stats::proportions::Fraction;
 use git_rework_core::model::words::{UNKNOWN, age, count, number, percent, points};
 
-use super::forest::range;
+use crate::render::forest::range;
 use crate::render::{Document, Style, Table, Text, cells};
 
 pub fn document(studies: &Studies) -> Document {

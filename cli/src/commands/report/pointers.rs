@@ -4,6 +4,7 @@ use git_rework_core::figures::map::MapCell;
 use git_rework_core::figures::outlier::{Deed, Outlier};
 use git_rework_core::figures::report::reading::{CorrectionPick, Pick};
 use git_rework_core::figures::report::{HotSpot, Report};
+use git_rework_core::figures::survival::Curve;
 use git_rework_core::model::words::{age, count, number, percent};
 use git_rework_core::model::{Cohort, ObjectId};
 
@@ -245,4 +246,14 @@ pub fn repeated_reasons(report: &Report) -> impl Iterator<Item = Text> {
         )) + Style::Foreign.of(&repeated.reason)
             + ". Change how such work is handed over."
     })
+}
+
+/// Names the commit that makes a cliff in a cohort's curve.
+pub fn cliff(curve: &Curve) -> Option<Text> {
+    let is_told = curve.agent.is_none() && curve.cohort != Cohort::Bot && curve.commits > 1;
+    let outlier = curve.outlier.as_ref().filter(|_| is_told)?;
+    Some(self::outlier(
+        outlier,
+        &format!("the lost {} lines", curve.cohort),
+    ))
 }

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use super::cohort::{CohortSummary, CohortTally};
 use super::early::Shortened;
-use super::hot_spots::{HotSpot, HotSpotSearch};
+use super::hot_spots::{FOLDER_DEPTH, HotSpot, HotSpotSearch};
 use super::reading::Reading;
 use super::shortlist::Shortlist;
 use super::table::{TableRow, TableTally};
@@ -14,7 +14,6 @@ use crate::model::time::DAY;
 use crate::model::{Cohort, LineCount, Result, Row};
 use crate::pipeline::Pool;
 
-pub(super) const FOLDER_DEPTH: usize = 2;
 const FOLDERS: usize = 12;
 const WORST_FOLDERS: usize = 8;
 

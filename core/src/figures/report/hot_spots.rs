@@ -6,13 +6,14 @@ use std::collections::BTreeMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
-use super::counts::FOLDER_DEPTH;
 use crate::figures::compare::size_class;
 use crate::figures::map::folder;
 use crate::figures::stats::proportions::Fraction;
 use crate::figures::stats::{THIN_CELL, poisson_two_sided, survives_looks, tidy};
 use crate::model::{Cohort, Name, PathClass, Row};
 
+/// The levels of folders that a report tells apart.
+pub(super) const FOLDER_DEPTH: usize = 2;
 /// Fewer corrections are an anecdote, however unlikely.
 const LEAST_CORRECTIONS: u64 = 3;
 

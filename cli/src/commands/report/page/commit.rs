@@ -8,7 +8,6 @@ use git_rework_core::model::words::age;
 use git_rework_core::model::{Cause, Correction, Loss, Name, ObjectId, Row, hours};
 use serde::Serialize;
 
-use super::cost;
 use super::links::cohort_id;
 use crate::render::terminal::inert;
 
@@ -189,7 +188,7 @@ impl Lister<'_> {
             corrections: corrections.map(|own| self.correction(own)).collect(),
             agents: row.agents.iter().map(|agent| inert(agent)).collect(),
             models: row.models.iter().map(|model| inert(model)).collect(),
-            cost: cost::of_commit(row),
+            cost: cost_of(row),
             hot_spot: None,
             changes_instructions: !row.instruction_files.is_empty(),
             redone_because: row.redone_because.as_deref().map(inert),
@@ -233,4 +232,10 @@ impl Lister<'_> {
     fn is_late(&self, seconds: i64) -> bool {
         seconds > i64::from(self.days) * DAY
     }
+}
+
+/// The part of its conversations' cost that falls to a commit, if all of it is known.
+fn cost_of(row: &Row) -> Option<f64> {
+    let shares = row.transcripts.as_deref().filter(|own| !own.is_empty())?;
+    shares.iter().map(|share| share.cost_usd).sum()
 }

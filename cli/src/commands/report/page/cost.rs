@@ -2,17 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use git_rework_core::model::LineCount;
 use git_rework_core::model::words::{count, dollars, number, percent};
-use git_rework_core::model::{LineCount, Row};
 
 use super::commit::{ListedCommit, Stage};
 use crate::render::{Document, Style, Table, cells};
-
-/// The part of its conversations' cost that falls to a commit, if all of it is known.
-pub fn of_commit(row: &Row) -> Option<f64> {
-    let shares = row.transcripts.as_deref().filter(|own| !own.is_empty())?;
-    shares.iter().map(|share| share.cost_usd).sum()
-}
 
 #[derive(Default)]
 struct Spending {

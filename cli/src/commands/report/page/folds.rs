@@ -5,10 +5,9 @@ use git_rework_core::model::Cohort;
 use git_rework_core::model::words::{count, spoken_date};
 
 use super::links::Links;
-use crate::commands::report::{tables, trust};
-use crate::commands::{compare, survival};
+use crate::commands::report::{pointers, tables, trust};
 use crate::render::chart::SurvivalChart;
-use crate::render::{Document, Style, Table};
+use crate::render::{Document, Style, Table, forest, milestones};
 
 const CONTROLS: &str = "The gap is agents' loss less that of the rest, in points: lines in every \
     100. A dot right of the line means that agents lost more, and an interval that crosses the line \
@@ -39,9 +38,9 @@ impl Folds {
         };
         folds
             .survival
-            .list(report.survival.iter().filter_map(survival::cliff))
-            .table(milestones(report))
-            .paragraph(Style::Faint.of(survival::EXPLANATION));
+            .list(report.survival.iter().filter_map(pointers::cliff))
+            .table(ages(report))
+            .paragraph(Style::Faint.of(milestones::EXPLANATION));
         folds.trust.list(trust::in_full(report));
         for document in [&mut folds.controls, &mut folds.survival, &mut folds.trust] {
             links.add_throughout(document);
@@ -51,8 +50,8 @@ impl Folds {
 }
 
 /// The table of the `survival` command, with the cohorts under the names that they have here.
-fn milestones(report: &Report) -> Table {
-    let mut table = survival::table(&report.survival);
+fn ages(report: &Report) -> Table {
+    let mut table = milestones::table(&report.survival);
     for span in table.rows.iter_mut().flat_map(|row| &mut row[0].0) {
         let mut cohorts = Cohort::ALL.into_iter();
         if let Some(cohort) = cohorts.find(|cohort| cohort.to_string() == span.text) {
@@ -81,10 +80,10 @@ fn controls(report: &Report) -> Document {
     if comparison.conclusion.adjusted.is_judged() {
         document
             .paragraph(CONTROLS)
-            .append(compare::forest::controls(comparison))
-            .append(compare::matching(comparison))
-            .append(compare::forest::repositories(comparison))
-            .append(compare::forest::agents(comparison));
+            .append(forest::controls(comparison))
+            .append(forest::matching(comparison))
+            .append(forest::repositories(comparison))
+            .append(forest::agents(comparison));
     }
     document
 }

@@ -2,10 +2,11 @@
 
 use std::cmp::Reverse;
 
-use git_rework_core::figures::compare::{Comparison, Estimate, NamedEstimate, Rivals};
-use git_rework_core::model::words::{count, number, points, ratio};
+use git_rework_core::figures::compare::{Comparison, Estimate, HEAVIEST, NamedEstimate, Rivals};
+use git_rework_core::model::words::{count, number, percent, points, ratio};
 
-use crate::render::{Document, Style, Table, Text, cells, chart};
+use super::chart;
+use super::document::{Document, Style, Table, Text, cells};
 
 const NAMES_LISTED: usize = 4;
 
@@ -208,5 +209,32 @@ fn rivals(title: &str, rivals: &Rivals) -> Document {
             .heading(format!("{title}, in the months that they share"))
             .append(forest(&lines));
     }
+    document
+}
+
+/// What the adjusted gap is made of.
+pub fn matching(comparison: &Comparison) -> Document {
+    let mut document = Document::default();
+    let adjusted = &comparison.conclusion.adjusted;
+    let Some(period) = comparison.period.filter(|_| adjusted.gap.is_some()) else {
+        return document;
+    };
+    let [first, second] = comparison.cohorts;
+    let month = if comparison.split_at.is_some() {
+        ""
+    } else {
+        " month,"
+    };
+    let clustering = adjusted
+        .clustered_by
+        .map(|by| format!(" The interval is clustered by {by}."));
+    document.paragraph(format!(
+        "Like work has the same repository,{month} kind of file (path class) and size. Of the commits \
+         that landed {period}, {} of the cohort \"{first}\" and {} of \"{second}\" found a match. A commit weighs \
+         at most {HEAVIEST} lines.{}",
+        percent(adjusted.agent_matched),
+        percent(adjusted.human_matched),
+        clustering.unwrap_or_default(),
+    ));
     document
 }
