@@ -14,4 +14,4 @@ rework=(cargo run --quiet --release --manifest-path "$project/Cargo.toml" --)
 flags=(--headless --disable-gpu --disable-quic --no-first-run --hide-scrollbars --user-data-dir="$scratch/profile")
 flags+=(--disable-background-networking --disable-component-update --disable-sync)
 [ "$(id -u)" != 0 ] || flags+=(--no-sandbox)
-chromium "${flags[@]}" --window-size=1060,1130 --screenshot="$project/docs/page.png" "file://$scratch/page.html"
+chromium "${flags[@]}" --window-size=1180,990 --screenshot="$project/docs/page.png" "file://$scratch/page.html"
