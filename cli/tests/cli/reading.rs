@@ -120,16 +120,15 @@ fn a_stale_file_written_back_is_silently_undone_work() {
 fn weak_leads_are_on_no_list() {
     let code = lines("a", 20);
     let mended = overwrite(&code, 18, &lines("mended", 2));
-    for (path, day, title, after) in [
-        ("a.py", 2.0, "fix tests", &mended),
-        ("a.py", 1.0001, "Fix the last page", &mended),
-        ("README.md", 2.0, "Update the README", &code[..18].to_vec()),
+    for (path, title, after) in [
+        ("a.py", "fix tests", &mended),
+        ("README.md", "Update the README", &code[..18].to_vec()),
     ] {
         let mut repo = Repo::default();
         repo.idle(-40);
         repo.commit(0, "Start").file(path, &code[..18]).done();
         repo.commit(1, "Add paging").file(path, &code).done();
-        repo.commit(day, title).file(path, after).done();
+        repo.commit(2, title).file(path, after).done();
         let rows = rework(&mut repo, "commits --format jsonl").rows();
         assert_eq!(items(&rows[1]["corrections"]).len(), 1, "{title}");
         let reading = reading(&mut repo);
@@ -215,4 +214,19 @@ fn a_fix_midway_through_a_branch_is_linked_but_not_listed() {
         origin
     );
     assert_eq!(reading(&mut repo)["other_corrections"], json!([]));
+}
+
+#[test]
+fn a_fix_that_is_pushed_with_its_origin_is_no_correction() {
+    let code = lines("a", 20);
+    let mended = overwrite(&code, 3, &lines("mended", 2));
+    for (seconds, corrections) in [(59.0, 0), (60.0, 1)] {
+        let mut repo = Repo::default();
+        repo.commit(0, "Add paging (#1)").file("a.py", &code).done();
+        repo.commit(seconds / 86_400.0, "Fix the last page (#2)")
+            .file("a.py", &mended)
+            .done();
+        let rows = rework(&mut repo, "commits --format jsonl").rows();
+        assert_eq!(items(&rows[1]["corrections"]).len(), corrections);
+    }
 }

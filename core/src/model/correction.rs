@@ -99,6 +99,16 @@ pub struct Correction {
     pub share: f64,
 }
 
+impl Correction {
+    /// Commits that land closer than this were pushed together, so nobody ever had only the first.
+    pub(crate) const TOGETHER_SECONDS: i64 = 60;
+
+    /// Whether it was pushed with its origin. One that names its origin knew it as landed.
+    pub(crate) fn came_with_origin(&self) -> bool {
+        self.evidence >= CorrectionEvidence::InversePatch && self.seconds < Self::TOGETHER_SECONDS
+    }
+}
+
 /// A fix and one of its origins.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct FixLink {

@@ -97,7 +97,8 @@ pub(super) fn attach(rows: &mut [Row], reverts: &[Revert], fixes: &[FixLink]) {
         for corrector in by_origin.get(&row.commit).into_iter().flatten() {
             let correction = corrector.seen_from(row.landed_at);
             // A fix that reverts is a revert.
-            if corrections.iter().all(|known| known.by != correction.by) {
+            let is_new = corrections.iter().all(|known| known.by != correction.by);
+            if is_new && !correction.came_with_origin() {
                 corrections.push(correction);
             }
         }

@@ -9,8 +9,6 @@ use crate::model::{
 };
 use crate::repo::paths::is_program_file;
 
-/// Commits that land closer than this were pushed together, so nobody ever had only the first.
-pub(super) const TOGETHER_SECONDS: i64 = 60;
 /// An inferred origin is listed only if it has this share of the evidence.
 const LEAST_SHARE: f64 = 0.8;
 /// A fix that takes more lines than this is no surer or graver for it. Outside code, an inverse
@@ -58,9 +56,6 @@ impl<'a> Lead<'a> {
             CorrectionEvidence::InversePatch => tier_of_inverse(origin, correction)?,
             _ => Tier::Named,
         };
-        if tier != Tier::Named && correction.seconds < TOGETHER_SECONDS {
-            return None;
-        }
         let weight = match correction.kind {
             CorrectionKind::Revert => f64::from(lines).ln_1p(),
             CorrectionKind::Fix => f64::from(lines.min(TELLING_LINES)).ln_1p() * correction.share,

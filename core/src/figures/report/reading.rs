@@ -9,11 +9,11 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 
-use super::lead::{Lead, TOGETHER_SECONDS, total};
+use super::lead::{Lead, total};
 use crate::engine::explain::excerpt::Excerpt;
 use crate::model::{
-    Cause, Cohort, CommitKind, CorrectionEvidence, CorrectionKind, Loss, Name, ObjectId, PathClass,
-    Row, hours,
+    Cause, Cohort, CommitKind, Correction, CorrectionEvidence, CorrectionKind, Loss, Name,
+    ObjectId, PathClass, Row, hours,
 };
 
 const LIST_LENGTH: usize = 3;
@@ -131,7 +131,8 @@ fn lost_to_corrections(row: &Row) -> Option<u64> {
 fn share_redone(row: &Row) -> Option<u64> {
     let added = row.added.filter(|&added| added >= LEAST_FOR_SURVIVAL)?;
     let redone = row.lost_where(|loss| {
-        loss.seconds >= TOGETHER_SECONDS && !matches!(loss.cause, Cause::Bump | Cause::Refactor)
+        loss.seconds >= Correction::TOGETHER_SECONDS
+            && !matches!(loss.cause, Cause::Bump | Cause::Refactor)
     });
     (redone > added / 2).then(|| (u64::from(redone) << 32) / u64::from(added))
 }
