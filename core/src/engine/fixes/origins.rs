@@ -23,7 +23,7 @@ pub const SWEEP_LINES: usize = 500;
 /// A fix that writes this many lines of source code, and twice what it removes, builds something.
 const BUILDING_LINES: usize = 100;
 /// An inferred origin has at least this share of the evidence, so a fix has at most two.
-const LEAST_SHARE: f64 = 0.4;
+const LEAST_SHARE: f64 = 0.35;
 /// Midway through a branch, a fix often mends the branch's own work by way of lines that had
 /// landed. Their writers keep this much of their share.
 const MID_BRANCH_SHARE: f64 = 0.75;
