@@ -27,8 +27,9 @@ fn a_young_repository_is_answered_for_a_shorter_window() {
         "an early answer: too few comparable commits have had the usual 30 days",
     );
     says(&screen, "within 14 days, and the rest");
-    says(&screen, "could at worst lose");
-    says(&screen, "git rework --window 14");
+    says(&screen, "and at worst");
+    says(&screen, "Ask again on 4 Apr 2025");
+    says(&screen, "git rework compare --window 14");
     let json = rework(&mut repo, "--as-of 2025-03-20 --format json").json();
     let direct = rework(
         &mut repo,

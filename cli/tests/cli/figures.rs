@@ -55,6 +55,8 @@ fn every_format_gives_the_jsons_answer() {
         hundredfold(&lines["agent_loss"], 1),
         "30".into(),
         hundredfold(&lines["human_loss"], 1),
+        format!("{:.2}", lines["ratio"].as_f64().unwrap()),
+        format!("{:.2}", lines["ratio_low"].as_f64().unwrap()),
         format!("{:.1}", lines["ratio_high"].as_f64().unwrap()),
         hundredfold(&corrections["agent_loss"], 0),
         "100".into(),

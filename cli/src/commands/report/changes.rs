@@ -6,10 +6,11 @@ use git_rework_core::figures::compare::{
     Direction, Drift, InstructionChange, Matchup, MonthLoss, NamedEstimate, Rivals, Trend,
     TrendMonth, Verdict,
 };
+use git_rework_core::figures::outlier::Deed;
 use git_rework_core::figures::report::{Report, Situation};
 use git_rework_core::model::words::{count, number, percent, spoken_date, spoken_month};
 
-use super::pointers::{deed, id};
+use super::pointers::id;
 use crate::render::{Document, Style, Table, Text, cells};
 
 const RIVALS_NAMED: usize = 3;
@@ -48,7 +49,7 @@ pub fn trend(report: &Report, most: usize) -> Document {
         notes.extend(instructions(trend));
     }
     document
-        .heading("Is it getting better? Lines lost by month, from all commits")
+        .heading("Is it getting better? Lines lost, by the month in which they landed")
         .table(Table::new(&titles, lines.into_iter().flatten()))
         .list(notes);
     document
@@ -84,7 +85,7 @@ pub fn direction(drift: &Drift) -> &'static str {
         (Direction::Falling, _) => "clearly falling",
         (_, Some(Direction::Rising)) => "rising, may be chance",
         (_, Some(Direction::Falling)) => "falling, may be chance",
-        _ => "no clear change",
+        _ => "no clear trend",
     }
 }
 
@@ -117,13 +118,14 @@ fn worst_month(report: &Report, months: &[TrendMonth]) -> Option<Text> {
         .iter()
         .max_by(|a, b| highest_loss(a).total_cmp(&highest_loss(b)))?;
     let cell = report.months.iter().find(|cell| cell.name == worst.name)?;
-    let outlier = cell.outlier.as_ref()?;
+    // A month's figure caps what one commit wrote, but not what one removed.
+    let outlier = cell.outlier.as_ref();
+    let outlier = outlier.filter(|outlier| outlier.deed == Deed::Removed)?;
     Some(
         Text::from("One commit, ")
             + id(outlier.commit, &outlier.url)
             + format!(
-                ", {} {} of the lost lines of {}.",
-                deed(outlier),
+                ", removed {} of the lost lines of {}.",
                 percent(outlier.share),
                 spoken_month(&worst.name),
             ),

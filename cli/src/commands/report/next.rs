@@ -3,12 +3,12 @@
 use git_rework_core::figures::compare::Verdict;
 use git_rework_core::figures::period::is_narrowed;
 use git_rework_core::figures::report::reading::Pick;
-use git_rework_core::figures::report::{Report, Situation};
+use git_rework_core::figures::report::{Report, ShorterWindow, Situation};
 use git_rework_core::model::Preset;
 use git_rework_core::model::options::{DEFAULT_WINDOW, default_lookback};
 use git_rework_core::model::words::{count, shell_word, spoken_date};
 
-use super::verdict;
+use super::{scope, verdict};
 use crate::render::{Style, Text};
 
 const ADVICE: &str =
@@ -91,9 +91,7 @@ pub fn towards_a_verdict(report: &Report) -> Vec<Step> {
         return Vec::new();
     };
     if let Some(shorter) = &report.shorter_window {
-        let purpose = format!("Get the whole report for {}", count(shorter.days, "day"));
-        let flag = format!("--window {}", shorter.days);
-        return vec![Step::again(report, &purpose, &flag)];
+        return vec![ask_again(report, shorter, run.window)];
     }
     let is_unmarked = report.commits.marked == 0 && report.digest_days.is_none();
     let is_young = report.commits.too_young > report.commits.measured && run.window > SHORT_WINDOW;
@@ -117,9 +115,7 @@ pub fn towards_a_verdict(report: &Report) -> Vec<Step> {
                 format!("Take in newer commits, by following each for {SHORT_WINDOW} days");
             Step::again(report, &purpose, &format!("--window {SHORT_WINDOW}"))
         }
-        Situation::TooLittleData if report.reaches_back() => {
-            older_commits(report, "Take in older commits")
-        }
+        Situation::TooLittleData if report.reaches_back() => older_commits(report, "Try"),
         Situation::TooLittleData => Step::new(
             "Ask again in a few weeks. Meanwhile, check that your agents' commits are recognised",
             "git rework survey",
@@ -142,16 +138,32 @@ pub fn towards_a_verdict(report: &Report) -> Vec<Step> {
     vec![step]
 }
 
+fn ask_again(report: &Report, shorter: &ShorterWindow, window: u32) -> Step {
+    let period = shorter.comparison.period;
+    let last = period.map_or(scope::as_of(report), |period| period.to);
+    let purpose = format!(
+        "Ask again on {}, when these commits have had {}. Until then, see the details",
+        spoken_date(last.plus_days(window)),
+        count(window, "day"),
+    );
+    Step::beside(
+        report,
+        &purpose,
+        &format!("compare --window {}", shorter.days),
+    )
+}
+
 fn older_commits(report: &Report, purpose: &str) -> Step {
-    let lookback = report.run().map_or(0, |run| run.lookback);
-    Step::again(report, purpose, &format!("--lookback {}", 2 * lookback))
+    let days = 2 * report.run().map_or(0, |run| run.lookback);
+    let purpose = format!("{purpose} with {} of history", count(days, "day"));
+    Step::again(report, &purpose, &format!("--lookback {days}"))
 }
 
 fn narrow_the_answer(report: &Report) -> Option<Step> {
     let would_help = verdict::is_loose(&report.comparison.conclusion.adjusted)
         && report.digest_days.is_none()
         && report.reaches_back();
-    would_help.then(|| older_commits(report, "Narrow the worst case with more history"))
+    would_help.then(|| older_commits(report, "Narrow the worst case"))
 }
 
 fn start_marking() -> Vec<Step> {

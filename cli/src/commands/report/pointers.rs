@@ -153,7 +153,7 @@ fn commit_noun(report: &Report, cohort: Cohort) -> &'static str {
     match cohort {
         Cohort::Agent => "agent commit",
         Cohort::Bot => "bot commit",
-        Cohort::Human if report.commits.marked > 0 => "other commit",
+        Cohort::Human if report.commits.marked > 0 => "unmarked commit",
         Cohort::Human => "commit",
     }
 }

@@ -79,7 +79,7 @@ pub fn commits(report: &Report) -> Option<String> {
         [0, _] => all,
         [_, 0] => all + " All are marked as an AI agent's.",
         _ => format!(
-            "{all} Marked as an AI agent's: {}. The rest: {}.",
+            "{all} Marked as an AI agent's, such as by a Co-authored-by line: {}. The rest: {}.",
             number(agent),
             number(rest)
         ),

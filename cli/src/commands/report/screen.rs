@@ -86,8 +86,11 @@ pub fn fit(report: &Report, screen: Screen) -> (Screen, Document) {
 
 fn document(report: &Report, layout: Layout) -> Document {
     let mut answer = Answer::of(report, layout.amounts);
-    if !layout.has_breakdowns {
+    // Months that mix repositories say less than the repositories do.
+    if !layout.has_breakdowns || report.repositories.len() > layout.amounts.repositories {
         answer.trend = Document::default();
+    }
+    if !layout.has_breakdowns {
         answer.rivals = Document::default();
         answer.repositories = Document::default();
     }
@@ -96,7 +99,7 @@ fn document(report: &Report, layout: Layout) -> Document {
     if !entries.is_empty() {
         let lines = entries.into_iter().flat_map(entry_lines);
         document
-            .heading("Look at")
+            .heading("Look at these, the most telling cases")
             .table(Table::new(&["", "~"], lines));
     }
     document.list(

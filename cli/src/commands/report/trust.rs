@@ -147,7 +147,7 @@ pub fn notes(report: &Report) -> Vec<Text> {
     if report.answering().conclusion.adjusted.is_judged()
         || report.answering().trend.agent.is_judged()
     {
-        notes.push(format!("A lost line need not be a bug. In comparisons a commit weighs {HEAVIEST} lines at most.").into());
+        notes.push(format!("A lost line need not be a bug. Large commits count as {HEAVIEST} lines, so none decides.").into());
     }
     notes.extend(the_rest(report));
     notes

@@ -140,13 +140,13 @@ fn title(comparison: &Comparison) -> String {
             "Agent code needs more fixes than the rest, but is not clearly rewritten more.".into()
         }
         _ if is_close && !conclusion.fragile => {
-            "Agent code lasts about as well as the rest.".into()
+            "No clear difference: agent code lasts about as well as the rest.".into()
         }
         _ if tells_little(lines) => {
             "No clear difference between agent code and the rest, but a large one is possible."
                 .into()
         }
-        _ => "No clear difference between agent code and the rest.".into(),
+        _ => "No clear difference between agent code and the rest, though one is possible.".into(),
     }
 }
 
@@ -165,8 +165,8 @@ pub fn is_loose(lines: &Estimate) -> bool {
 
 pub fn rates(lines: &Estimate, days: u32) -> String {
     format!(
-        "Comparing {} with {} others of the same size, kind of file and month, agents lost {} of \
-         their lines (rewritten or deleted) within {}, and the rest {}.",
+        "In the {} and {} others that have a counterpart of the same size, kind of file and month, \
+         agents lost {} of their lines (rewritten or deleted) within {}, and the rest {}.",
         count(lines.agent_commits, "agent commit"),
         number(lines.human_commits),
         percent(lines.agent_loss),
@@ -182,24 +182,18 @@ pub fn bound(lines: &Estimate) -> Option<String> {
         return None;
     }
     let bound = bound_as_ratio(lines).or_else(|| bound_in_lines(lines));
-    Some(bound.map_or_else(
-        || "This history cannot tell how much worse agent code could be.".to_owned(),
-        |bound| format!("Allowing for chance, agents {bound}."),
-    ))
+    Some(bound.unwrap_or_else(|| {
+        "This history cannot tell how much worse agent code could be.".to_owned()
+    }))
 }
 
 fn bound_as_ratio(lines: &Estimate) -> Option<String> {
-    let low = times(lines.ratio_low?);
     let high = lines.ratio_high?;
-    if lines.is_clear() {
-        return Some(format!(
-            "lose at best {low} and at worst {} times as much as the rest",
-            times(high)
-        ));
-    }
-    (high <= LARGEST_RATIO_TOLD).then(|| {
+    let [ratio, low] = [lines.ratio?, lines.ratio_low?].map(times);
+    (lines.is_clear() || high <= LARGEST_RATIO_TOLD).then(|| {
         format!(
-            "could at worst lose {} times as much as the rest",
+            "That is {ratio} times as much. Allowing for chance, it could be at best {low} times \
+             and at worst {} times.",
             times(high)
         )
     })
@@ -207,11 +201,16 @@ fn bound_as_ratio(lines: &Estimate) -> Option<String> {
 
 fn bound_in_lines(lines: &Estimate) -> Option<String> {
     let high = lines.high.filter(|&high| high < 1.0)?;
-    let way = if high < 0.0 { "fewer" } else { "more" };
+    let [best, worst] = [lines.low?, high].map(lines_in_hundred);
     Some(format!(
-        "could at worst lose {:.1} {way} lines in every 100 than the rest",
-        high.abs() * 100.0
+        "Allowing for chance, in every 100 lines agents could lose at best {best} and at worst \
+         {worst} than the rest."
     ))
+}
+
+fn lines_in_hundred(gap: f64) -> String {
+    let way = if gap < 0.0 { "fewer" } else { "more" };
+    format!("{:.1} {way}", gap.abs() * 100.0)
 }
 
 fn corrections(corrections: &Estimate) -> Option<String> {

@@ -22,7 +22,7 @@ const DAYS_IN_MONTH: i64 = 30;
 /// A change can be judged once this many days of measured commits lie on either side of it.
 const DAYS_AROUND_CHANGE: i64 = 45;
 /// Months lean one way when one half of them lost this many times as much as the other,
-const LEANING_RATIO: f64 = 2.0;
+const LEANING_RATIO: f64 = 1.5;
 /// and this much more of its lines.
 const LEAST_LEANING: f64 = 0.01;
 
