@@ -7,8 +7,8 @@ use git_rework_core::figures::report::Report;
 
 use super::next::{self, Step};
 use super::pointers::{self, PointerList};
-use super::verdict::{self, Statement};
-use super::{changes, scope, trust};
+use super::statement::Statement;
+use super::{changes, scope, trust, verdict};
 use crate::render::{Document, Text};
 
 /// How much of each open-ended part to show.

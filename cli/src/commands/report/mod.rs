@@ -7,6 +7,7 @@ mod page;
 pub mod pointers;
 pub mod scope;
 mod screen;
+mod statement;
 mod tables;
 pub mod trust;
 mod verdict;

@@ -7,7 +7,7 @@ use git_rework_core::figures::stats::THIN_CELL;
 use git_rework_core::model::words::{count, number, percent, spoken_date};
 use git_rework_core::model::{Cohort, LineCount};
 
-use super::verdict::Statement;
+use super::statement::Statement;
 use super::{pointers, scope};
 use crate::render::Text;
 

@@ -7,6 +7,7 @@ use git_rework_core::figures::report::{Report, Situation};
 use git_rework_core::model::words::{count, in_hundred, number, percent, times};
 
 use super::no_verdict;
+use super::statement::Statement;
 use crate::render::{Style, Text};
 
 /// Agent code lasts "about as well" only if losing more than this many times as much is ruled out.
@@ -16,32 +17,6 @@ const TELLS_LITTLE: f64 = 3.0;
 /// A ratio's bound above this says more of how small the rest's loss may be than of agent code.
 const LARGEST_RATIO_TOLD: f64 = 5.0;
 const REPOSITORIES_NAMED: usize = 2;
-
-/// A claim in a few words, and what stands behind it.
-pub struct Statement {
-    pub title: String,
-    pub detail: Text,
-}
-
-impl Statement {
-    pub fn new(title: impl Into<String>, detail: impl Into<Text>) -> Self {
-        Self {
-            title: title.into(),
-            detail: detail.into(),
-        }
-    }
-
-    pub fn then(self, more: impl Into<Text>) -> Self {
-        Self {
-            detail: self.detail + more,
-            ..self
-        }
-    }
-
-    pub fn text(&self) -> Text {
-        Style::Strong.of(&self.title) + " " + self.detail.clone()
-    }
-}
 
 pub fn statements(report: &Report) -> Vec<Statement> {
     let digest = report

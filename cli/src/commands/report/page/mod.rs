@@ -27,7 +27,7 @@ use self::reading::ReadingList;
 use self::script::Json;
 use super::answer::{Amounts, Answer};
 use super::next::{self, Step};
-use super::verdict::Statement;
+use super::statement::Statement;
 use super::{pointers, scope};
 use crate::render::{Document, Text};
 
