@@ -61,8 +61,9 @@ def refile(rows: list[Row], random: Random) -> list[Row]:
 
 
 def alarms(binary: str, saved: Path, date: datetime) -> dict[str, bool]:
-    def run(*arguments: str) -> Any:
-        return json.loads(subprocess.check_output([binary, *arguments, "--format=json", "--from", saved]))
+    def run(*arguments: str) -> Row:
+        result: Row = json.loads(subprocess.check_output([binary, *arguments, "--format=json", "--from", saved]))
+        return result
 
     def moves(drift: Row) -> bool:
         return drift["direction"] in ("rising", "falling")
