@@ -1,10 +1,12 @@
 //! A history's changes, and what replaying them shows.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use tracing::info_span;
 
 use super::changes::commits::{ChangeLoader, CommitChange};
-use super::history::History;
-use super::ledger::Ledger;
+use super::history::{History, NodeIndex};
+use super::ledger::{Ledger, Loss};
 use super::reverts::Finder;
 use crate::model::{Progress, Revert};
 use crate::repo::project::Project;
@@ -24,18 +26,16 @@ impl Replayed {
     pub fn of(project: &Project, history: &History, progress: &Progress) -> Self {
         let mut loader = ChangeLoader::new(project, history, progress);
         let mut changes = info_span!("changes").in_scope(|| loader.load_all());
-        let ledger = info_span!("ledger").in_scope(|| Ledger::replay(history, &changes));
-        info_span!("merges")
-            .in_scope(|| loader.judge_merges(ledger.removing_nodes(), &mut changes));
-        let finder = Finder {
-            repository: project.name.clone(),
-            repo: &project.repo,
-            history,
-            changes: &changes,
-            fix_words: &project.config.fix_words,
-        };
+        // The ledger uses one core, so the others do what does not need it.
+        let (ledger, leads) = rayon::join(
+            || info_span!("ledger").in_scope(|| Ledger::replay(history, &changes)),
+            || finder(project, history, &changes).leads(),
+        );
+        let dropping = files_that_merges_drop_from(history, &ledger);
+        info_span!("merges").in_scope(|| loader.judge_merges(&dropping, &mut changes));
+        let finder = finder(project, history, &changes);
         let (reverts, ()) = rayon::join(
-            || info_span!("reverts").in_scope(|| finder.find(finder.leads(), &ledger)),
+            || info_span!("reverts").in_scope(|| finder.find(leads, &ledger)),
             || project.cache.save(),
         );
         Self {
@@ -45,4 +45,33 @@ impl Replayed {
             unreadable_attributes: loader.unreadable_attributes(),
         }
     }
+}
+
+fn finder<'a>(
+    project: &'a Project,
+    history: &'a History,
+    changes: &'a [CommitChange],
+) -> Finder<'a> {
+    Finder {
+        repository: project.name.clone(),
+        repo: &project.repo,
+        history,
+        changes,
+        fix_words: &project.config.fix_words,
+    }
+}
+
+/// By merge, positions in its net change.
+fn files_that_merges_drop_from(
+    history: &History,
+    ledger: &Ledger,
+) -> BTreeMap<NodeIndex, BTreeSet<usize>> {
+    let mut files: BTreeMap<_, BTreeSet<_>> = BTreeMap::new();
+    for Loss { site, .. } in ledger.losses() {
+        let node = site.node as NodeIndex;
+        if history.nodes[node].commit.is_merge {
+            files.entry(node).or_default().insert(site.file as usize);
+        }
+    }
+    files
 }

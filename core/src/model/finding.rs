@@ -4,8 +4,9 @@ use std::fmt;
 
 use serde::Serialize;
 
+use crate::model::bulk_files::exclusion;
 use crate::model::run::{RULES, Workflow};
-use crate::model::words::{count, shell_word};
+use crate::model::words::{count, number, shell_word};
 use crate::model::{Error, Name, Row, Run, Status, limits};
 
 /// What a finding is about. Its name in JSON is fixed, for scripts.
@@ -29,6 +30,7 @@ pub enum FindingKind {
     // What is counted.
     Formatter,
     Generated,
+    DominantFile,
 
     // Attribution.
     SkippedNotes,
@@ -95,6 +97,7 @@ impl FindingKind {
             | Self::ReleaseBranch
             | Self::FeatureBranch
             | Self::FutureAsOf
+            | Self::DominantFile
             | Self::EarlierRules
             | Self::OverruledConfig => Gravity::Notice,
             Self::DateReversals
@@ -197,14 +200,18 @@ pub fn of_run<'a>(name: &Name, run: &Run, rows: impl IntoIterator<Item = &'a Row
             "Save them again with `git rework commits -o FILE`.",
         ));
     }
-    if run.incomplete_commits > 0 {
+    findings.extend(of_sizes(name, run));
+    let lacking_objects = run
+        .incomplete_commits
+        .saturating_sub(run.commits_past_limit);
+    if lacking_objects > 0 {
         let unmeasurable = rows
             .into_iter()
             .filter(|row| row.status == Status::Unmeasurable)
             .count();
         let message = format!(
-            "objects of {} are missing or past a limit, which leaves {} unmeasurable",
-            count(run.incomplete_commits, "commit"),
+            "objects of {} are missing or damaged, which leaves {} unmeasurable",
+            count(lacking_objects, "commit"),
             count(unmeasurable, "commit"),
         );
         findings.push(Finding::new(
@@ -225,19 +232,6 @@ pub fn of_run<'a>(name: &Name, run: &Run, rows: impl IntoIterator<Item = &'a Row
             FindingKind::UnreadableSettings,
             message,
             remedy,
-        ));
-    }
-    if run.oversized_files > 0 {
-        let message = format!(
-            "skipped {} of over {}",
-            count(run.oversized_files, "file"),
-            limits::largest_file()
-        );
-        findings.push(Finding::new(
-            name,
-            FindingKind::Oversized,
-            message,
-            "List what is data under `exclude` in .git-rework.toml.",
         ));
     }
     if run.skipped_notes > 0 {
@@ -298,6 +292,54 @@ pub fn of_run<'a>(name: &Name, run: &Run, rows: impl IntoIterator<Item = &'a Row
             FindingKind::UnknownMarkers,
             message,
             "List them with `git rework survey`.",
+        ));
+    }
+    findings
+}
+
+/// What is too large to measure, or so large that it decides the counts.
+fn of_sizes(name: &Name, run: &Run) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    if run.commits_past_limit > 0 {
+        let verb = if run.commits_past_limit == 1 {
+            "is"
+        } else {
+            "are"
+        };
+        let commits = count(run.commits_past_limit, "commit");
+        findings.push(Finding::new(
+            name,
+            FindingKind::Oversized,
+            format!("{commits} {verb} too large to measure"),
+            "`git rework commits --format jsonl` gives each reason. A --lookback that starts later leaves them out.",
+        ));
+    }
+    if run.oversized_files > 0 {
+        let message = format!(
+            "skipped {} of over {}",
+            count(run.oversized_files, "file"),
+            limits::largest_file()
+        );
+        findings.push(Finding::new(
+            name,
+            FindingKind::Oversized,
+            message,
+            "List what is data under `exclude` in .git-rework.toml.",
+        ));
+    }
+    if let Some(file) = &run.dominant_file {
+        let message = format!(
+            "{} holds {} of all {}, and may be generated",
+            file.path,
+            number(file.lines),
+            count(file.all_lines, "counted line"),
+        );
+        let remedy = exclusion(&file.path);
+        findings.push(Finding::new(
+            name,
+            FindingKind::DominantFile,
+            message,
+            remedy,
         ));
     }
     findings

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::model::bulk_files::DominantFile;
 use crate::model::words::shell_word;
 use crate::model::{Name, ObjectId, Preset, Time};
 
@@ -49,6 +50,11 @@ pub struct Run {
     pub editor_credits: u32,
     #[serde(default)]
     pub workflow: Workflow,
+    /// Those of `incomplete_commits` that are sound, and only too large.
+    #[serde(default)]
+    pub commits_past_limit: u32,
+    #[serde(default)]
+    pub dominant_file: Option<DominantFile>,
 }
 
 fn rules_of_format_1() -> u32 {

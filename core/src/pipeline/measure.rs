@@ -15,7 +15,9 @@ use super::sample::Sample;
 use super::select::{Selection, Selector};
 use crate::engine::attribution::doubts;
 use crate::engine::changes::Content;
+use crate::engine::changes::commits::CommitChange;
 use crate::engine::history::{NodeIndex, workflow};
+use crate::model::bulk_files::DominantFile;
 use crate::model::run::{FORMAT, RULES};
 use crate::model::{Finding, FixLink, Name, Result, Revert, Row, Run};
 
@@ -130,7 +132,11 @@ fn describe(annotated: &Annotated<'_>, request: &Request) -> Run {
             .map(|sample| sample.to_string().as_str().into()),
         filters,
         is_cut_short: history.is_cut_short(&project.repo),
-        incomplete_commits: incomplete_commits(annotated) as u32,
+        incomplete_commits: incomplete_commits(annotated).count() as u32,
+        commits_past_limit: incomplete_commits(annotated)
+            .filter(|change| is_only_too_large(change))
+            .count() as u32,
+        dominant_file: dominant_file(annotated),
         unreadable_settings: unreadable_settings as u32,
         oversized_files: oversized_files(annotated) as u32,
         workflow: workflow::examine(project, history),
@@ -142,7 +148,7 @@ fn describe(annotated: &Annotated<'_>, request: &Request) -> Run {
     }
 }
 
-fn incomplete_commits(annotated: &Annotated<'_>) -> usize {
+fn incomplete_commits<'a>(annotated: &'a Annotated<'_>) -> impl Iterator<Item = &'a CommitChange> {
     let commits = annotated
         .history
         .nodes
@@ -150,7 +156,24 @@ fn incomplete_commits(annotated: &Annotated<'_>) -> usize {
         .zip(&annotated.replayed().changes);
     commits
         .filter(|(node, change)| !node.is_cut && change.all().any(|change| change.gap().is_some()))
-        .count()
+        .map(|(_, change)| change)
+}
+
+fn is_only_too_large(change: &CommitChange) -> bool {
+    change
+        .all()
+        .all(|change| change.is_past_limit() || change.gap().is_none())
+}
+
+/// Under `--path`, the whole repository's lines say nothing of the rows.
+fn dominant_file(annotated: &Annotated<'_>) -> Option<DominantFile> {
+    let changes = &annotated.replayed().changes;
+    let files = annotated
+        .history
+        .ordinary()
+        .flat_map(|node| &changes[node].net.files);
+    DominantFile::among(files.map(|file| (file.path(), file.written.len() as u64)))
+        .filter(|_| annotated.project.paths.is_empty())
 }
 
 fn oversized_files(annotated: &Annotated<'_>) -> usize {

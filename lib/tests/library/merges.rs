@@ -178,3 +178,28 @@ fn a_branch_merged_before_the_lookback_does_not_land_again() {
             .is_none()
     );
 }
+
+#[test]
+fn a_line_that_a_merge_itself_edits_is_judged_like_any_other() {
+    let mut repo = Repo::default();
+    repo.commit(0, "Start").file("a.py", &["begin()"]).done();
+    repo.branch("topic", "main");
+    let written = repo
+        .commit(1, "Add")
+        .file("a.py", &["begin()", "total = price(item, count)"])
+        .done();
+    repo.commit(2, "Other")
+        .on("topic")
+        .file("b.py", &["b()"])
+        .done();
+    let merge = repo
+        .commit(3, "Merge")
+        .merging("topic")
+        .file("a.py", &["begin()", "total = price(item, count, tax)"])
+        .file("b.py", &["b()"])
+        .done();
+    repo.idle(40);
+    let rows = Rows::of(&mut repo);
+    let loss = &rows.find(&written).unwrap()["losses"][0];
+    assert_eq!(json!([loss["by"], loss["kind"]]), json!([merge, "edited"]));
+}

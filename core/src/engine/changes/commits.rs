@@ -1,5 +1,6 @@
 //! The changes of a history's commits, taken from the cache where it has them.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use bstr::BString;
@@ -12,6 +13,7 @@ use super::change::{Change, FileChange};
 use super::compute::{Request, compute};
 use super::plan::CommitPlan;
 pub use super::plan::parent_tree;
+use super::resolution::{self, Resolution};
 use crate::engine::history::{History, Node, NodeIndex};
 use crate::model::Progress;
 use crate::repo::cache::Key;
@@ -19,7 +21,7 @@ use crate::repo::paths::skip::{SkippedPaths, Standings};
 use crate::repo::project::Project;
 
 /// Commits are diffed in batches of about this many files, which bounds the text held in memory.
-const FILES_PER_BATCH: usize = 8_000;
+const FILES_PER_BATCH: usize = 10_000;
 const COMMITS_PER_ROUND: usize = 4096;
 /// Neighbouring commits go to one thread, which then has their trees at hand.
 const COMMITS_PER_TASK: usize = 32;
@@ -74,7 +76,6 @@ pub struct ChangeLoader<'a> {
     skipped: SkippedPaths<'a>,
     /// How often further paths have been followed. Each pass has cache entries of its own.
     pass: u32,
-    judged_merges: FxHashSet<NodeIndex>,
 }
 
 impl<'a> ChangeLoader<'a> {
@@ -85,7 +86,6 @@ impl<'a> ChangeLoader<'a> {
             progress,
             skipped: project.skipped_paths(),
             pass: 0,
-            judged_merges: FxHashSet::default(),
         }
     }
 
@@ -97,20 +97,33 @@ impl<'a> ChangeLoader<'a> {
         changes
     }
 
-    /// Judges what the merges among `nodes` remove. Every line keeps its place in `changes`.
+    /// Judges the lines that merges drop from these files, given as positions in their net changes.
     pub fn judge_merges(
         &mut self,
-        nodes: impl Iterator<Item = NodeIndex>,
+        files: &BTreeMap<NodeIndex, BTreeSet<usize>>,
         changes: &mut [CommitChange],
     ) {
-        let merges = nodes.filter(|&node| self.history.nodes[node].commit.is_merge);
-        self.judged_merges.extend(merges);
-        let mut merges = Vec::from_iter(self.judged_merges.iter().copied());
-        merges.sort_unstable();
-        for (&node, judged) in merges.iter().zip(self.load(&merges)) {
-            // The first may have come from the cache, and its objects be gone by now.
-            if judged.net.lines_removed() == changes[node].net.lines_removed() {
-                changes[node].net = judged.net;
+        let Project { repo, cache, .. } = self.project;
+        let mut wanted = Vec::new();
+        let mut requests = Vec::new();
+        for (&node, files) in files
+            .iter()
+            .filter(|&(&node, _)| self.is_judged_later(node))
+        {
+            let resolution = Resolution::of(&changes[node].net, &changes[node].others, files);
+            let key = resolution.key();
+            if let Some(judged) = cache.get(key) {
+                resolution::adopt(&mut changes[node].net, &judged);
+            } else {
+                requests.push(resolution.request());
+                wanted.push((node, key));
+            }
+        }
+        let judged = compute(repo, &mut self.skipped, requests, self.progress);
+        for ((node, key), judged) in wanted.into_iter().zip(judged) {
+            resolution::adopt(&mut changes[node].net, &judged);
+            if judged.gap().is_none() {
+                cache.put(key, &judged);
             }
         }
     }
@@ -181,15 +194,17 @@ impl<'a> ChangeLoader<'a> {
             .contains(&self.history.nodes[node].commit.id)
     }
 
-    fn is_judged(&self, node: NodeIndex) -> bool {
-        !self.history.nodes[node].commit.is_merge || self.judged_merges.contains(&node)
+    /// All of a trial merge matters to the one who tries it.
+    fn is_judged_later(&self, node: NodeIndex) -> bool {
+        let commit = &self.history.nodes[node].commit;
+        commit.is_merge && !self.project.repo.is_imagined(commit.id) && !self.is_ignored(node)
     }
 
     /// For a commit's net change, or else for that against a further parent.
     fn edits(&self, node: NodeIndex, is_net: bool) -> Edits {
         if self.is_ignored(node) {
             Edits::Forgiven
-        } else if is_net && self.is_judged(node) {
+        } else if is_net && !self.is_judged_later(node) {
             Edits::Judged
         } else {
             Edits::Unjudged
@@ -207,7 +222,6 @@ impl<'a> ChangeLoader<'a> {
             series.map(|first| history.nodes[first].commit.id),
             history.is_mainline(node),
             self.is_ignored(node),
-            self.is_judged(node),
             self.pass,
         ))
     }

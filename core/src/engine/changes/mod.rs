@@ -14,6 +14,7 @@ mod load;
 mod moves;
 mod plan;
 pub(crate) mod renames;
+mod resolution;
 mod sketch;
 
 pub use self::assemble::Edits;

@@ -115,11 +115,6 @@ impl Ledger {
         &self.losses
     }
 
-    /// The commits whose change holds the removal of some lost line, each many times over.
-    pub fn removing_nodes(&self) -> impl Iterator<Item = NodeIndex> {
-        self.losses.iter().map(|loss| loss.site.node as NodeIndex)
-    }
-
     /// The lines of one commit that left the mainline.
     pub fn losses_of(&self, node: NodeIndex) -> &[Loss] {
         among(&self.losses, self.lines_of(node), |loss| loss.line)

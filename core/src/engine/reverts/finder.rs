@@ -31,9 +31,8 @@ pub struct Finder<'a> {
 }
 
 /// What is known of reverts without the ledger.
-pub struct Leads<'a> {
+pub struct Leads {
     stated: Vec<Revert>,
-    restorers: Vec<Suspect<'a>>,
     /// By node.
     sizes: Vec<usize>,
 }
@@ -49,10 +48,9 @@ struct Inquiry<'a> {
 }
 
 impl<'a> Finder<'a> {
-    pub fn leads(&self) -> Leads<'a> {
+    pub fn leads(&self) -> Leads {
         Leads {
             stated: self.stated(),
-            restorers: suspects::restorers(self.history, self.changes),
             sizes: self
                 .changes
                 .iter()
@@ -62,10 +60,9 @@ impl<'a> Finder<'a> {
     }
 
     /// Newest first. A revert and its original make one entry.
-    pub fn find(&self, leads: Leads<'_>, ledger: &Ledger) -> Vec<Revert> {
+    pub fn find(&self, leads: Leads, ledger: &Ledger) -> Vec<Revert> {
         let Leads {
             stated: mut reverts,
-            restorers,
             sizes,
         } = leads;
         let mut stated: FxHashMap<ObjectId, Vec<ObjectId>> = FxHashMap::default();
@@ -75,6 +72,7 @@ impl<'a> Finder<'a> {
                 .or_default()
                 .extend(&revert.undone);
         }
+        let restorers = suspects::restorers(self.history, self.changes);
         let suspects = suspects::all(self.history, self.changes, ledger, restorers);
         let by_later = suspects.par_chunk_by(|a, b| a.later == b.later && a.shown_by == b.shown_by);
         reverts.par_extend(by_later.flat_map_iter(|suspects| {

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use crate::model::agents::has_word;
-use crate::model::bulk_files::{dominant_file, exclusion};
+use crate::model::bulk_files::exclusion;
 use crate::model::words::count;
 use crate::model::{FileCount, Finding, FindingKind, Name, PathClass, Role, Row};
 use crate::repo::paths::language;
@@ -36,11 +36,9 @@ pub(super) fn suspect_files(name: &Name, rows: &[Row]) -> Vec<Finding> {
     let mut suspects = kept_by_bots(rows);
     let mut files = written_in_bulk(rows);
     // The run itself names a file that outweighs all others.
-    let named = dominant_file(rows);
+    let named = rows.first().and_then(|row| row.run.dominant_file.as_ref());
     files.retain(|file| {
-        named
-            .as_ref()
-            .is_none_or(|named| **named.path != *file.path)
+        named.is_none_or(|named| *named.path != *file.path)
             && !suspects
                 .iter()
                 .any(|folder| folder.path == folder_of(file.path))

@@ -23,7 +23,7 @@ const MOST_PACKS: usize = 32;
 /// Git itself writes no chain over 4,095, so a longer one is a cycle.
 const LONGEST_CHAIN: usize = 4096;
 /// A larger pack is read piece by piece. Mapped, each piece would bring its neighbours into memory.
-const LARGEST_MAPPED: usize = 128 << 20;
+const LARGEST_MAPPED: usize = 256 << 20;
 /// Most entries are shorter than this.
 const FIRST_READ: usize = 1024;
 const BYTES_PER_GENERATION: usize = 10 << 20;
