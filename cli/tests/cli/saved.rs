@@ -89,11 +89,16 @@ fn rows_of_other_settings_or_a_newer_format_are_refused() {
     }
 }
 
-/// These files are what release 0.1 wrote for [`fixed_once`]. They must never be made again.
+/// These files are what each release wrote for [`fixed_once`]. They must never be made again.
 #[test]
-fn the_first_format_still_opens() {
+fn every_format_still_opens() {
     let (mut repo, written, fix) = fixed_once();
-    for file in ["rows-v1.jsonl", "rows-v1.parquet"] {
+    for file in [
+        "rows-v1.jsonl",
+        "rows-v1.parquet",
+        "rows-v2.jsonl",
+        "rows-v2.parquet",
+    ] {
         let report = rework(&mut repo, "--format json --from")
             .arg(project_file("cli/tests/fixtures").join(file))
             .json();
