@@ -146,7 +146,7 @@ fn labels_reach_show_and_saved_rows() {
     );
     rework(&mut repo, "commits --role agent -o ../rows.jsonl").text();
     let (report, told) = rework(&mut repo, "--from ../rows.jsonl --labels ../labels.csv").exits(0);
-    says(&report, "No agent markers");
+    says(&report, "None of the selected commits is marked");
     says(&told, &format!("no saved row is {fix} (line 3)"));
 }
 
