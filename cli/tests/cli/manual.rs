@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fs;
 
 use serde_json::Value;
-use testkit::Repo;
+use testkit::{Repo, lines};
 
 use crate::check::Stale;
 use crate::histories::even_team;
@@ -106,7 +106,25 @@ fn field_paths(value: &Value, path: &str, found: &mut BTreeSet<String>) {
 #[test]
 fn json_fields_stay_and_are_documented() {
     let (mut repo, mut found) = (even_team(), BTreeSet::new());
-    repo.commit(159, "Revert \"Bump\"").done();
+    // Every list needs an entry, or its fields would not show.
+    let replacements = [
+        ("cache", "Revert \"Add a cache\"", Vec::new()),
+        ("queue", "Try another design", vec!["import broker"; 9]),
+    ];
+    for (day, (name, subject, replacement)) in (160..).step_by(2).zip(replacements) {
+        let path = format!("src/{name}.py");
+        repo.commit(day, &format!("Add a {name}"))
+            .file(&path, &lines(name, 20))
+            .done();
+        repo.commit(day + 1, subject)
+            .file(&path, &replacement)
+            .done();
+    }
+    repo.commit(166, "Add a parser")
+        .file("src/parser.py", &lines("parser", 80))
+        .done();
+    repo.commit(130, "Date it wrongly").done();
+    repo.idle(200);
     for command in [
         "report --excerpts",
         "compare --preset published",
@@ -126,7 +144,7 @@ fn json_fields_stay_and_are_documented() {
     }
     let checked = rework(&mut Stale::branch().repo, "check topic --format json").json();
     field_paths(&checked, "check", &mut found);
-    for command in ["commits", "reverts"] {
+    for command in ["commits", "reverts", "fixes"] {
         field_paths(
             &rework(&mut repo, &format!("{command} --format jsonl"))
                 .rows()

@@ -12,7 +12,8 @@ const CONVERSATIONS_LISTED: usize = 4;
 const COMMITS_LISTED: usize = 3;
 const NOTHING_FOUND: &str = "Found no conversation that ran in this repository or wrote its lines \
     inside the lookback. Looked in the folders of Claude Code, Codex, Gemini CLI, OpenCode and \
-    Copilot CLI, in the journal, and in the checkpoints that this clone has.";
+    Copilot CLI, in the journal, and in the checkpoints that this clone has. If an agent keeps its \
+    files elsewhere, set CLAUDE_CONFIG_DIR, CODEX_HOME, COPILOT_HOME or GEMINI_CLI_HOME.";
 
 pub(super) fn document(summary: &Summary, rows: &[Row], lists_all: bool) -> Document {
     let mut document = Document::default();

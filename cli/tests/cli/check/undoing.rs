@@ -225,3 +225,30 @@ fn reverted_work_comes_back_with_the_reason_for_its_revert() {
         "Why: It served old prices.",
     );
 }
+
+#[test]
+fn one_line_of_a_small_fix_is_missed_too() {
+    let mut repo = Repo::default();
+    let stale = ["open()", "draw(panel, colour=None)", "close()"];
+    repo.commit(0, "Add a panel")
+        .file("src/panel.py", &stale)
+        .done();
+    let fix = repo
+        .commit(1, "fix: draw the panel on its own background")
+        .file(
+            "src/panel.py",
+            &["open()", "draw(panel, colour=BACKGROUND)", "close()"],
+        )
+        .file(
+            "src/theme.py",
+            &["BACKGROUND = grey(10)", "FOREGROUND = grey(90)"],
+        )
+        .done();
+    repo.branch("topic", "main");
+    repo.commit(2, "Add paging")
+        .on("topic")
+        .file("src/panel.py", &stale)
+        .file("src/paging.py", &lines("paging", 30))
+        .done();
+    assert_eq!(unsaid(&check(&mut repo, "topic")), [fix]);
+}

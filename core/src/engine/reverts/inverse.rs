@@ -49,6 +49,11 @@ pub struct Part {
 }
 
 impl Part {
+    /// Whether code that the original replaced comes back in its place, however little it is.
+    pub fn is_swapped_back(&self) -> bool {
+        self.is_taken_back() && self.gone > 0 && self.code_back > 0
+    }
+
     /// Whether the file is left as it stood before the original, but for changes elsewhere in it.
     pub fn is_taken_back(&self) -> bool {
         self.gone + self.back > 0

@@ -9,7 +9,7 @@ pub const LIGHT_EDIT: f32 = 0.6;
 /// In a long hunk, a line's successor is sought this many lines to either side of its own place.
 const REACH: usize = 48;
 /// Past this many lines, a hunk's reach shrinks.
-const FULL_REACH_LINES: usize = 10_000;
+const FULL_REACH_LINES: usize = 2_000;
 /// In a table, every line is like every other. Each keeps only its best few.
 const CANDIDATES: usize = 8;
 

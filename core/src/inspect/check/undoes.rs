@@ -134,7 +134,8 @@ impl<'a> UndoSearch<'a> {
         let is_certain = found.is_some()
             || !lead.rolled_back.is_empty()
             || (weight.is_mostly_gone() && testimony.announces_an_undo());
-        if !is_certain && extent.is_none() && !weight.is_cut_out() {
+        let is_swapped_back = undoing.parts.iter().any(Part::is_swapped_back);
+        if !is_certain && extent.is_none() && !weight.is_cut_out() && !is_swapped_back {
             return None;
         }
         let files = self.quote(original, &undoing, lead, &weight);
