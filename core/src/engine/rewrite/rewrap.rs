@@ -50,6 +50,36 @@ struct Piece<'a> {
     body: &'a [u8],
     /// Whether the next line starts with a closing bracket.
     ends_list: bool,
+    opening: Opening,
+}
+
+/// A body's first bytes without white space. In a table, these rule out nearly every pair.
+#[derive(Clone, Copy, Default)]
+struct Opening {
+    bytes: u128,
+    /// Set where `bytes` has one.
+    mask: u128,
+}
+
+impl Opening {
+    fn of(body: &[u8]) -> Self {
+        // These two may come and go with a line break.
+        let kept = body.strip_suffix(b",").or(body.strip_suffix(b"\\"));
+        let solid = kept
+            .unwrap_or(body)
+            .iter()
+            .filter(|byte| !byte.is_ascii_whitespace());
+        let mut opening = Self::default();
+        for (shift, &byte) in (0..u128::BITS).step_by(8).zip(solid) {
+            opening.bytes |= u128::from(byte) << shift;
+            opening.mask |= 0xff << shift;
+        }
+        opening
+    }
+
+    fn agrees_with(self, other: Self) -> bool {
+        (self.bytes ^ other.bytes) & self.mask & other.mask == 0
+    }
 }
 
 /// The `changed` lines, those between them, and the next one, which may close their bracket.
@@ -74,14 +104,16 @@ fn push_piece<'a>(pieces: &mut Vec<Piece<'a>>, text: &'a Text, number: u32, is_c
     if let Some(previous) = pieces.last_mut() {
         previous.ends_list = b")]}>".contains(first);
     }
-    let leader = syntax::leader(line);
+    let (leader, rest) = line.split_at(syntax::leader(line).len());
+    let body = rest.trim_ascii_start();
     pieces.push(Piece {
         number,
         is_changed,
         line,
         leader,
-        body: line[leader.len()..].trim_ascii_start(),
+        body,
         ends_list: false,
+        opening: Opening::of(body),
     });
 }
 
@@ -119,7 +151,9 @@ fn match_pieces(old: &[Piece<'_>], new: &[Piece<'_>], found: &mut Vec<Rewrap>) {
 
 impl Piece<'_> {
     fn may_start_like(&self, other: &Self) -> bool {
-        self.body.first() == other.body.first() && self.leader == other.leader
+        self.opening.agrees_with(other.opening)
+            && self.body.first() == other.body.first()
+            && self.leader == other.leader
     }
 }
 
