@@ -24,12 +24,21 @@ pub struct Replayed {
 
 impl Replayed {
     pub fn of(project: &Project, history: &History, progress: &Progress) -> Self {
+        Self::beside(project, history, progress, || ())
+    }
+
+    /// The ledger uses one core, so `other_work` is done on the rest meanwhile.
+    pub fn beside(
+        project: &Project,
+        history: &History,
+        progress: &Progress,
+        other_work: impl FnOnce() + Send,
+    ) -> Self {
         let mut loader = ChangeLoader::new(project, history, progress);
         let mut changes = info_span!("changes").in_scope(|| loader.load_all());
-        // The ledger uses one core, so the others do what does not need it.
-        let (ledger, leads) = rayon::join(
+        let (ledger, (leads, ())) = rayon::join(
             || info_span!("ledger").in_scope(|| Ledger::replay(history, &changes)),
-            || finder(project, history, &changes).leads(),
+            || rayon::join(|| finder(project, history, &changes).leads(), other_work),
         );
         let dropping = files_that_merges_drop_from(history, &ledger);
         info_span!("merges").in_scope(|| loader.judge_merges(&dropping, &mut changes));

@@ -94,29 +94,54 @@ pub struct Annotated<'a> {
 
 impl<'a> Annotated<'a> {
     pub fn of(project: &'a Project, sources: &Sources, progress: &'a Progress) -> Result<Self> {
-        let mut annotated = Self::by_markers(project, progress)?;
+        let history = History::of(project);
+        let marked = markers(project, &history)?;
+        Self::by_markers(project, history, marked, progress).by_sources(sources)
+    }
+
+    /// The same for a history that is sure to be replayed, which is quicker done at once.
+    pub fn with_replay(
+        project: &'a Project,
+        sources: &Sources,
+        progress: &'a Progress,
+    ) -> Result<Self> {
+        let history = History::of(project);
+        let mut marked = None;
+        let replayed = Replayed::beside(project, &history, progress, || {
+            marked = Some(markers(project, &history));
+        });
+        let marked = marked.expect("the replay waits for the markers")?;
+        let mut annotated = Self::by_markers(project, history, marked, progress);
+        annotated.replayed = replayed.into();
+        annotated.by_sources(sources)
+    }
+
+    fn by_sources(mut self, sources: &Sources) -> Result<Self> {
         let _stage = info_span!("annotate").entered();
         let mut annotations = Annotations::default();
         for annotator in &sources.annotators {
-            annotator.annotate(&annotated, &mut annotations)?;
-            annotated.flags.push(annotator.flag());
+            annotator.annotate(&self, &mut annotations)?;
+            self.flags.push(annotator.flag());
         }
-        annotated.annotations = annotations;
-        annotated.settle_credits();
+        self.annotations = annotations;
+        self.settle_credits();
         if let Some(labels) = &sources.labels {
-            annotated.apply_labels(labels);
+            self.apply_labels(labels);
         }
-        Ok(annotated)
+        Ok(self)
     }
 
-    fn by_markers(project: &'a Project, progress: &'a Progress) -> Result<Self> {
-        let history = History::of(project);
-        let _stage = info_span!("markers").entered();
+    fn by_markers(
+        project: &'a Project,
+        history: History,
+        marked: Marked,
+        progress: &'a Progress,
+    ) -> Self {
         let Marked {
             notes,
             attributions,
-        } = Marked::of(project, &history)?;
-        Ok(Self {
+        } = marked;
+        Self {
             credits: attributions.iter().map(credit_of_markers).collect(),
             project,
             history,
@@ -127,7 +152,7 @@ impl<'a> Annotated<'a> {
             progress,
             replayed: OnceLock::new(),
             fixes: OnceLock::new(),
-        })
+        }
     }
 
     /// Takes in the annotators' agents, and then lets the preset have its say.
@@ -249,6 +274,10 @@ impl Drop for Annotated<'_> {
             rayon::spawn(|| drop(replayed));
         }
     }
+}
+
+fn markers(project: &Project, history: &History) -> Result<Marked> {
+    info_span!("markers").in_scope(|| Marked::of(project, history))
 }
 
 fn credit_of_markers(attribution: &Attribution) -> Credit {

@@ -54,7 +54,10 @@ pub fn measure(
     if let Some(measured) = memo.as_ref().and_then(Memo::recall) {
         return Ok(measured);
     }
-    let measured = Measured::of(&Annotated::of(project, sources, progress)?, request)?;
+    let measured = Measured::of(
+        &Annotated::with_replay(project, sources, progress)?,
+        request,
+    )?;
     if let Some(memo) = memo {
         memo.keep(&measured);
     }
