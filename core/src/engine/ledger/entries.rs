@@ -88,7 +88,8 @@ impl Ledger {
             fates: vec![Fate::NotLanded; total],
             is_gone: vec![false; total],
             joins: Joins::default(),
-            losses: Vec::new(),
+            // No line is lost twice. Growing would copy them, and unused room is never touched.
+            losses: Vec::with_capacity(total),
             surroundings: changes.iter().map(|_| Surroundings::default()).collect(),
             discards: Vec::new(),
             lost_track: FxHashMap::default(),
