@@ -4,7 +4,7 @@
 //! Run it with `cargo bench -p git-rework --bench audit`. `CHANGES` in the environment sets another
 //! size.
 
-#[allow(dead_code, unused_imports)]
+#[expect(dead_code, unused_imports, reason = "the tests use the rest")]
 #[path = "../tests/audit/support/mod.rs"]
 mod support;
 
