@@ -253,6 +253,14 @@ impl Row {
         total(self.files.iter().map(|file| file.added))
     }
 
+    /// The losses inside the window, also while that is not over.
+    pub fn losses_so_far(&self) -> &[Loss] {
+        let end = self
+            .losses
+            .partition_point(|loss| loss.seconds <= self.window());
+        &self.losses[..end]
+    }
+
     /// The losses that make up `lost`.
     pub fn losses_in_window(&self) -> impl Iterator<Item = &Loss> {
         self.losses

@@ -125,6 +125,11 @@ pub fn age(hours: impl Into<Option<f64>>) -> String {
     }
 }
 
+/// A [`number`], if it is known.
+pub fn or_unknown(value: Option<impl TryInto<u64>>) -> String {
+    value.map_or(UNKNOWN.to_owned(), number)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

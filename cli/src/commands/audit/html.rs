@@ -7,7 +7,7 @@ use std::collections::HashMap;
 
 use askama::Template;
 use git_rework_audit::{ChangeRecord, ChangeSource};
-use git_rework_core::model::words::{UNKNOWN, count, number, percent};
+use git_rework_core::model::words::{count, or_unknown, percent};
 use git_rework_core::model::{Revert, share};
 
 use super::cards::GapCard;
@@ -202,8 +202,4 @@ fn reverted(revert: &Revert) -> String {
         revert.landed_at.date(),
         revert.commit.short()
     )
-}
-
-fn or_unknown(amount: Option<u32>) -> String {
-    amount.map_or(UNKNOWN.to_owned(), number)
 }

@@ -3,7 +3,7 @@
 use git_rework_audit::{
     Grouping, Measures, ReopenMeasure, RevertMeasure, RewriteMeasure, RoundMeasure, Summary, THIN,
 };
-use git_rework_core::model::words::{UNKNOWN, number, percent};
+use git_rework_core::model::words::{UNKNOWN, number, or_unknown, percent};
 
 use super::lists::{Lead, Lists};
 use super::parts::{issue, with_commas};
@@ -183,10 +183,6 @@ impl<'a> CohortRow<'a> {
             lists.some(measure.issues.iter().map(|id| issue(id))),
         ]
     }
-}
-
-fn or_unknown(amount: Option<u64>) -> String {
-    amount.map_or(UNKNOWN.to_owned(), number)
 }
 
 fn rate(figure: String, thin: bool) -> Text {

@@ -4,7 +4,7 @@ use git_rework_core::engine::explain::excerpt::Quoted;
 use git_rework_core::inspect::Mention;
 use git_rework_core::inspect::check::{Checked, CorrectedFile, Replaced, Return, Undo, UndoneFile};
 use git_rework_core::model::run::commit_page;
-use git_rework_core::model::words::{UNKNOWN, age, count, number, shell_word};
+use git_rework_core::model::words::{UNKNOWN, age, count, number, or_unknown, shell_word};
 use git_rework_core::model::{Cohort, CommitKind};
 
 use super::wording::verb;
@@ -159,7 +159,7 @@ impl CheckView<'_> {
         let rows = undoes.iter().take(self.limit(ROWS_LISTED)).map(|undo| {
             cells![
                 self.id(&undo.original),
-                undo.lines.map_or(UNKNOWN.to_owned(), number),
+                or_unknown(undo.lines),
                 cohort(&undo.original),
                 Style::Foreign.of(&undo.original.subject)
             ]

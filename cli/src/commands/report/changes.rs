@@ -10,7 +10,7 @@ use git_rework_core::figures::outlier::Deed;
 use git_rework_core::figures::report::{Report, Situation};
 use git_rework_core::model::words::{count, number, percent, spoken_date, spoken_month};
 
-use super::pointers::id;
+use super::pointers::{self, id};
 use crate::render::{Document, Style, Table, Text, cells};
 
 const RIVALS_NAMED: usize = 3;
@@ -121,15 +121,8 @@ fn worst_month(report: &Report, months: &[TrendMonth]) -> Option<Text> {
     // A month's figure caps what one commit wrote, but not what one removed.
     let outlier = cell.outlier.as_ref();
     let outlier = outlier.filter(|outlier| outlier.deed == Deed::Removed)?;
-    Some(
-        Text::from("One commit, ")
-            + id(outlier.commit, &outlier.url)
-            + format!(
-                ", removed {} of the lost lines of {}.",
-                percent(outlier.share),
-                spoken_month(&worst.name),
-            ),
-    )
+    let lines = format!("the lost lines of {}", spoken_month(&worst.name));
+    Some(pointers::outlier(outlier, &lines))
 }
 
 fn highest_loss(month: &TrendMonth) -> f64 {
@@ -231,12 +224,18 @@ fn why_no_pair(rivals: &Rivals) -> Text {
 }
 
 /// At most `most` repositories: those that stand out, and then those with most to compare.
+pub fn leading(all: &[NamedEstimate], most: usize) -> Vec<&NamedEstimate> {
+    let mut leading = Vec::from_iter(all);
+    leading.sort_by_key(|entry| Reverse((entry.stands_out, entry.estimate.fewer_commits())));
+    leading.truncate(most);
+    leading
+}
+
+/// A table of the [`leading`] repositories.
 pub fn repositories(report: &Report, most: usize) -> Document {
     let mut document = Document::default();
     let all = &report.answering().repositories;
-    let mut shown: Vec<_> = all.iter().collect();
-    shown.sort_by_key(|entry| Reverse((entry.stands_out, entry.estimate.fewer_commits())));
-    shown.truncate(most);
+    let shown = leading(all, most);
     if shown.iter().any(|entry| entry.estimate.is_judged()) {
         let part = if shown.len() < all.len() {
             format!(

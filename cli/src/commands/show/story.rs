@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use git_rework_core::inspect::story::{CohortStory, Month, PathCommit, PathCorrection, Story};
-use git_rework_core::model::words::{UNKNOWN, count, number, percent};
+use git_rework_core::model::words::{UNKNOWN, count, number, or_unknown, percent};
 use git_rework_core::model::{Cohort, LineCount};
 
 use crate::render::{Document, Style, Table, Text, cells};
@@ -172,8 +172,8 @@ fn commit_cells(commit: &PathCommit) -> Vec<Text> {
         Style::Code.of(commit.commit.short()),
         commit.landed_at.date(),
         commit.cohort.to_string(),
-        commit.added.map_or(UNKNOWN.to_owned(), number),
-        commit.lost.map_or(UNKNOWN.to_owned(), number),
+        or_unknown(commit.added),
+        or_unknown(commit.lost),
         Style::Foreign.of(&commit.subject)
     ]
 }

@@ -5,7 +5,7 @@ mod screen;
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use clap::{Args, ValueEnum};
+use clap::Args;
 use git_rework_core::model::Error;
 use git_rework_core::model::words::{UNKNOWN, count, number};
 use git_rework_core::pipeline::Request;
@@ -13,6 +13,7 @@ use git_rework_core::repo::typed_file::inert_cell;
 use git_rework_core::whole_file;
 use git_rework_transcripts::{Archive, KeptConversation, Summary, TranscriptRecord, write_export};
 
+use super::formats::TextJsonlOrCsv;
 use crate::args::{Repositories, journal_dir};
 use crate::failure::{Failure, Outcome};
 use crate::output::{self, Output};
@@ -31,7 +32,7 @@ const CSV_TITLES: &str = "id agent models started_at ended_at tokens_input token
 pub struct TranscriptsArgs {
     /// [default: text]
     #[arg(long)]
-    format: Option<TranscriptsFormat>,
+    format: Option<TextJsonlOrCsv>,
     #[command(flatten)]
     output: Output,
     /// List every conversation in the text form too. The other forms always do
@@ -48,14 +49,6 @@ pub struct TranscriptsArgs {
     forget: Vec<String>,
     #[command(flatten)]
     repositories: Repositories,
-}
-
-#[derive(Clone, Copy, Default, ValueEnum)]
-enum TranscriptsFormat {
-    #[default]
-    Text,
-    Jsonl,
-    Csv,
 }
 
 impl TranscriptsArgs {
@@ -83,26 +76,26 @@ impl TranscriptsArgs {
         }
         let summary = Summary::of(&transcripts, &dataset.rows);
         match format {
-            TranscriptsFormat::Text => {
+            TextJsonlOrCsv::Text => {
                 self.output
                     .text(&screen::document(&summary, &dataset.rows, self.all))
             }
-            TranscriptsFormat::Jsonl => self.output.jsonl(&summary.records),
-            TranscriptsFormat::Csv => self.output.write(|out| write_csv(&summary.records, out)),
+            TextJsonlOrCsv::Jsonl => self.output.jsonl(&summary.records),
+            TextJsonlOrCsv::Csv => self.output.write(|out| write_csv(&summary.records, out)),
         }?;
         self.repositories.shared.conclude(&dataset.findings)
     }
 
-    fn list_journal(&self, format: TranscriptsFormat) -> Outcome {
+    fn list_journal(&self, format: TextJsonlOrCsv) -> Outcome {
         let folder = journal_dir()?;
         let kept = Archive::open(&folder)?.list()?;
         match format {
-            TranscriptsFormat::Jsonl => self.output.jsonl(&kept),
-            TranscriptsFormat::Csv => Err(Failure::usage(
+            TextJsonlOrCsv::Jsonl => self.output.jsonl(&kept),
+            TextJsonlOrCsv::Csv => Err(Failure::usage(
                 "the journal is not listed as csv",
                 "Give --format text or jsonl.",
             )),
-            TranscriptsFormat::Text => {
+            TextJsonlOrCsv::Text => {
                 let mut document = Document::default();
                 let lead = format!("{} in ", count(kept.len(), "conversation"));
                 document.paragraph(Text::from(lead) + Style::Foreign.of(folder.display()));

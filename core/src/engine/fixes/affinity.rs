@@ -11,7 +11,7 @@ use rustc_hash::FxHashSet;
 use crate::engine::changes::Change;
 use crate::engine::changes::commits::CommitChange;
 use crate::engine::history::{History, NodeIndex, landed_request};
-use crate::engine::messages::{Topic, commit_ids, request_numbers, title};
+use crate::engine::messages::{Topic, names_commit, title};
 use crate::model::time::DAY;
 
 /// Votes are divided by this power of their writer's age in days, counted from the offset.
@@ -109,11 +109,8 @@ impl<'a> Affinity<'a> {
 
     fn is_mentioned(&self, fix: NodeIndex, writer: NodeIndex) -> bool {
         let nodes = &self.history.nodes;
-        let message = &nodes[fix].commit.message;
-        let id = nodes[writer].commit.id.to_string();
         let request = landed_request(&nodes[nodes[writer].landing].commit);
-        commit_ids(message).any(|digits| id.starts_with(digits))
-            || request_numbers(message).any(|number| Some(number) == request)
+        names_commit(&nodes[fix].commit.message, nodes[writer].commit.id, request)
     }
 }
 

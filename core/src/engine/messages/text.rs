@@ -81,6 +81,13 @@ pub fn without_own_number(subject: &str) -> &str {
     numbered.map_or(subject, |(rest, _)| rest)
 }
 
+/// Whether `message` names a commit by its id, or by the request that landed it.
+pub fn names_commit(message: &str, id: ObjectId, request: Option<u32>) -> bool {
+    let id = id.to_string();
+    commit_ids(message).any(|digits| id.starts_with(digits))
+        || request_numbers(message).any(|number| Some(number) == request)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

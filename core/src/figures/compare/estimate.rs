@@ -171,12 +171,24 @@ impl NamedEstimate {
     }
 
     pub(super) fn mark_those_that_stand_out(entries: &mut [Self]) {
-        let looks = entries
-            .iter()
-            .filter(|entry| entry.estimate.is_judged())
-            .count();
+        let looks = count_judged(entries);
         for entry in entries {
             entry.stands_out = Some(entry.estimate.stands_out_among(looks));
         }
     }
+}
+
+/// How many have enough data for a verdict.
+pub(super) fn count_judged(entries: &[NamedEstimate]) -> usize {
+    entries
+        .iter()
+        .filter(|entry| entry.estimate.is_judged())
+        .count()
+}
+
+pub(super) fn count_agreeing(entries: &[NamedEstimate], verdict: Verdict) -> usize {
+    let estimates = entries.iter().map(|entry| &entry.estimate);
+    estimates
+        .filter(|estimate| estimate.is_judged() && estimate.verdict == verdict)
+        .count()
 }

@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 use serde::Serialize;
 
 use super::design::{Design, estimate_each};
-use super::estimate::{Estimate, NamedEstimate, Verdict};
+use super::estimate::{Estimate, NamedEstimate, Verdict, count_agreeing, count_judged};
 use super::unit::Unit;
 use crate::figures::stats::{Fit, Observation, people_by_influence};
 use crate::model::share;
@@ -115,19 +115,4 @@ fn share_of_cluster(observations: &[Observation], author: u32) -> Option<f64> {
         }
     }
     share(own, all)
-}
-
-/// The controls that have enough data for a verdict.
-pub(super) fn count_judged(controls: &[NamedEstimate]) -> usize {
-    controls
-        .iter()
-        .filter(|control| control.estimate.is_judged())
-        .count()
-}
-
-pub(super) fn count_agreeing(controls: &[NamedEstimate], verdict: Verdict) -> usize {
-    let estimates = controls.iter().map(|control| &control.estimate);
-    estimates
-        .filter(|estimate| estimate.is_judged() && estimate.verdict == verdict)
-        .count()
 }

@@ -17,9 +17,10 @@ use serde::Serialize;
 
 use self::design::{Design, Sides};
 pub use self::estimate::{Estimate, LEAST_COMMITS, LEAST_WEEKS, NamedEstimate, Verdict};
+use self::estimate::{count_agreeing, count_judged};
 pub use self::groups::{Matchup, Rival, Rivals};
 pub use self::headline::Fragility;
-use self::headline::{Headline, count_agreeing, count_judged};
+use self::headline::Headline;
 pub use self::items::{Item, ItemMatching};
 pub use self::matching::HEAVIEST;
 pub(crate) use self::matching::{SIZE_NAMES, size_class};

@@ -1,7 +1,9 @@
 //! A comparison in sentences, as the API and the JSON carry it.
 
-use super::estimate::{Estimate, LEAST_COMMITS, LEAST_WEEKS, NamedEstimate, Verdict};
-use super::headline::{Fragility, Headline, count_agreeing, count_judged};
+use super::estimate::{
+    Estimate, LEAST_COMMITS, LEAST_WEEKS, NamedEstimate, Verdict, count_agreeing, count_judged,
+};
+use super::headline::{Fragility, Headline};
 use crate::figures::stats::{Clustering, Fit, LEAST_CLUSTERS, THIN_CELL};
 use crate::model::Time;
 use crate::model::words::{count, number, percent, points, times};

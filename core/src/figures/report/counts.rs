@@ -81,7 +81,7 @@ impl PlainCounts {
                     scope.spawn(move |_| cohort.add(rows));
                 }
                 overall.add_rows(rows.iter().copied());
-                hot_spots.add(rows, FOLDER_DEPTH);
+                hot_spots.add(rows);
                 shortlist.add(rows);
                 table.add(rows);
             });

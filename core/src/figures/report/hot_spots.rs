@@ -41,13 +41,13 @@ pub(super) struct HotSpotSearch {
 }
 
 impl HotSpotSearch {
-    pub fn add(&mut self, rows: &[&Row], depth: usize) {
+    pub fn add(&mut self, rows: &[&Row]) {
         let mut rows = rows.to_vec();
         rows.retain(|row| row.needed_correction().is_some() && row.cohort() != Cohort::Bot);
         let usual_rates = usual_rates(&rows);
         let mut groups: BTreeMap<_, Vec<&Row>> = BTreeMap::new();
         for row in rows {
-            if let Some(folder) = main_folder(row, depth) {
+            if let Some(folder) = main_folder(row) {
                 groups.entry((folder, row.cohort())).or_default().push(row);
             }
         }
@@ -78,7 +78,7 @@ impl HotSpot {
     pub fn holds(&self, row: &Row) -> bool {
         row.repository == self.repository
             && row.cohort() == self.cohort
-            && main_folder(row, FOLDER_DEPTH) == Some(&self.folder)
+            && main_folder(row) == Some(&self.folder)
     }
 
     fn of(folder: &str, members: &[&Row], usual_rates: &FxHashMap<WorkKind, f64>) -> Option<Self> {
@@ -135,14 +135,16 @@ fn usual_rates(rows: &[&Row]) -> FxHashMap<WorkKind, f64> {
 }
 
 /// The folder with most of a commit's lines of its own path class.
-fn main_folder(row: &Row, depth: usize) -> Option<&str> {
+fn main_folder(row: &Row) -> Option<&str> {
     let mut lines: BTreeMap<&str, u64> = BTreeMap::new();
     for file in row
         .files
         .iter()
         .filter(|file| Some(file.class) == row.path_class)
     {
-        *lines.entry(folder(file.current_path(), depth)).or_default() += u64::from(file.added);
+        *lines
+            .entry(folder(file.current_path(), FOLDER_DEPTH))
+            .or_default() += u64::from(file.added);
     }
     lines
         .into_iter()

@@ -232,9 +232,7 @@ impl CorrectionPick {
 
 impl Pick {
     fn of(row: &Row) -> Self {
-        let losses = &row.losses[..row
-            .losses
-            .partition_point(|loss| loss.seconds <= row.window())];
+        let losses = row.losses_so_far();
         let by_remover = losses.chunk_by(|a, b| a.by == b.by);
         let mut removers: Vec<_> = by_remover.map(|losses| Remover::of(row, losses)).collect();
         removers.sort_by_key(|remover| Reverse((remover.cause.is_corrective(), remover.lines)));

@@ -1,7 +1,5 @@
 //! The answer's figures as bars, each a link to its commits.
 
-use std::cmp::Reverse;
-
 use git_rework_core::figures::compare::{Estimate, MonthLoss, NamedEstimate, TrendMonth, Verdict};
 use git_rework_core::figures::report::Report;
 use git_rework_core::model::Cohort;
@@ -222,9 +220,7 @@ pub struct RepositoryLine {
 impl Repositories {
     pub fn of(report: &Report, links: &Links<'_>) -> Option<Self> {
         let all = &report.answering().repositories;
-        let mut shown = Vec::from_iter(all);
-        shown.sort_by_key(|entry| Reverse((entry.stands_out, entry.estimate.fewer_commits())));
-        shown.truncate(AMOUNTS.repositories);
+        let shown = changes::leading(all, AMOUNTS.repositories);
         let rates = shown.iter().flat_map(|entry| judged_rates(&entry.estimate));
         let scale = Scale::of_percent(rates, links);
         let lines = shown.iter().map(|entry| RepositoryLine::of(entry, &scale));

@@ -151,10 +151,7 @@ pub struct Lister<'a> {
 
 impl Lister<'_> {
     pub fn list(&mut self, row: &Row, stage: Stage) -> ListedCommit {
-        let losses = row
-            .losses
-            .partition_point(|loss| loss.seconds <= row.window());
-        let losses = &row.losses[..losses];
+        let losses = row.losses_so_far();
         let (added, lost) = counts(row, self.days).unwrap_or_else(|| {
             let lines = losses.iter().map(|loss| loss.lines);
             (row.lines(), lines.fold(0, u32::saturating_add))
