@@ -241,9 +241,6 @@ impl Division {
         key: &CohortKey,
         members: Vec<&ChangeRecord>,
     ) -> ChangeCohort {
-        let ids: FxHashSet<_> = members.iter().map(|record| &record.change_id).collect();
-        let mut others = whole.records.clone();
-        others.retain(|record| !ids.contains(&record.change_id));
         let defects = whole.defects.iter().copied();
         let own = Part::new(members, defects.clone(), |loose| {
             key.group.is_none() && self.period_of(loose.resolved_at) == key.period
@@ -251,6 +248,9 @@ impl Division {
         let measures = own.measure(audit);
         let mut reading = None;
         if !measures.rewriting.thin {
+            let ids: FxHashSet<_> = own.records.iter().map(|record| &record.change_id).collect();
+            let mut others = whole.records.clone();
+            others.retain(|record| !ids.contains(&record.change_id));
             let rest = Part::new(others, defects, |loose| {
                 key.group.is_none() && self.period_of(loose.resolved_at) != key.period
             });

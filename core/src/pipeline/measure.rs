@@ -167,13 +167,15 @@ fn is_only_too_large(change: &CommitChange) -> bool {
 
 /// Under `--path`, the whole repository's lines say nothing of the rows.
 fn dominant_file(annotated: &Annotated<'_>) -> Option<DominantFile> {
+    if !annotated.project.paths.is_empty() {
+        return None;
+    }
     let changes = &annotated.replayed().changes;
     let files = annotated
         .history
         .ordinary()
         .flat_map(|node| &changes[node].net.files);
     DominantFile::among(files.map(|file| (file.path(), file.written.len() as u64)))
-        .filter(|_| annotated.project.paths.is_empty())
 }
 
 fn oversized_files(annotated: &Annotated<'_>) -> usize {

@@ -98,8 +98,12 @@ impl Linker<'_> {
 
     fn links_of(&self, fix: NodeIndex) -> Vec<FixLink> {
         let nodes = &self.history.nodes;
-        let candidates = self.candidates(fix);
         let claims = declared_origins(&nodes[fix].commit.message);
+        let shows_its_origin = self.shows_its_origin(fix);
+        if claims.is_empty() && !shows_its_origin {
+            return Vec::new();
+        }
+        let candidates = self.candidates(fix);
         let mut links = Vec::new();
         let mut seen = FxHashSet::default();
         for named in claims
@@ -111,7 +115,7 @@ impl Linker<'_> {
                 links.push(self.link(fix, origin, CorrectionEvidence::Declared, 1.0));
             }
         }
-        if links.is_empty() && self.shows_its_origin(fix) {
+        if links.is_empty() && shows_its_origin {
             for found in candidates.iter().filter(|found| found.share >= LEAST_SHARE) {
                 links.push(self.link(fix, &nodes[found.node].commit, found.evidence, found.share));
             }

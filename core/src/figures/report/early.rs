@@ -30,7 +30,11 @@ impl ShorterWindow {
         let shortened = Shortened { pool, days };
         let comparison = Comparison::of_pool(&shortened, None)?;
         let mut overall = LineCount::default();
-        shortened.each_repository(&mut |rows| overall.add_rows(rows.iter().copied()))?;
+        pool.each_repository(&mut |rows| {
+            for (added, lost) in rows.iter().filter_map(|row| row.counts_within(days)) {
+                overall.add(added, lost);
+            }
+        })?;
         Ok(comparison.conclusion.adjusted.is_judged().then_some(Self {
             days,
             overall,

@@ -34,6 +34,7 @@ impl<'a> Leads<'a> {
     /// `suspects` are those of the proposal, whose net change is `change`.
     pub fn of(
         change: &Change,
+        later: &Later<'_>,
         suspects: &[Suspect<'a>],
         files: &FileIndex<'_>,
         paths: &PathRules,
@@ -43,7 +44,6 @@ impl<'a> Leads<'a> {
             let lead = leads.0.entry(suspect.original).or_default();
             lead.taken.extend(suspect.taken());
         }
-        let later = Later::new(change);
         for (position, file) in change.files.iter().enumerate() {
             let touches = files.following([file.old_path()]);
             let written = fingerprints(file);
@@ -54,7 +54,7 @@ impl<'a> Leads<'a> {
             }
             // To delete a file is to mean it, and prose is often cut by the section.
             if file.new.is_some() && paths.class(&file.path().to_str_lossy()) != PathClass::Docs {
-                for node in leads.rollback(&later, position, &touches, &written) {
+                for node in leads.rollback(later, position, &touches, &written) {
                     leads.0.entry(node).or_default().rolled_back.push(position);
                 }
             }

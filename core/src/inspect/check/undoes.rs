@@ -87,6 +87,7 @@ impl<'a> UndoSearch<'a> {
         let history = &self.annotated.history;
         let Leads(mut leads) = Leads::of(
             self.change,
+            &self.later,
             suspects,
             files,
             &self.annotated.project.config.paths,
