@@ -9,6 +9,7 @@ use std::rc::Rc;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+use super::recent::Recent;
 use super::renames::Pair;
 use crate::engine::diff::{Differ, Text};
 use crate::model::{ObjectId, Progress, limits};
@@ -16,8 +17,6 @@ use crate::repo::git::{Bytes, Reader, Repository, Unreadable};
 
 /// A busy path is cut into chains of this length, so that it can use several cores.
 const LONGEST_CHAIN: usize = 96;
-const KEPT_TEXTS: usize = 4;
-const KEPT_BYTES: usize = 8 << 20;
 
 /// Gives `work` the items of one path at a time, and returns its results in the order of `pairs`.
 pub fn visit<I: Copy + Sync, T: Send>(
@@ -56,18 +55,12 @@ pub fn visit<I: Copy + Sync, T: Send>(
 #[derive(Default)]
 pub struct Versions {
     pub differ: Differ,
-    recent: Vec<RecentVersion>,
-}
-
-struct RecentVersion {
-    blob: ObjectId,
-    text: Rc<Text>,
+    recent: Recent<ObjectId, Rc<Text>>,
 }
 
 impl Versions {
-    pub fn known(&self, blob: ObjectId) -> Option<Rc<Text>> {
-        let version = self.recent.iter().find(|version| version.blob == blob)?;
-        Some(version.text.clone())
+    pub fn known(&mut self, blob: ObjectId) -> Option<Rc<Text>> {
+        self.recent.get(&blob).cloned()
     }
 
     /// Splits a version into lines, unless it has too many.
@@ -75,17 +68,9 @@ impl Versions {
         if has_too_many_lines(&bytes) {
             return Err(Unreadable::TooLarge(blob));
         }
-        let like = self.recent.last().map(|version| &*version.text);
+        let like = self.recent.latest().map(|text| &**text);
         let text = Rc::new(self.differ.text(bytes, like));
-        if text.bytes().len() > KEPT_BYTES {
-            self.recent.clear();
-        } else if self.recent.len() == KEPT_TEXTS {
-            self.recent.remove(0);
-        }
-        self.recent.push(RecentVersion {
-            blob,
-            text: text.clone(),
-        });
+        self.recent.put(blob, text.clone(), text.bytes().len());
         Ok(text)
     }
 }

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use super::by_path::{Versions, has_too_many_lines};
 use super::change::Content;
+use super::recent::Recent;
 use super::renames::Version;
 use crate::engine::diff::{Differ, Text};
 use crate::repo::git::{Bytes, Reader, Unreadable};
@@ -24,7 +25,7 @@ pub(super) struct SideLoader<'a> {
     reader: &'a mut Reader,
     versions: Versions,
     /// A pair's old side is most often the next pair's new one.
-    last: Option<LoadedSide<'a>>,
+    recent: Recent<&'a Version, LoadedSide<'a>>,
 }
 
 impl<'a> SideLoader<'a> {
@@ -32,7 +33,7 @@ impl<'a> SideLoader<'a> {
         Self {
             reader,
             versions: Versions::default(),
-            last: None,
+            recent: Recent::default(),
         }
     }
 
@@ -49,12 +50,8 @@ impl<'a> SideLoader<'a> {
                 text: None,
             };
         };
-        if let Some(last) = self
-            .last
-            .as_ref()
-            .filter(|last| last.version == Some(version))
-        {
-            return last.clone();
+        if let Some(known) = self.recent.get(&version) {
+            return known.clone();
         }
         let text = text::read(self.reader, &version.path, version.blob);
         let content = match &text {
@@ -67,7 +64,9 @@ impl<'a> SideLoader<'a> {
             version: Some(version),
             text: text.ok(),
         };
-        self.last.insert(side).clone()
+        let bytes = side.text.as_ref().map_or(0, |text| text.len());
+        self.recent.put(version, side.clone(), bytes);
+        side
     }
 
     /// A side's lines. `None` if it has too many.

@@ -13,6 +13,7 @@ mod file;
 mod load;
 mod moves;
 mod plan;
+mod recent;
 pub(crate) mod renames;
 mod resolution;
 mod sketch;

@@ -21,8 +21,8 @@ const MOST_SKIPPED_READ: usize = 256;
 /// A file as one tree has it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Version {
-    pub path: BString,
     pub blob: ObjectId,
+    pub path: BString,
     pub standing: PathStanding,
 }
 
@@ -138,9 +138,11 @@ impl<'a> RenameSearch<'a> {
         }
         self.accept(self.equal_by(|file| (file.version.blob, file.name())));
         self.accept(self.equal_by(|file| file.version.blob));
-        let deleted = worth_reading(&self.deleted, &self.added);
-        let added = worth_reading(&self.added, &self.deleted);
-        self.accept(alike(&deleted, &added, read));
+        for search in [sole_namesakes, alike] {
+            let deleted = worth_reading(&self.deleted, &self.added);
+            let added = worth_reading(&self.added, &self.deleted);
+            self.accept(search(&deleted, &added, read));
+        }
         self.renames
     }
 
@@ -196,18 +198,40 @@ fn worth_reading<'a>(files: &[LooseFile<'a>], others: &[LooseFile<'a>]) -> Vec<L
     worth
 }
 
-/// The files of one name.
-#[derive(Default)]
-struct Namesakes {
-    /// Positions among the deleted files.
-    deleted: Vec<usize>,
-    added: usize,
+fn positions_by_name<'a>(files: &[LooseFile<'a>]) -> FxHashMap<&'a [u8], Vec<usize>> {
+    let mut by_name: FxHashMap<_, Vec<_>> = FxHashMap::default();
+    for (position, file) in files.iter().enumerate() {
+        by_name.entry(file.name()).or_default().push(position);
+    }
+    by_name
+}
+
+/// The renames of files that keep a name which no other has, and most of their content.
+fn sole_namesakes(
+    deleted: &[LooseFile<'_>],
+    added: &[LooseFile<'_>],
+    read: &mut dyn FnMut(&Version) -> Bytes,
+) -> Vec<Rename> {
+    let [sources, targets] = [deleted, added].map(positions_by_name);
+    let mut renames = Vec::new();
+    for new in added.iter().filter(|new| targets[new.name()].len() == 1) {
+        if let Some(&[only]) = sources.get(new.name()).map(Vec::as_slice) {
+            let old = deleted[only];
+            let [before, after] = [old, *new].map(|file| Sketch::of(&read(file.version)));
+            if before.likeness(&after) >= NAMESAKE_ALIKE {
+                renames.push(Rename {
+                    from: old.position,
+                    to: new.position,
+                });
+            }
+        }
+    }
+    renames
 }
 
 /// How well a deleted file fits an added one. The fields are in order of weight.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct RenameScore {
-    is_sole_namesake: bool,
     likeness: u32,
     keeps_name: bool,
 }
@@ -226,26 +250,14 @@ fn alike(
         .map(|file| Sketch::of(&read(file.version)))
         .collect();
     let index = (deleted.len() > CANDIDATES).then(|| PieceIndex::of(&sketches));
-    let mut by_name: FxHashMap<&[u8], Namesakes> = FxHashMap::default();
-    for (position, file) in deleted.iter().enumerate() {
-        by_name
-            .entry(file.name())
-            .or_default()
-            .deleted
-            .push(position);
-    }
-    for file in added {
-        by_name.entry(file.name()).or_default().added += 1;
-    }
-
+    let by_name = positions_by_name(deleted);
     let mut scored = Vec::new();
     for (rank, file) in added.iter().enumerate() {
         let new = Sketch::of(&read(file.version));
-        let namesakes = &by_name[file.name()];
-        let is_name_unique = namesakes.deleted.len() == 1 && namesakes.added == 1;
+        let namesakes = by_name.get(file.name()).map_or(&[][..], Vec::as_slice);
         let place = rank * deleted.len() / added.len();
         let candidates = match &index {
-            Some(index) => index.propose(&new, &namesakes.deleted, place),
+            Some(index) => index.propose(&new, namesakes, place),
             None => (0..deleted.len()).collect(),
         };
         for candidate in candidates {
@@ -253,11 +265,9 @@ fn alike(
             if likeness < HALF_ALIKE {
                 continue;
             }
-            let keeps_name = deleted[candidate].name() == file.name();
             let score = RenameScore {
-                is_sole_namesake: keeps_name && is_name_unique && likeness >= NAMESAKE_ALIKE,
                 likeness,
-                keeps_name,
+                keeps_name: deleted[candidate].name() == file.name(),
             };
             let from = deleted[candidate].position;
             scored.push((

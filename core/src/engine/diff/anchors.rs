@@ -8,14 +8,13 @@ use std::ops::Range;
 
 use gix_imara_diff::{Diff, IndentLevel, Token};
 
+use super::equal;
 use super::hunk::{hunks, placed_in};
-use super::text::count_equal;
+use super::islands::{BLOCK_LINES, Position, islands};
 use crate::model::Hunk;
 
 /// Between two anchors, other lines are unique. They are followed this many levels down.
 const LEVELS: usize = 3;
-/// A block may reach this many lines past the differences, and a hunk may slide as far.
-pub(super) const BLOCK_LINES: u32 = 32;
 
 /// Two sequences of tokens to be aligned.
 pub(super) struct Aligner<'a, F> {
@@ -34,6 +33,7 @@ pub(super) struct Scratch {
     pub diff: Diff,
     /// By token. Between uses, all counts are 0.
     tallies: Vec<Tally>,
+    sightings: Vec<Position>,
 }
 
 /// How often a line stands in each text.
@@ -45,30 +45,20 @@ struct Tally {
     mark: u32,
 }
 
-/// Where a line stands in each text.
-#[derive(Clone, Copy)]
-struct Anchor {
-    old: u32,
-    new: u32,
-}
+type Anchor = Position;
 
 impl<F: Fn(u32) -> bool> Aligner<'_, F> {
     pub fn hunks(mut self) -> Vec<Hunk> {
-        let tallies = &mut self.scratch.tallies;
+        let Scratch {
+            tallies, sightings, ..
+        } = self.scratch;
         tallies.resize(self.indents.len(), Tally::default());
-        let shortest = self.shortest_within(&self.around_differences());
-        self.anchored(shortest, self.old.len() as u32, LEVELS)
-    }
-
-    fn around_differences(&self) -> Hunk {
-        let head = count_equal(self.old.iter(), self.new.iter());
-        let [old, new] = [self.old, self.new].map(|tokens| tokens[head..].iter().rev());
-        let tail = (count_equal(old, new) as u32).saturating_sub(BLOCK_LINES);
-        let head = (head as u32).saturating_sub(BLOCK_LINES);
-        Hunk {
-            old: head..self.old.len() as u32 - tail,
-            new: head..self.new.len() as u32 - tail,
+        sightings.resize(self.indents.len(), Position::default());
+        let mut shortest = Vec::new();
+        for island in islands(self.old, self.new, sightings) {
+            shortest.extend(self.shortest_within(&island));
         }
+        self.anchored(shortest, self.old.len() as u32, LEVELS)
     }
 
     /// Betters the `shortest` diff of a stretch whose old lines end at `old_end`.
@@ -137,7 +127,7 @@ impl<F: Fn(u32) -> bool> Aligner<'_, F> {
     fn skip_rest_of_block(&self, gap: &mut Hunk) {
         let old = part(self.old, &gap.old);
         let new = part(self.new, &gap.new);
-        let equal = count_equal(old.iter(), new.iter()) as u32;
+        let equal = equal::prefix(old, new) as u32;
         gap.old.start += equal;
         gap.new.start += equal;
     }
@@ -148,7 +138,7 @@ impl<F: Fn(u32) -> bool> Aligner<'_, F> {
         if old == new {
             return Vec::new();
         }
-        let Scratch { diff, tallies } = self.scratch;
+        let Scratch { diff, tallies, .. } = self.scratch;
         // A diff takes time in proportion to its largest token, so a short one is numbered afresh.
         if 16 * (old.len() + new.len()) > self.indents.len() {
             return placed_in(hunks(diff, old, new, self.indents), gap);

@@ -6,11 +6,13 @@ use std::sync::Arc;
 use gix_imara_diff::Token;
 use rustc_hash::FxHashMap;
 
-use super::anchors::{Aligner, BLOCK_LINES, Scratch};
+use super::anchors::{Aligner, Scratch};
+use super::equal;
 use super::essence::Essence;
 use super::hunk::{hunks, placed_in};
 use super::interner::Interner;
-use super::text::{Text, common_suffix};
+use super::islands::BLOCK_LINES;
+use super::text::Text;
 use crate::model::Hunk;
 
 /// Without context lines, git first drops the common tail in blocks of this size, which can change
@@ -164,7 +166,7 @@ fn has_word(line: &[u8]) -> bool {
 
 /// The lines of each text that git looks at.
 fn before_common_tail(old: &Text, new: &Text) -> Hunk {
-    let dropped = common_suffix(old.bytes(), new.bytes()) / TAIL_BLOCK * TAIL_BLOCK;
+    let dropped = equal::suffix_of_bytes(old.bytes(), new.bytes()) / TAIL_BLOCK * TAIL_BLOCK;
     Hunk {
         old: 0..old.lines_starting_up_to(old.bytes().len() - dropped) as u32,
         new: 0..new.lines_starting_up_to(new.bytes().len() - dropped) as u32,

@@ -23,6 +23,11 @@ impl Interner {
         })
     }
 
+    pub fn reserve(&mut self, lines: usize) {
+        self.tokens.reserve(lines);
+        self.indents.reserve(lines);
+    }
+
     pub fn token_count(&self) -> usize {
         self.indents.len()
     }

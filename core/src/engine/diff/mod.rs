@@ -5,9 +5,11 @@
 
 mod anchors;
 mod differ;
+mod equal;
 mod essence;
 mod hunk;
 mod interner;
+mod islands;
 mod text;
 
 pub use self::differ::Differ;

@@ -1,20 +1,22 @@
 //! A file split into lines, reusing the work done for a similar version.
 
+use std::cell::LazyCell;
 use std::ops::Range;
 use std::sync::Arc;
 
 use gix_imara_diff::Token;
 
+use super::equal;
 use super::interner::Interner;
 
 /// A line of this many bytes is distinct enough to look for in the similar version.
 const SHORTEST_LANDMARK: usize = 16;
-/// How many lines ahead it is looked for.
-const LANDMARK_REACH: usize = 512;
+/// It is looked for this many lines ahead, and then in an index.
+const LANDMARK_REACH: usize = 48;
 /// A shorter stretch in common may be chance.
 const SHORTEST_STRETCH: usize = 4;
-/// Comparing blocks lets the library's vectorised `memcmp` do the work.
-const BLOCK: usize = 256;
+/// A larger file may have few lines for its size, so no more room is made in advance.
+const MOST_RESERVED: usize = 1 << 14;
 
 /// One version of a file. Its tokens mean something only to the differ that made it.
 pub struct Text {
@@ -34,7 +36,9 @@ impl Text {
     }
 
     pub(super) fn split(bytes: Arc<Vec<u8>>, interner: &mut Interner) -> Self {
-        let mut splitter = Splitter::new(&bytes, bytes.len() / 32);
+        let likely_lines = bytes.len() / 32;
+        interner.reserve(likely_lines.min(MOST_RESERVED));
+        let mut splitter = Splitter::new(&bytes, likely_lines);
         while splitter.offset < bytes.len() {
             splitter.intern_line(bytes.len(), interner);
         }
@@ -44,10 +48,11 @@ impl Text {
     /// The same, without hashing the head, the tail and the stretches that `like` has too.
     pub(super) fn split_like(bytes: Arc<Vec<u8>>, like: &Self, interner: &mut Interner) -> Self {
         let mut splitter = Splitter::new(&bytes, like.tokens.len());
-        let head = like.whole_lines_before(common_prefix(&like.bytes, &bytes));
+        let head = like.whole_lines_before(equal::prefix_of_bytes(&like.bytes, &bytes));
         splitter.copy_lines(like, 0..head);
 
-        let shared = common_suffix(&like.bytes[splitter.offset..], &bytes[splitter.offset..]);
+        let shared =
+            equal::suffix_of_bytes(&like.bytes[splitter.offset..], &bytes[splitter.offset..]);
         let first_of_tail = like.lines_starting_up_to(like.bytes.len() - shared);
         let tail_bytes = like.bytes.len() - like.starts[first_of_tail] as usize;
         splitter.split_middle(bytes.len() - tail_bytes, like, interner);
@@ -76,6 +81,26 @@ impl Text {
 
     pub(super) fn lines_starting_up_to(&self, offset: usize) -> usize {
         self.starts[..self.tokens.len()].partition_point(|&start| start as usize <= offset)
+    }
+
+    /// For each token, a line that has it. That is any line if none does.
+    fn lines_by_token(&self, token_count: usize) -> Vec<u32> {
+        let mut lines = vec![0; token_count];
+        for (token, line) in self.tokens.iter().zip(0..) {
+            lines[token.0 as usize] = line;
+        }
+        lines
+    }
+
+    /// The lines from `first` on that `bytes` starts with.
+    fn lines_that_open(&self, first: usize, bytes: &[u8]) -> Range<usize> {
+        let origin = self.starts[first] as usize;
+        let end = origin + equal::prefix_of_bytes(&self.bytes[origin..], bytes);
+        // Most often there is none, which needs no search.
+        match self.starts.get(first + 1) {
+            Some(&second) if second as usize <= end => first..self.whole_lines_before(end),
+            _ => first..first,
+        }
     }
 
     /// The last line never counts, since it may lack its ending.
@@ -128,22 +153,21 @@ impl Splitter {
     fn split_middle(&mut self, end: usize, like: &Text, interner: &mut Interner) {
         // Where `like` is expected to go on.
         let mut expected = self.text.tokens.len();
+        let known_tokens = interner.token_count();
+        let index = LazyCell::new(|| like.lines_by_token(known_tokens));
         while self.offset < end {
-            let known_tokens = interner.token_count();
             let start = self.offset;
             let token = self.intern_line(end, interner);
             if token.0 as usize >= known_tokens || self.offset - start < SHORTEST_LANDMARK {
                 continue;
             }
-            let ahead = &like.tokens[expected.min(like.tokens.len())..];
-            let mut within_reach = ahead.iter().take(LANDMARK_REACH);
-            let Some(skipped) = within_reach.position(|&other| other == token) else {
+            let ahead = like.tokens.iter().skip(expected).take(LANDMARK_REACH);
+            let near = ahead.zip(expected..).find(|&(&other, _)| other == token);
+            let line = near.map_or_else(|| index[token.0 as usize] as usize, |(_, line)| line);
+            if like.tokens.get(line) != Some(&token) {
                 continue;
-            };
-            let first = expected + skipped + 1;
-            let origin = like.starts[first] as usize;
-            let shared = common_prefix(&like.bytes[origin..], &self.text.bytes[self.offset..end]);
-            let stretch = first..like.whole_lines_before(origin + shared).max(first);
+            }
+            let stretch = like.lines_that_open(line + 1, &self.text.bytes[self.offset..end]);
             // A line that merely recurs further on must not put the stretches before it out of
             // reach.
             if stretch.len() >= SHORTEST_STRETCH {
@@ -162,24 +186,4 @@ impl Splitter {
 /// The lines of `bytes`, each with its ending.
 pub fn lines(bytes: &[u8]) -> impl Iterator<Item = &[u8]> {
     bstr::ByteSlice::lines_with_terminator(bytes)
-}
-
-fn common_prefix(a: &[u8], b: &[u8]) -> usize {
-    let whole = BLOCK * count_equal(a.chunks_exact(BLOCK), b.chunks_exact(BLOCK));
-    whole + count_equal(a[whole..].iter(), b[whole..].iter())
-}
-
-pub(super) fn common_suffix(a: &[u8], b: &[u8]) -> usize {
-    let whole = BLOCK * count_equal(a.rchunks_exact(BLOCK), b.rchunks_exact(BLOCK));
-    let a = &a[..a.len() - whole];
-    let b = &b[..b.len() - whole];
-    whole + count_equal(a.iter().rev(), b.iter().rev())
-}
-
-/// How many items are equal before the first that differs.
-pub(super) fn count_equal<T: PartialEq>(
-    a: impl Iterator<Item = T>,
-    b: impl Iterator<Item = T>,
-) -> usize {
-    a.zip(b).take_while(|(a, b)| a == b).count()
 }

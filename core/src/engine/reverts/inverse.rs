@@ -203,8 +203,8 @@ impl<'a> Later<'a> {
     /// Compares the files that both change. `original_size` is the original's [`size`].
     pub fn undoing(&self, original: &Change, original_size: usize, taken: &[Taken<'_>]) -> Undoing {
         let mut by_path: FxHashMap<&BString, Vec<Taken<'_>>> = FxHashMap::default();
-        for line in taken {
-            by_path.entry(line.written_in).or_default().push(*line);
+        for run in taken.chunk_by(|a, b| std::ptr::eq(a.written_in, b.written_in)) {
+            by_path.entry(run[0].written_in).or_default().extend(run);
         }
         let mut parts = Vec::new();
         for file in &original.files {
