@@ -57,7 +57,7 @@ pub fn from_ledger<'a>(history: &History, replayed: &'a Replayed, node: NodeInde
         evidence.unknown = Some((history.nodes[later].landed_at, why));
     }
     let mut first = ledger.lines_of(node).start;
-    let mut losses = ledger.losses_of(node).iter().peekable();
+    let mut losses = ledger.losses_of(node).peekable();
     for file in change.files.iter().filter(|file| !file.written.is_empty()) {
         let end = first + file.written.len() as u32;
         while let Some(loss) = losses.next_if(|loss| loss.line < end) {
@@ -70,7 +70,7 @@ pub fn from_ledger<'a>(history: &History, replayed: &'a Replayed, node: NodeInde
                 site: Some(loss.site),
             });
         }
-        let fates = &ledger.fates[first as usize..end as usize];
+        let fates = (first..end).map(|line| ledger.fate(line));
         evidence.files.push(of_file(history, file, fates));
         first = end;
     }
@@ -86,11 +86,15 @@ fn why_track_was_lost(history: &History, replayed: &Replayed, at: NodeIndex) -> 
 }
 
 /// `fates` has one entry for each written line.
-fn of_file<'a>(history: &History, file: &'a FileChange, fates: &[Fate]) -> FileEvidence<'a> {
-    let mut numbers = Vec::with_capacity(fates.len());
+fn of_file<'a>(
+    history: &History,
+    file: &'a FileChange,
+    fates: impl Iterator<Item = Fate>,
+) -> FileEvidence<'a> {
+    let mut numbers = Vec::with_capacity(file.written.len());
     let mut touched: Vec<(Time, u32)> = Vec::new();
     let mut lost_before_landing = 0;
-    for (written, &fate) in file.written.iter().zip(fates) {
+    for (written, fate) in file.written.iter().zip(fates) {
         if fate.has_landed() {
             numbers.push(written.line);
         }

@@ -5,10 +5,11 @@ use std::sync::OnceLock;
 use bstr::ByteSlice;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::engine::changes::{FileChange, Removed};
+use crate::engine::changes::FileChange;
 use crate::engine::evidence::LostLine;
 use crate::engine::fixes::{Repeats, SWEEP_LINES};
 use crate::engine::history::{History, NodeIndex};
+use crate::engine::ledger::Site;
 use crate::engine::messages::title;
 use crate::engine::method::{Ground, Method};
 use crate::engine::replay::Replayed;
@@ -24,6 +25,8 @@ pub struct RemoverTraits {
     pub touches_tests: bool,
     is_sweep: bool,
     repeats: Repeats,
+    /// By file of its change.
+    has_bumps: Vec<bool>,
 }
 
 /// Gives each lost line of one history its kind and its cause.
@@ -96,6 +99,11 @@ impl<'a> Explainer<'a> {
                 .any(|side| self.method.is_test_path(self.project, &side.path)),
             is_sweep: dropped >= SWEEP_LINES,
             repeats: Repeats::of(&commit.message, change),
+            has_bumps: change
+                .files
+                .iter()
+                .map(|file| self.has_bumps(file))
+                .collect(),
         }
     }
 
@@ -115,7 +123,7 @@ impl<'a> Explainer<'a> {
         });
         let cause = if self.reverted.contains(&pair) {
             Cause::Revert
-        } else if site.is_some_and(|(file, removed)| self.is_bump(file, removed)) {
+        } else if line.site.is_some_and(|site| self.is_bump(site)) {
             Cause::Bump
         } else if is_refactored {
             Cause::Refactor
@@ -130,10 +138,16 @@ impl<'a> Explainer<'a> {
         (kind.unwrap_or(LossKind::Deleted), cause)
     }
 
+    fn is_bump(&self, site: Site) -> bool {
+        let (_, removed) = site.resolve(&self.replayed.changes);
+        removed.is_bump && self.remover(site.node as usize).has_bumps[site.file as usize]
+    }
+
     /// In code, a changed number is a change of behaviour.
-    fn is_bump(&self, file: &FileChange, removed: &Removed) -> bool {
+    fn has_bumps(&self, file: &FileChange) -> bool {
         let paths = &self.project.config.paths;
-        removed.is_bump && !paths.class(&file.old_path().to_str_lossy()).is_code()
+        file.removed.iter().any(|removed| removed.is_bump)
+            && !paths.class(&file.old_path().to_str_lossy()).is_code()
     }
 }
 

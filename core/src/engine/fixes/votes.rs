@@ -59,7 +59,7 @@ impl<'a> Teller<'a> {
         changes: &[CommitChange],
         ledger: &'a Ledger,
     ) -> Self {
-        let mut is_heir = vec![false; ledger.fates.len()];
+        let mut is_heir = vec![false; ledger.line_count()];
         for (node, change) in changes.iter().enumerate() {
             let written = change.net.files.iter().flat_map(|file| &file.written);
             for (id, line) in ledger.lines_of(node).zip(written) {

@@ -3,7 +3,7 @@
 use bstr::BString;
 use rustc_hash::FxHashMap;
 
-use super::entries::Loss;
+use super::losses::Loss;
 use super::site::{Removal, Site};
 use super::state::LineId;
 use crate::engine::changes::commits::CommitChange;

@@ -4,21 +4,14 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
+use super::fate::{Fate, LineRecord};
 use super::joins::Joins;
+use super::losses::{Loss, LossRun};
 use super::site::Site;
 use super::state::{LineId, UNOWNED};
 use super::surroundings::Surroundings;
 use crate::engine::changes::commits::CommitChange;
 use crate::engine::history::{History, NodeIndex};
-
-/// A line that left the mainline.
-#[derive(Clone, Copy, Debug)]
-pub struct Loss {
-    pub line: LineId,
-    /// The commit that really removed it, which may be on a branch.
-    pub remover: u32,
-    pub site: Site,
-}
 
 /// A line that a commit removed before it could land.
 #[derive(Clone, Copy, Debug)]
@@ -29,40 +22,16 @@ pub struct Discard {
     pub site: Option<Site>,
 }
 
-/// The first thing that happened to a written line.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Fate {
-    /// Still on its branch, or the twin of a line that the mainline already had.
-    #[default]
-    NotLanded,
-    LostBeforeLanding,
-    Untouched,
-    /// First moved, re-indented or removed at this landing.
-    Touched {
-        landing: u32,
-        was_moved: bool,
-    },
-}
-
-impl Fate {
-    /// Whether the line reached the mainline.
-    pub fn has_landed(self) -> bool {
-        !matches!(self, Self::NotLanded | Self::LostBeforeLanding)
-    }
-}
-
 /// The fate of every line that a history's commits wrote.
 pub struct Ledger {
     /// By node: the number of its first line. Its lines are numbered in the order of its files'
     /// `written`.
     first_lines: Vec<LineId>,
     /// By line.
-    pub fates: Vec<Fate>,
-    /// By line: whether it has left the mainline. A wrapped line has several pieces that could.
-    is_gone: Vec<bool>,
+    records: Vec<LineRecord>,
     pub(super) joins: Joins,
-    /// In the order of their lines.
-    pub(super) losses: Vec<Loss>,
+    /// In the order of their lines. No run reaches past the lines that one commit wrote to one file.
+    pub(super) losses: Vec<LossRun>,
     /// In the order of their lines.
     pub(super) discards: Vec<Discard>,
     /// By node. A merge has none.
@@ -75,21 +44,21 @@ impl Ledger {
     /// Numbers the written lines. None has landed yet.
     pub(super) fn blank(history: &History, changes: &[CommitChange]) -> Self {
         let mut first_lines = vec![0];
-        let mut total = 0;
+        let mut records = Vec::new();
         for (node, change) in history.nodes.iter().zip(changes) {
             // A merge's own lines belong to no row.
             if !node.commit.is_merge {
-                total += change.net.lines_written();
+                for file in &change.net.files {
+                    records.extend((0..file.written.len()).map(|line| LineRecord::new(line == 0)));
+                }
             }
-            first_lines.push(total as LineId);
+            first_lines.push(records.len() as LineId);
         }
         Self {
             first_lines,
-            fates: vec![Fate::NotLanded; total],
-            is_gone: vec![false; total],
+            records,
             joins: Joins::default(),
-            // No line is lost twice. Growing would copy them, and unused room is never touched.
-            losses: Vec::with_capacity(total),
+            losses: Vec::new(),
             surroundings: changes.iter().map(|_| Surroundings::default()).collect(),
             discards: Vec::new(),
             lost_track: FxHashMap::default(),
@@ -99,6 +68,15 @@ impl Ledger {
     /// The numbers of the lines that a commit wrote.
     pub fn lines_of(&self, node: NodeIndex) -> Range<LineId> {
         self.first_lines[node]..self.first_lines[node + 1]
+    }
+
+    /// How many lines all commits wrote.
+    pub fn line_count(&self) -> usize {
+        self.records.len()
+    }
+
+    pub fn fate(&self, line: LineId) -> Fate {
+        self.records[line as usize].fate()
     }
 
     /// Whose lines a commit found at its hunks.
@@ -112,13 +90,18 @@ impl Ledger {
     }
 
     /// Every line that left the mainline, in the order of their numbers.
-    pub fn losses(&self) -> &[Loss] {
-        &self.losses
+    pub fn losses(&self) -> impl Iterator<Item = Loss> {
+        self.losses.iter().flat_map(|run| run.iter())
     }
 
     /// The lines of one commit that left the mainline.
-    pub fn losses_of(&self, node: NodeIndex) -> &[Loss] {
-        among(&self.losses, self.lines_of(node), |loss| loss.line)
+    pub fn losses_of(&self, node: NodeIndex) -> impl Iterator<Item = Loss> {
+        self.loss_runs_of(node).iter().flat_map(|run| run.iter())
+    }
+
+    /// The same in runs, each of which was written to one file.
+    pub fn loss_runs_of(&self, node: NodeIndex) -> &[LossRun] {
+        among(&self.losses, self.lines_of(node), |run| run.first.line)
     }
 
     /// The lines of one commit that were removed before they could land.
@@ -130,7 +113,7 @@ impl Ledger {
     pub(super) fn discard(&mut self, discard: Discard) {
         self.joins.spread(discard.line, |line| {
             let is_new = advance(
-                &mut self.fates,
+                &mut self.records,
                 line,
                 Fate::NotLanded,
                 Fate::LostBeforeLanding,
@@ -144,8 +127,15 @@ impl Ledger {
     /// Lets a waiting line onto the mainline. False if it is not waiting.
     pub(super) fn admit(&mut self, line: LineId) -> bool {
         self.joins.spread(line, |line| {
-            advance(&mut self.fates, line, Fate::NotLanded, Fate::Untouched)
+            advance(&mut self.records, line, Fate::NotLanded, Fate::Untouched)
         })
+    }
+
+    /// Lets all lines of a commit onto the mainline.
+    pub(super) fn admit_all(&mut self, node: NodeIndex) {
+        for line in self.lines_of(node) {
+            self.records[line as usize].set_fate(Fate::Untouched);
+        }
     }
 
     /// Notes that a landing changes a line, unless an earlier one did.
@@ -153,16 +143,20 @@ impl Ledger {
         let landing = landing as u32;
         let touched = Fate::Touched { landing, was_moved };
         self.joins.spread(line, |line| {
-            advance(&mut self.fates, line, Fate::Untouched, touched)
+            advance(&mut self.records, line, Fate::Untouched, touched)
         });
     }
 
     /// Notes that a line left the mainline. One that was wrapped goes with its first piece.
     pub(super) fn lose(&mut self, loss: Loss) {
         self.joins.spread(loss.line, |line| {
-            let is_new = self.fates[line as usize].has_landed()
-                && !std::mem::replace(&mut self.is_gone[line as usize], true);
-            self.losses.extend(is_new.then_some(Loss { line, ..loss }));
+            let record = &mut self.records[line as usize];
+            let is_new = record.fate().has_landed() && record.leave();
+            let first = Loss { line, ..loss };
+            let last = self.losses.last_mut().filter(|_| !record.opens_file());
+            if is_new && !last.is_some_and(|run| run.extend(first)) {
+                self.losses.push(LossRun { first, length: 1 });
+            }
             is_new
         });
     }
@@ -178,10 +172,10 @@ impl Ledger {
 }
 
 /// Gives a line the fate `to`, if it has the fate `from`.
-fn advance(fates: &mut [Fate], line: LineId, from: Fate, to: Fate) -> bool {
-    match fates.get_mut(line as usize) {
-        Some(fate) if *fate == from => {
-            *fate = to;
+fn advance(records: &mut [LineRecord], line: LineId, from: Fate, to: Fate) -> bool {
+    match records.get_mut(line as usize) {
+        Some(record) if record.fate() == from => {
+            record.set_fate(to);
             true
         }
         _ => false,

@@ -7,14 +7,18 @@
 
 mod branch;
 mod entries;
+mod fate;
 mod joins;
+mod losses;
 mod merge;
 mod replay;
 mod site;
 mod state;
 mod surroundings;
 
-pub use self::entries::{Discard, Fate, Ledger, Loss};
+pub use self::entries::{Discard, Ledger};
+pub use self::fate::Fate;
+pub use self::losses::{Loss, LossRun};
 pub use self::site::Site;
 pub use self::state::{LineId, State, UNOWNED};
 pub use self::surroundings::{Place, Surroundings};

@@ -1,7 +1,7 @@
 //! The walk over a history's changes that fills the ledger.
 
 use super::branch::{BranchRemovals, Removers};
-use super::entries::{Discard, Fate, Ledger};
+use super::entries::{Discard, Ledger};
 use super::merge::Merge;
 use super::site::Removal;
 use super::state::{LineId, State};
@@ -35,7 +35,7 @@ impl Ledger {
             states.keep(index, state);
         }
         let mut ledger = replay.ledger;
-        ledger.losses.sort_unstable_by_key(|loss| loss.line);
+        ledger.losses.sort_unstable_by_key(|run| run.first.line);
         ledger.discards.sort_unstable_by_key(|discard| discard.line);
         ledger
     }
@@ -177,7 +177,7 @@ impl<'a> Replay<'a> {
     fn number_written(&mut self, node: NodeIndex, files: &mut [Vec<LineId>], lands: bool) {
         let mut numbers = self.ledger.lines_of(node);
         if lands {
-            self.ledger.fates[numbers.start as usize..numbers.end as usize].fill(Fate::Untouched);
+            self.ledger.admit_all(node);
         }
         for (file, lines) in self.changes[node].net.files.iter().zip(files) {
             for (written, number) in file.written.iter().zip(&mut numbers) {

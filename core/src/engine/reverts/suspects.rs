@@ -8,7 +8,7 @@ use super::inverse::Taken;
 use crate::engine::changes::commits::CommitChange;
 use crate::engine::changes::{FileChange, LineSort};
 use crate::engine::history::{History, NodeIndex};
-use crate::engine::ledger::{Ledger, Loss};
+use crate::engine::ledger::{Ledger, LossRun};
 
 /// A later commit that may undo an earlier one.
 #[derive(Clone, Copy)]
@@ -19,18 +19,21 @@ pub struct Suspect<'a> {
     pub original: NodeIndex,
     /// Where the original wrote `losses`.
     path: &'a BString,
-    /// A run of the original's lines that `later` removed. Empty if it only brings lines back.
-    losses: &'a [Loss],
+    /// Some of the original's lines that `later` removed. Empty if it only brings lines back.
+    losses: &'a [LossRun],
 }
 
 impl<'a> Suspect<'a> {
     pub fn taken(&self) -> impl Iterator<Item = Taken<'a>> + use<'a> {
         let written_in = self.path;
-        self.losses.iter().map(move |loss| Taken {
-            written_in,
-            file: loss.site.file as usize,
-            index: loss.site.index as usize,
-        })
+        self.losses
+            .iter()
+            .flat_map(|run| run.iter())
+            .map(move |loss| Taken {
+                written_in,
+                file: loss.site.file as usize,
+                index: loss.site.index as usize,
+            })
     }
 }
 
@@ -43,19 +46,20 @@ pub fn all<'a>(
     mut suspects: Vec<Suspect<'a>>,
 ) -> Vec<Suspect<'a>> {
     for (original, change) in changes.iter().enumerate() {
-        let mut losses = ledger.losses_of(original);
+        let mut losses = ledger.loss_runs_of(original);
         let mut end = ledger.lines_of(original).start;
         for file in &change.net.files {
             end += file.written.len() as u32;
-            let (own, rest) = losses.split_at(losses.partition_point(|loss| loss.line < end));
+            let (own, rest) = losses.split_at(losses.partition_point(|run| run.first.line < end));
             losses = rest;
-            for run in own.chunk_by(|a, b| a.remover == b.remover && a.site.node == b.site.node) {
+            let by = |run: &LossRun| (run.first.remover, run.first.site.node);
+            for runs in own.chunk_by(|a, b| by(a) == by(b)) {
                 suspects.push(Suspect {
-                    later: run[0].remover as usize,
-                    shown_by: run[0].site.node as usize,
+                    later: runs[0].first.remover as usize,
+                    shown_by: runs[0].first.site.node as usize,
                     original,
                     path: file.path(),
-                    losses: run,
+                    losses: runs,
                 });
             }
         }

@@ -5,7 +5,7 @@
 
 use super::quote::UndoneFile;
 use crate::engine::history::{History, NodeIndex, landed_request};
-use crate::engine::messages::{Topic, names_commit, title};
+use crate::engine::messages::{Mentions, Topic, title};
 use crate::engine::reverts::explicit::{is_titled_reland, is_titled_revert, owns_up};
 use crate::repo::git::Commit;
 
@@ -97,7 +97,7 @@ impl<'a> Testimony<'a> {
     }
 
     fn is_named_by(&self, speaker: &Commit) -> bool {
-        names_commit(&speaker.message, self.original.id, self.request)
+        Mentions::of(&speaker.message).names(self.original.id, self.request)
     }
 
     fn is_the_topic_of(&self, speaker: &Commit, files: &[UndoneFile]) -> bool {

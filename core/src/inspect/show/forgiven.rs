@@ -45,7 +45,7 @@ pub(super) fn of_writer(annotated: &Annotated<'_>, writer: NodeIndex) -> Vec<For
     let mut lines = ledger.lines_of(writer);
     for file in &replayed.changes[writer].net.files {
         for (written, line) in file.written.iter().zip(&mut lines) {
-            if let Fate::Touched { landing, was_moved } = ledger.fates[line as usize]
+            if let Fate::Touched { landing, was_moved } = ledger.fate(line)
                 && lost_at.get(&line) != Some(&(landing as usize))
             {
                 let touch = Touch {
