@@ -11,7 +11,7 @@ use rustc_hash::FxHashSet;
 use crate::engine::changes::Change;
 use crate::engine::changes::commits::CommitChange;
 use crate::engine::history::{History, NodeIndex, landed_request};
-use crate::engine::messages::{Topic, names_commit, title};
+use crate::engine::messages::{Mentions, Topic, title};
 use crate::model::time::DAY;
 
 /// Votes are divided by this power of their writer's age in days, counted from the offset.
@@ -36,19 +36,21 @@ const REFACTORING_OFFSET_LINES: usize = 5;
 struct Profile<'a> {
     title: Topic,
     message: Topic,
+    mentions: Mentions<'a>,
     paths: FxHashSet<&'a BString>,
     /// How much of it is a refactoring, from 0 to 1.
     refactored: f64,
 }
 
 impl<'a> Profile<'a> {
-    fn of(message: &str, change: &'a Change) -> Self {
+    fn of(message: &'a str, change: &'a Change) -> Self {
         let removed = change.files.iter().flat_map(|file| &file.removed);
         let refactored = removed.filter(|line| line.refactoring.is_some()).count();
         let written = change.lines_written() + REFACTORING_OFFSET_LINES;
         Self {
             title: Topic::of(title(message)),
             message: Topic::of(message),
+            mentions: Mentions::of(message),
             paths: change.files.iter().map(|file| file.path()).collect(),
             refactored: ratio(refactored, written).min(1.0),
         }
@@ -110,7 +112,9 @@ impl<'a> Affinity<'a> {
     fn is_mentioned(&self, fix: NodeIndex, writer: NodeIndex) -> bool {
         let nodes = &self.history.nodes;
         let request = landed_request(&nodes[nodes[writer].landing].commit);
-        names_commit(&nodes[fix].commit.message, nodes[writer].commit.id, request)
+        self.profile(fix)
+            .mentions
+            .names(nodes[writer].commit.id, request)
     }
 }
 

@@ -6,6 +6,6 @@ mod topic;
 
 pub use self::lookup::{Claim, Lookup};
 pub use self::text::{
-    after, commit_ids, names_commit, pattern, request_numbers, title, without_own_number,
+    Mentions, after, commit_ids, pattern, request_numbers, title, without_own_number,
 };
 pub use self::topic::{Topic, words};

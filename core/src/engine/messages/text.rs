@@ -81,11 +81,26 @@ pub fn without_own_number(subject: &str) -> &str {
     numbered.map_or(subject, |(rest, _)| rest)
 }
 
-/// Whether `message` names a commit by its id, or by the request that landed it.
-pub fn names_commit(message: &str, id: ObjectId, request: Option<u32>) -> bool {
-    let id = id.to_string();
-    commit_ids(message).any(|digits| id.starts_with(digits))
-        || request_numbers(message).any(|number| Some(number) == request)
+/// The commits and requests that a message names.
+pub struct Mentions<'a> {
+    ids: Vec<&'a str>,
+    requests: Vec<u32>,
+}
+
+impl<'a> Mentions<'a> {
+    pub fn of(message: &'a str) -> Self {
+        Self {
+            ids: commit_ids(message).collect(),
+            requests: request_numbers(message).collect(),
+        }
+    }
+
+    /// Whether it names a commit by its id, or by the request that landed it.
+    pub fn names(&self, id: ObjectId, request: Option<u32>) -> bool {
+        let id = id.to_string();
+        self.ids.iter().any(|digits| after(&id, digits).is_some())
+            || request.is_some_and(|number| self.requests.contains(&number))
+    }
 }
 
 #[cfg(test)]
@@ -108,6 +123,18 @@ mod tests {
             title("Merge branch 'main'\n\n# Conflicts:"),
             "Merge branch 'main'"
         );
+    }
+
+    #[test]
+    fn an_id_is_named_in_either_case() {
+        let id = ObjectId::from_bytes(&[0xab; 20]).unwrap();
+        for (message, is_named) in [
+            ("Undo abababa", true),
+            ("Undo ABABABA", true),
+            ("Undo abababb", false),
+        ] {
+            assert_eq!(Mentions::of(message).names(id, None), is_named, "{message}");
+        }
     }
 
     #[test]

@@ -7,7 +7,7 @@ use regex::Regex;
 pub use crate::engine::history::landed_request;
 pub use crate::engine::messages::Claim;
 use crate::engine::messages::{
-    Topic, after, commit_ids, pattern, request_numbers, title, without_own_number, words,
+    Mentions, Topic, after, commit_ids, pattern, request_numbers, title, without_own_number, words,
 };
 use crate::repo::git::Commit;
 
@@ -174,12 +174,10 @@ pub fn is_titled_reland(message: &str) -> bool {
 /// Whether `message` owns up to taking `original`'s work back: it says that something is undone,
 /// names that commit, or is about the same thing.
 pub fn owns_up(message: &str, original: &Commit, request: Option<u32>) -> bool {
-    let id = original.id.to_string();
     let topic = Topic::of(title(&original.message));
     UNDOING.is_match(message)
         || REMOVING.is_match(title(message))
-        || commit_ids(&message.to_lowercase()).any(|digits| id.starts_with(digits))
-        || request_numbers(message).any(|number| Some(number) == request)
+        || Mentions::of(message).names(original.id, request)
         || passages(message).any(|passage| topic.share_in(&Topic::of(passage)) >= SAME_TOPIC)
 }
 

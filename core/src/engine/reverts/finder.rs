@@ -10,7 +10,7 @@ use super::suspects::{self, Suspect};
 use crate::engine::changes::commits::CommitChange;
 use crate::engine::history::{History, NodeIndex, landed_request};
 use crate::engine::ledger::Ledger;
-use crate::engine::messages::{Lookup, commit_ids, request_numbers, title};
+use crate::engine::messages::{Lookup, Mentions, request_numbers, title};
 use crate::model::time::DAY;
 use crate::model::{Evidence, Name, ObjectId, Revert, RevertReason};
 use crate::repo::config::FixWords;
@@ -74,7 +74,9 @@ impl<'a> Finder<'a> {
         }
         let restorers = suspects::restorers(self.history, self.changes);
         let suspects = suspects::all(self.history, self.changes, ledger, restorers);
-        let by_later = suspects.par_chunk_by(|a, b| a.later == b.later && a.shown_by == b.shown_by);
+        let by_later = suspects.chunk_by(|a, b| a.later == b.later && a.shown_by == b.shown_by);
+        // A few sweeps are most of the work, so any of them may go to an idle core.
+        let by_later = Vec::from_iter(by_later).into_par_iter().with_max_len(1);
         reverts.par_extend(by_later.flat_map_iter(|suspects| {
             let Suspect {
                 later, shown_by, ..
@@ -294,8 +296,7 @@ fn mark_relands(reverts: &mut [Revert]) {
 
 /// Whether `later` names `earlier`, or both name the same issue or pull request.
 fn share_a_reference(later: &Commit, earlier: &Commit) -> bool {
-    let id = earlier.id.to_string();
     let theirs: FxHashSet<_> = request_numbers(&earlier.message).collect();
     request_numbers(&later.message).any(|number| theirs.contains(&number))
-        || commit_ids(&later.message).any(|digits| id.starts_with(digits))
+        || Mentions::of(&later.message).names(earlier.id, None)
 }

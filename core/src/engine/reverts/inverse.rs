@@ -285,6 +285,7 @@ fn balance(file: &FileChange) -> Balance {
         .iter()
         .map(|line| (line.fingerprint, line.sort, -1));
     let mut balance = Balance::default();
+    balance.reserve(file.written.len() + file.removed.len());
     for (line, sort, copies) in written.chain(removed) {
         if is_telling(sort) {
             balance
