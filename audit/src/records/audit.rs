@@ -58,7 +58,7 @@ impl Audit {
             config: &project.config,
             declarations: Declarations::read(declared, changes)?,
             notes: Notes::load(&project.repo, &project.cache, |commit| {
-                changes.position_of(commit).is_some()
+                changes.position_of(commit)
             }),
         };
         let maker = RecordMaker {

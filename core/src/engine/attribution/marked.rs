@@ -41,7 +41,7 @@ impl Marked {
             .map(|commit| commit.id)
             .collect();
         let notes = Notes::load(&project.repo, &project.cache, |id| {
-            history.find(id).is_some() || replaced.contains(&id)
+            history.find(id).or(replaced.contains(&id).then_some(0))
         });
         let sources = MarkerSources {
             project,

@@ -7,6 +7,7 @@
 use std::cmp::Reverse;
 use std::fs::{self, File};
 use std::io::{Read, Seek, SeekFrom};
+use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -26,7 +27,10 @@ const LONGEST_CHAIN: usize = 4096;
 const LARGEST_MAPPED: usize = 256 << 20;
 /// Most entries are shorter than this.
 const FIRST_READ: usize = 1024;
-const BYTES_PER_GENERATION: usize = 10 << 20;
+/// A generation of the cache ends at the first size if it has this many objects, and else at the
+/// second. More would cost more in fresh memory than it saves in inflating.
+const GENERATION_BYTES: RangeInclusive<usize> = 3 << 20..=10 << 20;
+const GENERATION_OBJECTS: usize = 16;
 
 /// An object's content, shared with the cache.
 pub type Bytes = Arc<Vec<u8>>;
@@ -160,8 +164,14 @@ impl Unpacker {
     }
 
     fn remember(&mut self, place: PackPlace, object: &Object) {
-        if self.young_bytes > BYTES_PER_GENERATION {
-            self.old = std::mem::take(&mut self.young);
+        let most_bytes = if self.young.len() < GENERATION_OBJECTS {
+            GENERATION_BYTES.end()
+        } else {
+            GENERATION_BYTES.start()
+        };
+        if self.young_bytes > *most_bytes {
+            std::mem::swap(&mut self.old, &mut self.young);
+            self.young.clear();
             self.young_bytes = 0;
         }
         self.young_bytes += object.bytes.len();

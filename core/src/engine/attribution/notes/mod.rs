@@ -4,6 +4,8 @@
 
 mod format;
 
+use std::cmp::Reverse;
+
 use bstr::ByteSlice;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -16,6 +18,7 @@ use crate::repo::cache::{Cache, Key};
 use crate::repo::git::{Commit, Reader, Repository, Unreadable};
 
 pub const REFERENCE: &str = "refs/notes/ai";
+const NOTES_PER_TASK: usize = 64;
 
 /// A note, and those whom it makes markers for.
 struct CheckedNote {
@@ -36,18 +39,26 @@ pub struct Notes {
 }
 
 impl Notes {
-    pub fn load(repo: &Repository, cache: &Cache, is_wanted: impl Fn(ObjectId) -> bool) -> Self {
+    /// `rank` gives the place in history of each commit that is wanted. Neighbours there share
+    /// their trees, so they are read together.
+    pub fn load(
+        repo: &Repository,
+        cache: &Cache,
+        rank: impl Fn(ObjectId) -> Option<usize>,
+    ) -> Self {
         let Ok(listing) = list(repo) else {
             return Self {
                 skipped: 1,
                 ..Self::default()
             };
         };
-        let (wanted, passed_over): (Vec<_>, Vec<_>) = listing
+        let (mut wanted, passed_over): (Vec<_>, Vec<_>) = listing
             .into_iter()
-            .partition(|&(commit, _)| is_wanted(commit));
+            .partition(|&(commit, _)| rank(commit).is_some());
+        wanted.sort_by_cached_key(|&(commit, _)| Reverse(rank(commit)));
         let by_commit: FxHashMap<_, _> = wanted
             .par_iter()
+            .with_max_len(NOTES_PER_TASK)
             .filter_map(|&(commit, blob)| {
                 Some((commit, check(repo, read(repo, cache, blob)?, commit)))
             })
