@@ -1,13 +1,13 @@
 //! Joins the diffs of a change's files: finds moves, and has the judge say what became of the rest.
 
+use std::sync::Arc;
+
 use super::change::{Change, Content, FileChange, Move, Removed, Side, Written, fingerprint};
 use super::file::{FileDiff, SideDiff};
 use super::moves::{self, Lines};
 use super::renames::{Pair, Version};
-use crate::engine::rewrite::{
-    ChangedLine, Judgement, LIGHT_EDIT, LineSort, Places, Successor, Thresholds,
-};
-use crate::model::LossKind;
+use crate::engine::rewrite::{ChangedLine, Judgement, LIGHT_EDIT, Places, Successor, Thresholds};
+use crate::model::{Hunk, LossKind};
 
 /// A refactoring hides a fix from its readers, so it takes firm evidence.
 const THRESHOLDS: Thresholds = Thresholds {
@@ -28,8 +28,8 @@ pub enum Edits {
     Unjudged,
 }
 
-pub(super) fn change(files: Vec<(Pair, FileDiff)>, edits: Edits) -> Change {
-    let diffs: Vec<_> = files.iter().map(|(_, diff)| diff).collect();
+pub(super) fn change(files: Vec<(Pair, Arc<FileDiff>)>, edits: Edits) -> Change {
+    let diffs: Vec<_> = files.iter().map(|(_, diff)| &**diff).collect();
     let mut removed = Lines::of(diffs.iter().map(|diff| &diff.old.changed[..]));
     let mut added = Lines::of(diffs.iter().map(|diff| &diff.new.changed[..]));
     moves::find(&mut removed, &mut added);
@@ -52,9 +52,9 @@ pub(super) fn change(files: Vec<(Pair, FileDiff)>, edits: Edits) -> Change {
     let files = files.map(|((pair, diff), change)| FileChange {
         old: pair.old.map(|version| side(version, &diff.old)),
         new: pair.new.map(|version| side(version, &diff.new)),
-        hunks: diff.hunks,
-        touched: diff.touched,
-        rewrapped: diff.rewrapped,
+        hunks: diff.hunks.clone(),
+        touched: diff.touched.clone(),
+        rewrapped: diff.rewrapped.clone(),
         ..change
     });
     Change {
@@ -78,9 +78,9 @@ fn places<'a>(diffs: &[&'a FileDiff], removed: &Lines<'_>, added: &Lines<'_>) ->
     places.old.reserve(removed.lines.len());
     places.new.reserve(added.lines.len());
     for (file, diff) in diffs.iter().enumerate() {
-        for hunk in 0..diff.hunks.len() as u32 {
-            push_hunk(&mut places.old, removed, diff, file, hunk);
-            push_hunk(&mut places.new, added, diff, file, hunk);
+        for hunk in &diff.hunks {
+            push_hunk(&mut places.old, removed, diff, file, hunk.old.end);
+            push_hunk(&mut places.new, added, diff, file, hunk.new.end);
             places.close_place();
         }
     }
@@ -92,18 +92,18 @@ fn push_hunk<'a>(
     side: &Lines<'_>,
     diff: &'a FileDiff,
     file: usize,
-    hunk: u32,
+    hunk_end: u32,
 ) {
     for index in pushed.len()..side.files[file].end {
         let line = side.lines[index];
-        if line.hunk != hunk {
+        if line.number >= hunk_end {
             break;
         }
         pushed.push(ChangedLine {
             file: file as u32,
             number: line.number,
             text: diff.text(line),
-            weight: line.weight,
+            weight: line.weight.into(),
             partner: side.partner[index],
         });
     }
@@ -121,10 +121,17 @@ struct Assembly<'a> {
 impl Assembly<'_> {
     /// The lines that moved into one file, and those that it lost and gained.
     fn file_change(&self, file: usize, diff: &FileDiff) -> FileChange {
-        let mut change = FileChange::default();
-        let forgiven = self.forgiven_hunks(file);
+        // These lists are kept for the whole run, so they get no more room than they need.
+        let mut change = FileChange {
+            written: Vec::with_capacity(self.added.count_free(file)),
+            removed: Vec::with_capacity(self.removed.count_free(file)),
+            ..FileChange::default()
+        };
+        let forgiven = self.forgiven_hunks(file, diff);
         for to in self.added.files[file].clone() {
-            let is_forgiven = forgiven.binary_search(&self.added.lines[to].hunk).is_ok();
+            let number = self.added.lines[to].number;
+            let nearest = forgiven.get(forgiven.partition_point(|hunk| hunk.new.end <= number));
+            let is_forgiven = nearest.is_some_and(|hunk| hunk.new.contains(&number));
             if let Some(from) = self.added.partner[to] {
                 self.push_move(&mut change.moved_in, from as usize, to);
             } else if diff.new.content == Content::Counted && !is_forgiven {
@@ -145,29 +152,30 @@ impl Assembly<'_> {
 
     /// With forgiven edits, the hunks that replace lines, in order. The extra lines of a formatter
     /// that split one line into three are nobody's.
-    fn forgiven_hunks(&self, file: usize) -> Vec<u32> {
+    fn forgiven_hunks<'d>(&self, file: usize, diff: &'d FileDiff) -> Vec<&'d Hunk> {
         if !self.forgive_edits {
             return Vec::new();
         }
         self.removed.files[file]
             .clone()
             .filter(|&index| self.removed.partner[index].is_none())
-            .map(|index| self.removed.lines[index].hunk)
+            .map(|index| self.removed.lines[index].number)
+            .map(|number| &diff.hunks[diff.hunks.partition_point(|hunk| hunk.old.end <= number)])
             .collect()
     }
 
     fn written(&self, index: usize) -> Written {
-        let line = self.places.new[index];
+        let line = self.added.lines[index];
         Written {
             line: line.number,
-            fingerprint: fingerprint(self.added.lines[index].hash),
-            sort: LineSort::of(line.text, line.weight),
+            fingerprint: fingerprint(line.hash),
+            sort: line.sort,
             is_heir: !self.judgement.is_fresh(index),
         }
     }
 
     fn removed(&self, index: usize, successor: Option<Successor>) -> Removed {
-        let line = self.places.old[index];
+        let line = self.removed.lines[index];
         let kind = match successor {
             Some(successor) if successor.is_light_edit() => LossKind::Edited,
             Some(_) => LossKind::Rewritten,
@@ -175,8 +183,8 @@ impl Assembly<'_> {
         };
         Removed {
             line: line.number,
-            fingerprint: fingerprint(self.removed.lines[index].hash),
-            sort: LineSort::of(line.text, line.weight),
+            fingerprint: fingerprint(line.hash),
+            sort: line.sort,
             kind: (!self.forgive_edits).then_some(kind),
             is_bump: successor.is_some_and(|successor| successor.is_bump),
             refactoring: self.judgement.refactorings[index],

@@ -78,7 +78,8 @@ pub struct Move {
 }
 
 /// The same for lines that differ only in white space. Too short to compare many commits by.
-pub type Fingerprint = [u8; 4];
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Fingerprint(#[serde(with = "postcard::fixint::le")] u32);
 
 /// A line of the new side that the change wrote.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -105,7 +106,7 @@ pub struct Removed {
 }
 
 pub fn fingerprint(hash: u64) -> Fingerprint {
-    (hash as u32).to_le_bytes()
+    Fingerprint(hash as u32)
 }
 
 impl Change {

@@ -1,14 +1,14 @@
 //! Turns the differences between trees into changes, on all cores.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-
-use rayon::prelude::*;
 
 use super::assemble::{self, Edits};
 use super::by_path;
 use super::change::Change;
 use super::file::{self, DiffTask, FileDiff};
 use super::renames::{self, Pair};
+use super::schedule::largest_first;
 use crate::model::{Progress, limits};
 use crate::repo::git::{Delta, Reader, Repository, Unreadable};
 use crate::repo::paths::skip::{SkippedPaths, Standings};
@@ -26,7 +26,7 @@ struct Draft {
     position: usize,
     pairs: Vec<Pair>,
     /// One for each pair, once it is made.
-    diffs: Vec<Option<FileDiff>>,
+    diffs: Vec<Option<Arc<FileDiff>>>,
     /// How many lines its diffs so far add and remove.
     lines: AtomicUsize,
     edits: Edits,
@@ -45,25 +45,22 @@ pub fn compute(
         .flat_map(|request| request.deltas.iter().flatten());
     let standings = skipped.among(deltas.map(|delta| &delta.path));
     let mut changes = vec![Change::default(); requests.len()];
-    let mut drafts: Vec<_> = requests
-        .into_par_iter()
-        .enumerate()
-        .with_max_len(1)
-        .map(|(position, request)| {
-            repo.read(|reader| Draft::new(reader, position, request, standings))
-        })
-        .collect();
+    let mut drafts = largest_first(
+        requests.into_iter().enumerate().collect(),
+        |(_, request)| request.deltas.as_ref().map_or(0, Vec::len),
+        |(position, request)| repo.read(|reader| Draft::new(reader, position, request, standings)),
+    );
     // A diff takes many times the room of the change made from it, so large ones come in rounds.
     while !drafts.is_empty() {
         diff_round(repo, &mut drafts, progress);
         let complete: Vec<_> = drafts
             .extract_if(.., |draft| draft.diffs.iter().all(Option::is_some))
             .collect();
-        let finished: Vec<_> = complete
-            .into_par_iter()
-            .with_max_len(1)
-            .map(|draft| (draft.position, draft.finish()))
-            .collect();
+        let finished = largest_first(
+            complete,
+            |draft| draft.lines.load(Relaxed),
+            |draft| (draft.position, draft.finish()),
+        );
         for (position, change) in finished {
             changes[position] = change;
         }
@@ -79,11 +76,16 @@ fn diff_round(repo: &Repository, drafts: &mut [Draft], progress: &Progress) {
         pairs,
         diffs,
         lines,
+        edits,
         ..
     } in drafts
     {
         for (pair, slot) in pairs.iter().zip(diffs).filter(|(_, slot)| slot.is_none()) {
-            tasks.push(DiffTask { pair, lines });
+            tasks.push(DiffTask {
+                pair,
+                lines,
+                is_judged: *edits != Edits::Unjudged,
+            });
             slots.push(slot);
         }
     }
@@ -128,10 +130,9 @@ impl Draft {
         let diffs = self.diffs.into_iter().flatten();
         let files = self.pairs.into_iter().zip(diffs).collect();
         let mut change = assemble::change(files, self.edits);
-        // These lists are kept for the whole run.
+        // A file that does not count writes nothing.
         for file in &mut change.files {
             file.written.shrink_to_fit();
-            file.removed.shrink_to_fit();
         }
         change
     }

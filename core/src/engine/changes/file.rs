@@ -1,6 +1,7 @@
 //! The diff of one file, before moves between files are known.
 
 use std::ops::Range;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use rustc_hash::FxHashMap;
@@ -9,7 +10,7 @@ use super::change::Content;
 use super::load::SideLoader;
 use super::renames::Pair;
 use crate::engine::diff::{Differ, Hunk, Text};
-use crate::engine::rewrite::{self, Rewrap};
+use crate::engine::rewrite::{self, LineSort, Rewrap};
 use crate::model::limits;
 use crate::repo::git::Reader;
 
@@ -19,20 +20,23 @@ const HEAVY_LINES: usize = 500;
 const HEAVY_LINES_PER_ROUND: usize = 600_000;
 
 /// A line inside a hunk that is not blank and was not just wrapped anew.
-#[derive(Clone)]
+///
+/// A batch holds a million of these, so the fields are narrow.
 pub(super) struct Line {
     pub hash: u64,
     pub number: u32,
-    pub weight: u32,
-    pub hunk: u32,
+    /// Its place in [`FileDiff::excerpts`].
+    text_start: u32,
+    text_length: u16,
+    pub weight: u16,
+    pub sort: LineSort,
     /// Whether it follows the previous `Line` with only blank lines between.
     pub continues: bool,
-    /// Its place in [`FileDiff::excerpts`].
-    pub text: Range<u32>,
 }
 
+const _: () = assert!(limits::COMPARED_LINE_BYTES <= u16::MAX as usize);
+
 /// One side of a [`FileDiff`].
-#[derive(Clone)]
 pub(super) struct SideDiff {
     pub content: Content,
     pub length: u32,
@@ -40,7 +44,6 @@ pub(super) struct SideDiff {
 }
 
 /// How the two sides of a pair differ.
-#[derive(Clone)]
 pub(super) struct FileDiff {
     pub old: SideDiff,
     pub new: SideDiff,
@@ -48,8 +51,8 @@ pub(super) struct FileDiff {
     /// Old lines that differ when nothing is forgiven.
     pub touched: Vec<Range<u32>>,
     pub rewrapped: Vec<Rewrap>,
-    /// The text of the changed lines, trimmed.
-    pub excerpts: Vec<u8>,
+    /// The text of the changed lines, trimmed. Only the judge needs it.
+    excerpts: Vec<u8>,
 }
 
 impl SideDiff {
@@ -88,55 +91,61 @@ impl FileDiff {
     }
 
     pub fn text(&self, line: &Line) -> &[u8] {
-        &self.excerpts[line.text.start as usize..line.text.end as usize]
+        &self.excerpts[line.text_start as usize..][..line.text_length.into()]
     }
 
-    fn compare(&mut self, differ: &mut Differ, old: &Text, new: &Text) {
+    fn compare(&mut self, differ: &mut Differ, old: &Text, new: &Text, keeps_text: bool) {
         self.old.length = old.len();
         self.new.length = new.len();
         let exact = differ.anchored(old, new);
         let touched = exact.iter().map(|hunk| hunk.old.clone());
         self.touched = touched.filter(|range| !range.is_empty()).collect();
         self.hunks = differ.forgiving_space(old, new, &exact);
-        self.old.changed = self.changed_lines(differ, old, |hunk| &hunk.old);
-        self.new.changed = self.changed_lines(differ, new, |hunk| &hunk.new);
+        if keeps_text {
+            let bytes = |hunk: &Hunk| old.bytes_in(&hunk.old) + new.bytes_in(&hunk.new);
+            self.excerpts
+                .reserve_exact(self.hunks.iter().map(bytes).sum());
+        }
+        self.old.changed = self.changed_lines(differ, old, |hunk| &hunk.old, keeps_text);
+        self.new.changed = self.changed_lines(differ, new, |hunk| &hunk.new, keeps_text);
         self.rewrapped = rewrite::rewraps(old, new, &self.hunks);
         self.old.leave_out(&self.rewrapped, |rewrap| rewrap.from);
         self.new.leave_out(&self.rewrapped, |rewrap| rewrap.to);
     }
 
-    /// One side's lines inside the hunks. It adds their text to the excerpts.
+    /// One side's lines inside the hunks.
     fn changed_lines(
         &mut self,
         differ: &mut Differ,
         text: &Text,
         side: fn(&Hunk) -> &Range<u32>,
+        keeps_text: bool,
     ) -> Vec<Line> {
         let most = self.hunks.iter().map(|hunk| side(hunk).len()).sum();
         let mut lines: Vec<Line> = Vec::with_capacity(most);
-        let bytes = self.hunks.iter().map(|hunk| text.bytes_in(side(hunk)));
-        self.excerpts.reserve_exact(bytes.sum());
-        for (index, hunk) in (0..).zip(&self.hunks) {
+        for hunk in &self.hunks {
+            let before_hunk = lines.len();
             for number in side(hunk).clone() {
                 let essence = differ.essence(text, number);
                 if essence.is_blank {
                     continue;
                 }
-                let start = self.excerpts.len() as u32;
                 let line = text.line(number).trim_ascii();
-                let length = line.len().min(limits::COMPARED_LINE_BYTES);
-                self.excerpts.extend_from_slice(&line[..length]);
+                let line = &line[..line.len().min(limits::COMPARED_LINE_BYTES)];
+                let kept = if keeps_text { line } else { b"" };
                 let continues = lines.last().is_some_and(|previous| {
-                    previous.hunk == index || are_blank(text, previous.number + 1..number)
+                    lines.len() > before_hunk || are_blank(text, previous.number + 1..number)
                 });
                 lines.push(Line {
                     hash: essence.hash,
                     number,
-                    weight: essence.weight,
-                    hunk: index,
+                    text_start: self.excerpts.len() as u32,
+                    text_length: kept.len() as u16,
+                    weight: essence.weight.try_into().unwrap_or(u16::MAX),
+                    sort: LineSort::of(line, essence.weight),
                     continues,
-                    text: start..self.excerpts.len() as u32,
                 });
+                self.excerpts.extend_from_slice(kept);
             }
         }
         lines
@@ -153,6 +162,14 @@ pub(super) struct DiffTask<'a> {
     pub pair: &'a Pair,
     /// The lines that its change has been found to add and remove.
     pub lines: &'a AtomicUsize,
+    pub is_judged: bool,
+}
+
+/// The diff of all tasks with one pair.
+#[derive(Default)]
+struct SharedDiff {
+    diff: Option<Arc<FileDiff>>,
+    is_judged: bool,
 }
 
 /// One diff for each of a path's tasks, or `None` for those that are put off.
@@ -162,23 +179,27 @@ pub(super) fn diff_chain(
     reader: &mut Reader,
     tasks: &[DiffTask<'_>],
     heavy_lines: &AtomicUsize,
-) -> Vec<Option<FileDiff>> {
+) -> Vec<Option<Arc<FileDiff>>> {
     let mut loader = SideLoader::new(reader);
-    let mut diffs: Vec<Option<FileDiff>> = Vec::with_capacity(tasks.len());
+    let mut diffs = Vec::with_capacity(tasks.len());
     // A merge often repeats the diff of the commit that it brings in.
-    let mut seen = FxHashMap::default();
-    for (position, task) in tasks.iter().enumerate() {
+    let mut shared: FxHashMap<&Pair, SharedDiff> = FxHashMap::default();
+    for task in tasks {
+        shared.entry(task.pair).or_default().is_judged |= task.is_judged;
+    }
+    for task in tasks {
         // The change will be given up, so the rest of it must not fill the memory.
         if task.lines.load(Relaxed) > limits::LINES_PER_COMMIT {
-            diffs.push(Some(FileDiff::unread(Content::TooLarge, Content::TooLarge)));
+            diffs.push(Some(
+                FileDiff::unread(Content::TooLarge, Content::TooLarge).into(),
+            ));
             continue;
         }
-        let first = *seen.entry(task.pair).or_insert(position);
-        let repeated = diffs.get(first).cloned().flatten();
-        let diff = repeated.unwrap_or_else(|| diff_pair(&mut loader, task.pair));
+        let SharedDiff { diff, is_judged } = shared.entry(task.pair).or_default();
+        let diff = diff.get_or_insert_with(|| diff_pair(&mut loader, task.pair, *is_judged).into());
         let lines = diff.old.changed.len() + diff.new.changed.len();
         task.lines.fetch_add(lines, Relaxed);
-        diffs.push(Some(diff));
+        diffs.push(Some(diff.clone()));
         if lines >= HEAVY_LINES
             && heavy_lines.fetch_add(lines, Relaxed) + lines > HEAVY_LINES_PER_ROUND
         {
@@ -189,7 +210,7 @@ pub(super) fn diff_chain(
     diffs
 }
 
-fn diff_pair<'a>(loader: &mut SideLoader<'a>, pair: &'a Pair) -> FileDiff {
+fn diff_pair<'a>(loader: &mut SideLoader<'a>, pair: &'a Pair, keeps_text: bool) -> FileDiff {
     if pair.is_skipped() {
         return FileDiff::unread(Content::SkippedByPath, Content::SkippedByPath);
     }
@@ -208,6 +229,6 @@ fn diff_pair<'a>(loader: &mut SideLoader<'a>, pair: &'a Pair) -> FileDiff {
         return FileDiff::unread(old.content, Content::TooLarge);
     };
     let old = loader.lines(old).unwrap_or_else(|| Text::empty().into());
-    diff.compare(loader.differ(), &old, &new);
+    diff.compare(loader.differ(), &old, &new, keeps_text);
     diff
 }

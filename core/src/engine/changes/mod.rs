@@ -16,6 +16,7 @@ mod plan;
 mod recent;
 pub(crate) mod renames;
 mod resolution;
+mod schedule;
 mod sketch;
 
 pub use self::assemble::Edits;

@@ -11,6 +11,7 @@ const WITHIN_FILE: u32 = 20;
 const ACROSS_FILES: u32 = 40;
 /// Of a line that was added many times, this many free copies are tried as the place of a block.
 const TRIES: usize = 32;
+const NO_COPY: u32 = u32::MAX;
 
 /// One side's changed lines, from all files in order.
 pub(super) struct Lines<'a> {
@@ -34,6 +35,14 @@ impl<'a> Lines<'a> {
             lines,
             files,
         }
+    }
+
+    /// How many of a file's lines did not move.
+    pub fn count_free(&self, file: usize) -> usize {
+        self.files[file]
+            .clone()
+            .filter(|&index| self.is_free(index))
+            .count()
     }
 
     fn is_free(&self, index: usize) -> bool {
@@ -74,6 +83,34 @@ struct Block {
     weight: u32,
 }
 
+/// For each hash, a linked list of the added lines that have it, in order.
+struct Copies {
+    first: FxHashMap<u64, u32>,
+    /// By line. Lines count from `start`.
+    next: Vec<u32>,
+    start: usize,
+}
+
+impl Copies {
+    /// Replaces `places` with the first few free copies, and unlinks those that were taken.
+    fn first_free(&mut self, hash: u64, added: &Lines<'_>, places: &mut Vec<usize>) {
+        places.clear();
+        let Some(first) = self.first.get_mut(&hash) else {
+            return;
+        };
+        let mut copy = *first;
+        while copy != NO_COPY && places.len() < TRIES {
+            let place = self.start + copy as usize;
+            copy = self.next[copy as usize];
+            match places.last() {
+                _ if added.is_free(place) => places.push(place),
+                Some(previous) => self.next[previous - self.start] = copy,
+                None => *first = copy,
+            }
+        }
+    }
+}
+
 impl Matcher<'_, '_> {
     /// Matches the blocks that weigh more than `threshold`.
     fn match_blocks(&mut self, from: Range<usize>, to: Range<usize>, threshold: u32) {
@@ -84,10 +121,17 @@ impl Matcher<'_, '_> {
             return;
         }
         let mut copies = self.copies_of(&seeds, to);
+        let mut places = Vec::new();
         for seed in seeds {
-            if self.removed.is_free(seed)
-                && let Some(places) = copies.get_mut(&self.removed.lines[seed].hash)
-                && let Some(block) = self.heaviest_block(seed, places)
+            if !self.removed.is_free(seed) {
+                continue;
+            }
+            copies.first_free(self.removed.lines[seed].hash, self.added, &mut places);
+            let blocks = places
+                .iter()
+                .rev()
+                .map(|&place| self.block_around(seed, place));
+            if let Some(block) = blocks.max_by_key(|block| block.weight)
                 && block.weight > threshold
             {
                 for (from, to) in block.from.zip(block.to..) {
@@ -98,38 +142,21 @@ impl Matcher<'_, '_> {
         }
     }
 
-    /// By hash, the free lines among `to` that equal one of `seeds`.
-    ///
-    /// Each list is in reverse, so that copies which have been taken fall off its end.
-    fn copies_of(&self, seeds: &[usize], to: Range<usize>) -> FxHashMap<u64, Vec<usize>> {
-        let mut copies: FxHashMap<u64, Vec<usize>> = seeds
-            .iter()
-            .map(|&index| (self.removed.lines[index].hash, Vec::new()))
-            .collect();
+    /// The free lines among `to` that equal one of `seeds`.
+    fn copies_of(&self, seeds: &[usize], to: Range<usize>) -> Copies {
+        let hashes = seeds.iter().map(|&index| self.removed.lines[index].hash);
+        let mut copies = Copies {
+            first: hashes.map(|hash| (hash, NO_COPY)).collect(),
+            next: vec![NO_COPY; to.len()],
+            start: to.start,
+        };
         for index in to.rev().filter(|&index| self.added.is_free(index)) {
-            if let Some(places) = copies.get_mut(&self.added.lines[index].hash) {
-                places.push(index);
+            if let Some(first) = copies.first.get_mut(&self.added.lines[index].hash) {
+                let position = index - copies.start;
+                copies.next[position] = std::mem::replace(first, position as u32);
             }
         }
         copies
-    }
-
-    /// Tries the first few `places` of a seed's copies, and drops those that are taken.
-    fn heaviest_block(&self, seed: usize, places: &mut Vec<usize>) -> Option<Block> {
-        let mut tried = Vec::new();
-        while tried.len() < TRIES
-            && let Some(place) = places.pop()
-        {
-            if self.added.is_free(place) {
-                tried.push(place);
-            }
-        }
-        tried.reverse();
-        places.extend(&tried);
-        tried
-            .into_iter()
-            .map(|place| self.block_around(seed, place))
-            .max_by_key(|block| block.weight)
     }
 
     /// The longest run of free, equal lines through one pair of equal lines.
@@ -147,7 +174,7 @@ impl Matcher<'_, '_> {
         let lines = from - before..from + after;
         let weights = self.removed.lines[lines.clone()]
             .iter()
-            .map(|line| line.weight);
+            .map(|line| u32::from(line.weight));
         Block {
             from: lines,
             to: to - before,

@@ -15,6 +15,8 @@ use crate::model::Hunk;
 
 /// Between two anchors, other lines are unique. They are followed this many levels down.
 const LEVELS: usize = 3;
+/// With this many lines on both sides, an island is cut into parts.
+const LONG_ISLAND: usize = 400;
 
 /// Two sequences of tokens to be aligned.
 pub(super) struct Aligner<'a, F> {
@@ -56,9 +58,34 @@ impl<F: Fn(u32) -> bool> Aligner<'_, F> {
         sightings.resize(self.indents.len(), Position::default());
         let mut shortest = Vec::new();
         for island in islands(self.old, self.new, sightings) {
-            shortest.extend(self.shortest_within(&island));
+            for part in self.parts(island) {
+                shortest.extend(self.shortest_within(&part));
+            }
         }
         self.anchored(shortest, self.old.len() as u32, LEVELS)
+    }
+
+    /// A long island is cut at its anchors at once. Its shortest diff would take long, and give way
+    /// to them after all. Each part keeps the anchor at either end, as context.
+    fn parts(&mut self, island: Hunk) -> Vec<Hunk> {
+        if island.old.len().min(island.new.len()) < LONG_ISLAND {
+            return vec![island];
+        }
+        let mut parts = Vec::new();
+        let mut rest = island;
+        for anchor in longest_in_order(&self.anchors(std::slice::from_ref(&rest))) {
+            let part = Hunk {
+                old: rest.old.start..anchor.old + 1,
+                new: rest.new.start..anchor.new + 1,
+            };
+            if part_of(self.old, &part.old) != part_of(self.new, &part.new) {
+                parts.push(part);
+            }
+            rest.old.start = anchor.old;
+            rest.new.start = anchor.new;
+        }
+        parts.push(rest);
+        parts
     }
 
     /// Betters the `shortest` diff of a stretch whose old lines end at `old_end`.
@@ -125,16 +152,16 @@ impl<F: Fn(u32) -> bool> Aligner<'_, F> {
 
     /// The equal lines that follow an anchor belong to it, wherever else they would fit.
     fn skip_rest_of_block(&self, gap: &mut Hunk) {
-        let old = part(self.old, &gap.old);
-        let new = part(self.new, &gap.new);
+        let old = part_of(self.old, &gap.old);
+        let new = part_of(self.new, &gap.new);
         let equal = equal::prefix(old, new) as u32;
         gap.old.start += equal;
         gap.new.start += equal;
     }
 
     fn shortest_within(&mut self, gap: &Hunk) -> Vec<Hunk> {
-        let old = part(self.old, &gap.old);
-        let new = part(self.new, &gap.new);
+        let old = part_of(self.old, &gap.old);
+        let new = part_of(self.new, &gap.new);
         if old == new {
             return Vec::new();
         }
@@ -162,7 +189,7 @@ impl<F: Fn(u32) -> bool> Aligner<'_, F> {
     }
 }
 
-fn part<'a>(tokens: &'a [Token], lines: &Range<u32>) -> &'a [Token] {
+fn part_of<'a>(tokens: &'a [Token], lines: &Range<u32>) -> &'a [Token] {
     &tokens[lines.start as usize..lines.end as usize]
 }
 

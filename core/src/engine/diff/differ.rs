@@ -160,7 +160,9 @@ impl Differ {
 }
 
 fn has_word(line: &[u8]) -> bool {
+    // From the end, as the start is mostly indentation.
     line.iter()
+        .rev()
         .any(|byte| byte.is_ascii_alphanumeric() || !byte.is_ascii())
 }
 
@@ -222,5 +224,54 @@ mod tests {
             let hunks = differ.anchored(&before, &after);
             prop_assert_eq!(patched(&before, &after, &hunks), new.as_bytes());
         }
+
+        #[test]
+        fn edits_all_over_a_long_file_are_found(
+            distinct in prop_oneof![Just(3), Just(90), Just(usize::MAX)],
+            edits in prop::collection::vec((0..1500usize, 0..120usize, 0..1500usize, 0..4usize), 0..30),
+        ) {
+            let old = numbered(1500, distinct);
+            let mut new = old.clone();
+            for (at, copied, from, removed) in edits {
+                let at = at.min(new.len());
+                let end = new.len().min(at + removed);
+                new.splice(at..end, old[from..].iter().take(copied).cloned());
+            }
+            let mut differ = Differ::default();
+            let before = text(&mut differ, &old.concat(), None);
+            let after = text(&mut differ, &new.concat(), Some(&before));
+            prop_assert_eq!(&after.tokens, &text(&mut differ, &new.concat(), None).tokens);
+
+            let hunks = differ.anchored(&before, &after);
+            for pair in hunks.windows(2) {
+                prop_assert!(pair[0].old.end <= pair[1].old.start, "{pair:?}");
+                prop_assert!(pair[0].new.end <= pair[1].new.start, "{pair:?}");
+            }
+            prop_assert_eq!(patched(&before, &after, &hunks), new.concat().into_bytes());
+        }
+
+        #[test]
+        fn only_the_edited_lines_of_a_long_file_differ(
+            edited in prop::collection::btree_set(0..1500u32, 0..60),
+        ) {
+            let old = numbered(1500, usize::MAX);
+            let mut new = old.clone();
+            for &line in &edited {
+                new[line as usize] = format!("edited {line}\n");
+            }
+            let mut differ = Differ::default();
+            let before = text(&mut differ, &old.concat(), None);
+            let after = text(&mut differ, &new.concat(), Some(&before));
+            let hunks = differ.anchored(&before, &after);
+            prop_assert!(hunks.iter().all(|hunk| hunk.old == hunk.new));
+            prop_assert!(hunks.iter().flat_map(|hunk| hunk.old.clone()).eq(edited));
+        }
+    }
+
+    /// Lines that repeat after `distinct` of them.
+    fn numbered(lines: usize, distinct: usize) -> Vec<String> {
+        (0..lines)
+            .map(|line| format!("this is line number {}\n", line % distinct))
+            .collect()
     }
 }

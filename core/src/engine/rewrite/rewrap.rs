@@ -54,7 +54,7 @@ struct Piece<'a> {
 }
 
 /// A body's first bytes without white space. In a table, these rule out nearly every pair.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 struct Opening {
     bytes: u128,
     /// Set where `bytes` has one.
@@ -69,12 +69,16 @@ impl Opening {
             .unwrap_or(body)
             .iter()
             .filter(|byte| !byte.is_ascii_whitespace());
-        let mut opening = Self::default();
-        for (shift, &byte) in (0..u128::BITS).step_by(8).zip(solid) {
-            opening.bytes |= u128::from(byte) << shift;
-            opening.mask |= 0xff << shift;
+        let mut bytes = [0; 16];
+        let mut length = 0;
+        for (slot, &byte) in bytes.iter_mut().zip(solid) {
+            *slot = byte;
+            length += 1;
         }
-        opening
+        Self {
+            bytes: u128::from_le_bytes(bytes),
+            mask: !u128::MAX.unbounded_shl(8 * length),
+        }
     }
 
     fn agrees_with(self, other: Self) -> bool {
@@ -83,8 +87,8 @@ impl Opening {
 }
 
 /// The `changed` lines, those between them, and the next one, which may close their bracket.
-fn pieces(text: &Text, changed: impl Iterator<Item = Range<u32>>) -> Vec<Piece<'_>> {
-    let mut pieces = Vec::new();
+fn pieces(text: &Text, changed: impl Iterator<Item = Range<u32>> + Clone) -> Vec<Piece<'_>> {
+    let mut pieces = Vec::with_capacity(changed.clone().map(|lines| lines.len() + 1).sum());
     let mut end = None;
     for lines in changed {
         for number in end.unwrap_or(lines.start)..lines.end {

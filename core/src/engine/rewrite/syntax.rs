@@ -100,19 +100,18 @@ pub(super) fn is_text_at(line: &[u8], offset: usize) -> bool {
 pub(super) fn is_import(line: &[u8]) -> bool {
     let line = line.trim_ascii();
     let line = line.strip_prefix(b"pub ").unwrap_or(line);
-    let Some(space) = line
-        .iter()
-        .take("#include ".len())
-        .position(|&byte| byte == b' ')
-    else {
-        return false;
-    };
-    let (first, rest) = line.split_at(space);
-    match first {
-        b"import" | b"#include" | b"#import" | b"require" => true,
-        b"from" => rest.contains_str(" import "),
-        b"export" | b"}" => rest.contains_str("from \"") || rest.contains_str("from '"),
-        b"use" | b"using" => rest.ends_with(b";") && !rest.contains(&b'('),
+    match line {
+        [b'i' | b'#' | b'r', ..] => {
+            let words: [&[u8]; 4] = [b"import ", b"#include ", b"#import ", b"require "];
+            words.iter().any(|word| line.starts_with(word))
+        }
+        _ if line.starts_with(b"from ") => line.contains_str(" import "),
+        _ if line.starts_with(b"export ") || line.starts_with(b"} ") => {
+            line.contains_str("from \"") || line.contains_str("from '")
+        }
+        _ if line.starts_with(b"use ") || line.starts_with(b"using ") => {
+            line.ends_with(b";") && !line.contains(&b'(')
+        }
         _ => false,
     }
 }
