@@ -102,3 +102,17 @@ fn a_clone_that_lacks_the_fork_says_how_to_get_it() {
     repo.clone_as("shallow", &["--depth=1", "--no-single-branch"]);
     rework(&mut repo, "check origin/topic -C ../shallow").fails(1, "git fetch --unshallow");
 }
+
+#[test]
+fn a_commit_past_a_limit_is_not_blamed_on_the_repository() {
+    let nested = "a/".repeat(300) + "b.py";
+    let Fixed { mut repo, .. } = Fixed::new();
+    repo.commit(51, "Nest").file(&nested, &["b"]).done();
+    repo.commit(52, "Add paging")
+        .on("topic")
+        .file(CLIENT, &with_paging(mended()))
+        .done();
+    let (_, warnings) = rework(&mut repo, "check topic").exits(0);
+    says(&warnings, "left out 1 commit too large to measure");
+    assert!(!warnings.contains("fsck"), "{warnings}");
+}

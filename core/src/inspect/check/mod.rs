@@ -6,6 +6,7 @@
 
 mod authorship;
 mod branch;
+mod doubts;
 mod leads;
 mod neighbours;
 mod proposal;
@@ -32,17 +33,12 @@ pub use self::quote::UndoneFile;
 pub use self::returns::Return;
 use self::undoes::UndoSearch;
 pub use self::undoes::{Undo, UndoExtent, Undoer};
-use crate::engine::changes::{Change, Content, FileChange};
-use crate::engine::history::{NodeIndex, landed_request};
+use crate::engine::history::landed_request;
 use crate::engine::replay::Replayed;
 use crate::engine::reverts::suspects;
 use crate::inspect::story::FileIndex;
-use crate::model::finding::{self, FindingKind};
 use crate::model::time::DAY;
-use crate::model::words::{count, number};
-use crate::model::{
-    Error, Finding, Name, ObjectId, Options, Preset, Progress, Result, SCHEMA, limits,
-};
+use crate::model::{Finding, Name, ObjectId, Options, Preset, Progress, Result, SCHEMA, limits};
 use crate::pipeline::{Annotated, Sources};
 use crate::repo::git::Repository;
 use crate::repo::project::Project;
@@ -123,7 +119,9 @@ impl Checked {
     fn blank(project: &Project, proposal: &Proposal, target: &str) -> Self {
         let branch = &proposal.branch;
         let head = branch.is_committed.then_some(branch.head.id);
-        let untracked = branch.unread_untracked;
+        let untracked = branch
+            .unread_untracked
+            .map(|files| doubts::untracked_unread(&project.name, files));
         Self {
             schema: SCHEMA,
             repository: project.name.clone(),
@@ -142,7 +140,7 @@ impl Checked {
             brings_back: Vec::new(),
             replaces: Vec::new(),
             corrected_files: Vec::new(),
-            findings: Vec::from_iter(untracked.map(|files| untracked_unread(project, files))),
+            findings: Vec::from_iter(untracked),
         }
     }
 
@@ -154,11 +152,8 @@ impl Checked {
         }
         let node = annotated.history.nodes.len() - 1;
         let change = &annotated.replayed().changes[node].net;
-        if let Some(why) = change.gap().filter(|_| change.unknown.is_some()) {
-            return Err(Error::repository(
-                format!("{} cannot be checked: {why}", self.branch),
-                "Check a part of it as a range, or fetch what is missing.",
-            ));
+        if let Some(refusal) = doubts::refusal(&self.branch, change) {
+            return Err(refusal);
         }
         annotated.fixes();
         let _stage = info_span!("check").entered();
@@ -176,7 +171,7 @@ impl Checked {
         self.replaces
             .retain(|replaced| !undone.contains(&replaced.writer.commit));
         self.corrected_files = neighbours::corrected(annotated, node, &files);
-        self.findings.extend(doubts(annotated, node));
+        self.findings.extend(doubts::of_history(annotated, node));
         Ok(())
     }
 }
@@ -199,41 +194,4 @@ fn squashed_as(annotated: &Annotated<'_>, proposal: &Proposal) -> Option<ObjectI
     let squash = landed.find(|commit| landed_request(commit) == Some(number))?;
     // An earlier commit can only have meant an issue of that number.
     (squash.date >= proposal.branch.head.date).then_some(squash.id)
-}
-
-/// What is missing of the history of the files that the proposal changes.
-fn doubts(annotated: &Annotated<'_>, node: NodeIndex) -> Option<Finding> {
-    let Annotated {
-        project, history, ..
-    } = annotated;
-    if history.is_cut_short(&project.repo) {
-        return Some(finding::cut_short(&project.name));
-    }
-    let changes = &annotated.replayed().changes;
-    let files = changes[node].net.files.iter();
-    let paths: FxHashSet<_> = files.map(FileChange::old_path).collect();
-    let is_lacking = |change: &Change| {
-        let mut sides = change.sides();
-        change.unknown.is_some()
-            || sides.any(|side| side.content == Content::Missing && paths.contains(&side.path))
-    };
-    let lacking = changes.iter().filter(|change| is_lacking(&change.net));
-    let lacking = lacking.count() + usize::from(history.gap.is_some());
-    (lacking > 0).then(|| {
-        let message = format!(
-            "objects of {} are missing or past a limit, so an undo may go unseen",
-            count(lacking, "commit")
-        );
-        let kind = FindingKind::Partial;
-        Finding::new(&project.name, kind, message, finding::REFETCH)
-    })
-}
-
-fn untracked_unread(project: &Project, files: usize) -> Finding {
-    let message = format!(
-        "left out {} untracked files, so code that moved into one seems deleted",
-        number(files)
-    );
-    let remedy = "Add them with `git add`, or list them in .gitignore.";
-    Finding::new(&project.name, FindingKind::Oversized, message, remedy)
 }
