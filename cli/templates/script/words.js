@@ -9,7 +9,11 @@ const DOLLARS = new Intl.NumberFormat("en", { style: "currency", currency: "USD"
 export const FEW_COMMITS = 5;
 
 export const number = WHOLE.format;
-export const dollars = DOLLARS.format;
+
+/** @param {number} amount */
+export function dollars(amount) {
+  return amount > 0 && amount < 0.005 ? "<$0.01" : DOLLARS.format(amount);
+}
 
 /**
  * @param {number} value
