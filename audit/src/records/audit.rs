@@ -57,9 +57,12 @@ impl Audit {
         let exposure = Exposure {
             config: &project.config,
             declarations: Declarations::read(declared, changes)?,
-            notes: Notes::load(&project.repo, &project.cache, |commit| {
-                changes.position_of(commit)
-            }),
+            notes: Notes::load(
+                &project.repo,
+                &project.cache,
+                |commit| changes.position_of(commit),
+                |_| None,
+            ),
         };
         let maker = RecordMaker {
             ground: &ground,

@@ -40,9 +40,12 @@ impl Marked {
             .flatten()
             .map(|commit| commit.id)
             .collect();
-        let notes = Notes::load(&project.repo, &project.cache, |id| {
-            history.find(id).or(replaced.contains(&id).then_some(0))
-        });
+        let notes = Notes::load(
+            &project.repo,
+            &project.cache,
+            |id| history.find(id).or(replaced.contains(&id).then_some(0)),
+            |id| history.find(id).map(|node| &history.nodes[node].commit),
+        );
         let sources = MarkerSources {
             project,
             rules: &project.config.rules,

@@ -33,13 +33,11 @@ pub(super) fn change(files: Vec<(Pair, Arc<FileDiff>)>, edits: Edits) -> Change 
     let mut removed = Lines::of(diffs.iter().map(|diff| &diff.old.changed[..]));
     let mut added = Lines::of(diffs.iter().map(|diff| &diff.new.changed[..]));
     moves::find(&mut removed, &mut added);
-    let places = places(&diffs, &removed, &added);
+    let places = (edits != Edits::Unjudged).then(|| places(&diffs, &removed, &added));
     let assembly = Assembly {
-        judgement: match edits {
-            Edits::Judged | Edits::Forgiven => Judgement::of(&places, THRESHOLDS),
-            Edits::Unjudged => Judgement::blank(&places, THRESHOLDS),
-        },
-        places: &places,
+        judgement: places
+            .as_ref()
+            .map(|places| Judgement::of(places, THRESHOLDS)),
         removed: &removed,
         added: &added,
         forgive_edits: edits == Edits::Forgiven,
@@ -111,8 +109,7 @@ fn push_hunk<'a>(
 
 /// All that is known of a change's lines.
 struct Assembly<'a> {
-    judgement: Judgement<'a, 'a>,
-    places: &'a Places<'a>,
+    judgement: Option<Judgement<'a, 'a>>,
     removed: &'a Lines<'a>,
     added: &'a Lines<'a>,
     forgive_edits: bool,
@@ -139,7 +136,7 @@ impl Assembly<'_> {
             }
         }
         for from in self.removed.files[file].clone() {
-            match self.judgement.successors[from] {
+            match self.judgement.as_ref().and_then(|all| all.successors[from]) {
                 _ if self.removed.partner[from].is_some() => {}
                 Some(successor) if self.forgive_edits => {
                     self.push_move(&mut change.moved_in, from, successor.line);
@@ -170,7 +167,10 @@ impl Assembly<'_> {
             line: line.number,
             fingerprint: fingerprint(line.hash),
             sort: line.sort,
-            is_heir: !self.judgement.is_fresh(index),
+            is_heir: self
+                .judgement
+                .as_ref()
+                .is_some_and(|all| !all.is_fresh(index)),
         }
     }
 
@@ -187,15 +187,18 @@ impl Assembly<'_> {
             sort: line.sort,
             kind: (!self.forgive_edits).then_some(kind),
             is_bump: successor.is_some_and(|successor| successor.is_bump),
-            refactoring: self.judgement.refactorings[index],
+            refactoring: self
+                .judgement
+                .as_ref()
+                .and_then(|all| all.refactorings[index]),
         }
     }
 
     fn push_move(&self, moves: &mut Vec<Move>, from: usize, to: usize) {
         let next = Move {
-            file: self.places.old[from].file,
-            from: self.places.old[from].number,
-            to: self.places.new[to].number,
+            file: self.removed.file_of(from) as u32,
+            from: self.removed.lines[from].number,
+            to: self.added.lines[to].number,
             length: 1,
         };
         match moves.last_mut() {

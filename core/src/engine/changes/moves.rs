@@ -45,6 +45,10 @@ impl<'a> Lines<'a> {
             .count()
     }
 
+    pub fn file_of(&self, index: usize) -> usize {
+        self.files.partition_point(|file| file.end <= index)
+    }
+
     fn is_free(&self, index: usize) -> bool {
         self.partner[index].is_none()
     }

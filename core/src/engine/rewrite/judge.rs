@@ -75,7 +75,7 @@ struct Streams<'a> {
 
 impl<'p, 'a> Judgement<'p, 'a> {
     /// No line has a successor yet.
-    pub fn blank(places: &'p Places<'a>, thresholds: Thresholds) -> Self {
+    fn blank(places: &'p Places<'a>, thresholds: Thresholds) -> Self {
         Self {
             places,
             thresholds,

@@ -65,15 +65,15 @@ impl Opening {
     fn of(body: &[u8]) -> Self {
         // These two may come and go with a line break.
         let kept = body.strip_suffix(b",").or(body.strip_suffix(b"\\"));
-        let solid = kept
-            .unwrap_or(body)
-            .iter()
-            .filter(|byte| !byte.is_ascii_whitespace());
         let mut bytes = [0; 16];
         let mut length = 0;
-        for (slot, &byte) in bytes.iter_mut().zip(solid) {
+        // White space is written over, as a branch on it would be mispredicted.
+        for &byte in kept.unwrap_or(body) {
+            let Some(slot) = bytes.get_mut(length as usize) else {
+                break;
+            };
             *slot = byte;
-            length += 1;
+            length += u32::from(!byte.is_ascii_whitespace());
         }
         Self {
             bytes: u128::from_le_bytes(bytes),

@@ -104,16 +104,18 @@ pub(super) fn sequence_hash(tokens: &[Token<'_>]) -> u64 {
 pub(super) fn word_pairs(line: &[u8], pairs: &mut Vec<u32>) {
     /// Any more words tell no more of where a line went.
     const BYTES: usize = 240;
-    let mut words = [0u32; 256];
-    let mut count = 0u8;
+    const WORDS: usize = BYTES.next_power_of_two() / 2;
+    let mut words = [0u32; WORDS];
+    let mut count = 0;
     let mut hash = 0u32;
-    for &byte in line[..line.len().min(BYTES)].iter().chain(b" ") {
+    for &byte in &line[..line.len().min(BYTES)] {
         let inside = WORD_MASKS[usize::from(byte)];
-        words[usize::from(count)] = hash;
-        count += u8::from(hash & !inside != 0);
+        words[count % WORDS] = hash;
+        count += usize::from(hash & !inside != 0);
         hash = (hash.wrapping_mul(33) ^ u32::from(byte)) & inside;
     }
-    let neighbours = words[..usize::from(count)].windows(2);
+    words[count] = hash;
+    let neighbours = words[..count + usize::from(hash != 0)].windows(2);
     pairs.clear();
     pairs.extend(neighbours.map(|two| two[0].wrapping_mul(0x9e37_79b1) ^ two[1]));
 }

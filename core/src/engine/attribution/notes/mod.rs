@@ -4,6 +4,7 @@
 
 mod format;
 
+use std::borrow::Cow;
 use std::cmp::Reverse;
 
 use bstr::ByteSlice;
@@ -40,11 +41,12 @@ pub struct Notes {
 
 impl Notes {
     /// `rank` gives the place in history of each commit that is wanted. Neighbours there share
-    /// their trees, so they are read together.
-    pub fn load(
+    /// their trees, so they are read together. `at_hand` gives the commits that need no reading.
+    pub fn load<'a>(
         repo: &Repository,
         cache: &Cache,
         rank: impl Fn(ObjectId) -> Option<usize>,
+        at_hand: impl Fn(ObjectId) -> Option<&'a Commit> + Sync,
     ) -> Self {
         let Ok(listing) = list(repo) else {
             return Self {
@@ -60,7 +62,9 @@ impl Notes {
             .par_iter()
             .with_max_len(NOTES_PER_TASK)
             .filter_map(|&(commit, blob)| {
-                Some((commit, check(repo, read(repo, cache, blob)?, commit)))
+                let note = read(repo, cache, blob)?;
+                let trees = repo.read(|reader| Trees::of(reader, commit, &at_hand).ok());
+                Some((commit, check(repo, note, trees)))
             })
             .collect();
         Self {
@@ -122,10 +126,11 @@ fn read(repo: &Repository, cache: &Cache, blob: ObjectId) -> Option<Note> {
 }
 
 /// A rebase can leave a note on the wrong commit. Without trees to tell by, it is believed.
-fn check(repo: &Repository, note: Note, commit: ObjectId) -> CheckedNote {
-    let contributors = repo.read(|reader| match reader.commit(commit) {
-        Ok(commit) => note.contributors(|path| changes(reader, &commit, path).unwrap_or(true)),
-        Err(_) => note.contributors(|_| true),
+fn check(repo: &Repository, note: Note, trees: Option<Trees>) -> CheckedNote {
+    let contributors = repo.read(|reader| {
+        note.contributors(|path| {
+            trees.is_none_or(|trees| trees.change(reader, path).unwrap_or(true))
+        })
     });
     let agents = contributors.iter().map(|one| one.agent.clone()).collect();
     CheckedNote {
@@ -135,14 +140,39 @@ fn check(repo: &Repository, note: Note, commit: ObjectId) -> CheckedNote {
     }
 }
 
-/// Whether a commit adds or alters the file at `path`.
-fn changes(reader: &mut Reader, commit: &Commit, path: &[u8]) -> Result<bool, Unreadable> {
-    let Some(file) = reader.file_at(commit.tree, path)? else {
-        return Ok(false);
-    };
-    let Some(&parent) = commit.parents.first() else {
-        return Ok(true);
-    };
-    let parent = reader.commit(parent)?;
-    Ok(reader.file_at(parent.tree, path)? != Some(file))
+/// A commit's tree and its first parent's.
+#[derive(Clone, Copy)]
+struct Trees {
+    own: ObjectId,
+    parent: Result<Option<ObjectId>, Unreadable>,
+}
+
+impl Trees {
+    fn of<'a>(
+        reader: &mut Reader,
+        commit: ObjectId,
+        at_hand: impl Fn(ObjectId) -> Option<&'a Commit>,
+    ) -> Result<Self, Unreadable> {
+        let mut find = |id| match at_hand(id) {
+            Some(commit) => Ok(Cow::Borrowed(commit)),
+            None => reader.commit(id).map(Cow::Owned),
+        };
+        let commit = find(commit)?;
+        let parent = commit.parents.first().map(|&id| Ok(find(id)?.tree));
+        Ok(Self {
+            own: commit.tree,
+            parent: parent.transpose(),
+        })
+    }
+
+    /// Whether the commit adds or alters the file at `path`.
+    fn change(self, reader: &mut Reader, path: &[u8]) -> Result<bool, Unreadable> {
+        let Some(file) = reader.file_at(self.own, path)? else {
+            return Ok(false);
+        };
+        let Some(parent) = self.parent? else {
+            return Ok(true);
+        };
+        Ok(reader.file_at(parent, path)? != Some(file))
+    }
 }
