@@ -4,12 +4,10 @@
 //! and so hands each block to the wrong writer. An *anchor* is a line that stands once in each
 //! text. Where the shortest diff keeps fewer anchors than it could, the texts are aligned on them.
 
-use std::ops::Range;
-
 use gix_imara_diff::{Diff, IndentLevel, Token};
 
 use super::equal;
-use super::hunk::{hunks, placed_in};
+use super::hunk::{Sequence, hunks, placed_in};
 use super::islands::{BLOCK_LINES, Position, islands};
 use crate::model::Hunk;
 
@@ -20,8 +18,8 @@ const LONG_ISLAND: usize = 400;
 
 /// Two sequences of tokens to be aligned.
 pub(super) struct Aligner<'a, F> {
-    pub old: &'a [Token],
-    pub new: &'a [Token],
+    pub old: Sequence<'a>,
+    pub new: Sequence<'a>,
     /// By token.
     pub indents: &'a [IndentLevel],
     /// Whether an old line says enough to be an anchor. A lone bracket is unique only by chance.
@@ -57,12 +55,12 @@ impl<F: Fn(u32) -> bool> Aligner<'_, F> {
         tallies.resize(self.indents.len(), Tally::default());
         sightings.resize(self.indents.len(), Position::default());
         let mut shortest = Vec::new();
-        for island in islands(self.old, self.new, sightings) {
+        for island in islands(self.old.tokens, self.new.tokens, sightings) {
             for part in self.parts(island) {
                 shortest.extend(self.shortest_within(&part));
             }
         }
-        self.anchored(shortest, self.old.len() as u32, LEVELS)
+        self.anchored(shortest, self.old.tokens.len() as u32, LEVELS)
     }
 
     /// A long island is cut at its anchors at once. Its shortest diff would take long, and give way
@@ -78,7 +76,7 @@ impl<F: Fn(u32) -> bool> Aligner<'_, F> {
                 old: rest.old.start..anchor.old + 1,
                 new: rest.new.start..anchor.new + 1,
             };
-            if part_of(self.old, &part.old) != part_of(self.new, &part.new) {
+            if self.old.part(&part.old).tokens != self.new.part(&part.new).tokens {
                 parts.push(part);
             }
             rest.old.start = anchor.old;
@@ -131,15 +129,15 @@ impl<F: Fn(u32) -> bool> Aligner<'_, F> {
         let old = || spans.iter().flat_map(|span| span.old.clone());
         let new = || spans.iter().flat_map(|span| span.new.clone());
         let token = |tokens: &[Token], line: u32| tokens[line as usize].0 as usize;
-        old().for_each(|line| tallies[token(self.old, line)].old += 1);
+        old().for_each(|line| tallies[token(self.old.tokens, line)].old += 1);
         new().for_each(|line| {
-            let tally = &mut tallies[token(self.new, line)];
+            let tally = &mut tallies[token(self.new.tokens, line)];
             tally.new += u32::from(tally.old > 0);
             tally.mark = line;
         });
         let mut anchors = Vec::new();
         old().for_each(|line| {
-            let tally = std::mem::take(&mut tallies[token(self.old, line)]);
+            let tally = std::mem::take(&mut tallies[token(self.old.tokens, line)]);
             if tally.old == 1 && tally.new == 1 && (self.is_telling)(line) {
                 anchors.push(Anchor {
                     old: line,
@@ -152,45 +150,54 @@ impl<F: Fn(u32) -> bool> Aligner<'_, F> {
 
     /// The equal lines that follow an anchor belong to it, wherever else they would fit.
     fn skip_rest_of_block(&self, gap: &mut Hunk) {
-        let old = part_of(self.old, &gap.old);
-        let new = part_of(self.new, &gap.new);
+        let old = self.old.part(&gap.old).tokens;
+        let new = self.new.part(&gap.new).tokens;
         let equal = equal::prefix(old, new) as u32;
         gap.old.start += equal;
         gap.new.start += equal;
     }
 
     fn shortest_within(&mut self, gap: &Hunk) -> Vec<Hunk> {
-        let old = part_of(self.old, &gap.old);
-        let new = part_of(self.new, &gap.new);
-        if old == new {
+        let mut old = self.old.part(&gap.old);
+        let mut new = self.new.part(&gap.new);
+        if old.tokens == new.tokens {
             return Vec::new();
         }
-        let Scratch { diff, tallies, .. } = self.scratch;
-        // A diff takes time in proportion to its largest token, so a short one is numbered afresh.
-        if 16 * (old.len() + new.len()) > self.indents.len() {
-            return placed_in(hunks(diff, old, new, self.indents), gap);
+        let renumbered;
+        // A search takes time in proportion to its largest token, so a short one is numbered afresh.
+        let is_short = 16 * (gap.old.len() + gap.new.len()) <= self.indents.len();
+        if is_short && !only_adds_or_removes(old.tokens, new.tokens) {
+            renumbered = self.renumber(old.tokens, new.tokens);
+            (old.tokens, new.tokens) = renumbered.split_at(gap.old.len());
         }
-        let mut indents = Vec::with_capacity(old.len() + new.len());
+        placed_in(hunks(&mut self.scratch.diff, old, new, self.indents), gap)
+    }
+
+    /// Small tokens for both sequences, end to end. The largest come first, so that the diff makes
+    /// its tables at their full size at once.
+    fn renumber(&mut self, old: &[Token], new: &[Token]) -> Vec<Token> {
+        let tallies = &mut self.scratch.tallies;
         let mut tokens = Vec::with_capacity(old.len() + new.len());
+        let mut unused = (old.len() + new.len()) as u32;
         for &Token(token) in old.iter().chain(new) {
             let tally = &mut tallies[token as usize];
             if tally.old == 0 {
+                unused -= 1;
                 tally.old = 1;
-                tally.mark = indents.len() as u32;
-                indents.push(self.indents[token as usize]);
+                tally.mark = unused;
             }
             tokens.push(Token(tally.mark));
         }
         for &Token(token) in old.iter().chain(new) {
             tallies[token as usize] = Tally::default();
         }
-        let (old, new) = tokens.split_at(old.len());
-        placed_in(hunks(diff, old, new, &indents), gap)
+        tokens
     }
 }
 
-fn part_of<'a>(tokens: &'a [Token], lines: &Range<u32>) -> &'a [Token] {
-    &tokens[lines.start as usize..lines.end as usize]
+/// Whether one is the other with a single block put in. That takes no search.
+fn only_adds_or_removes(old: &[Token], new: &[Token]) -> bool {
+    equal::prefix(old, new) + equal::suffix(old, new) >= old.len().min(new.len())
 }
 
 /// How many anchors lie outside all hunks.

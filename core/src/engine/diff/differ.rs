@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::anchors::{Aligner, Scratch};
 use super::equal;
 use super::essence::Essence;
-use super::hunk::{hunks, placed_in};
+use super::hunk::{Sequence, hunks, placed_in};
 use super::interner::Interner;
 use super::islands::BLOCK_LINES;
 use super::text::Text;
@@ -55,24 +55,26 @@ impl Differ {
     /// The hunks that `git diff -U0` prints.
     pub fn exact(&mut self, old: &Text, new: &Text) -> Vec<Hunk> {
         let span = before_common_tail(old, new);
-        let old = &old.tokens[..span.old.len()];
-        let new = &new.tokens[..span.new.len()];
+        let old = Sequence::of(&old.tokens).part(&span.old);
+        let new = Sequence::of(&new.tokens).part(&span.new);
         hunks(&mut self.aligning.diff, old, new, self.interner.indents())
     }
 
     /// The hunks that `git diff -U0 -w` prints.
     pub fn ignoring_space(&mut self, old: &Text, new: &Text) -> Vec<Hunk> {
         let span = before_common_tail(old, new);
-        let old = self.loosen(old, span.old);
-        let new = self.loosen(new, span.new);
-        hunks(&mut self.aligning.diff, &old, &new, self.interner.indents())
+        let before = self.loosen(old, span.old.clone());
+        let after = self.loosen(new, span.new.clone());
+        let old = compared_by(&before, old, &span.old);
+        let new = compared_by(&after, new, &span.new);
+        hunks(&mut self.aligning.diff, old, new, self.interner.indents())
     }
 
     /// Like [`Self::exact`], but aligned on the lines that are unique.
     pub fn anchored(&mut self, old: &Text, new: &Text) -> Vec<Hunk> {
         let aligner = Aligner {
-            old: &old.tokens,
-            new: &new.tokens,
+            old: Sequence::of(&old.tokens),
+            new: Sequence::of(&new.tokens),
             indents: self.interner.indents(),
             is_telling: |line| has_word(old.line(line)),
             scratch: &mut self.aligning,
@@ -127,8 +129,8 @@ impl Differ {
         let before = self.loosen(old, span.old.clone());
         let after = self.loosen(new, span.new.clone());
         let aligner = Aligner {
-            old: &before,
-            new: &after,
+            old: compared_by(&before, old, &span.old),
+            new: compared_by(&after, new, &span.new),
             indents: self.interner.indents(),
             is_telling: |line| has_word(old.line(span.old.start + line)),
             scratch: &mut self.aligning,
@@ -156,6 +158,14 @@ impl Differ {
         let loose = *self.loose_tokens.entry(hash).or_insert(token);
         self.loose[token.0 as usize] = Some(loose);
         loose
+    }
+}
+
+/// Some `lines` of a text, with other tokens than their own.
+fn compared_by<'a>(tokens: &'a [Token], text: &'a Text, lines: &Range<u32>) -> Sequence<'a> {
+    Sequence {
+        tokens,
+        ..Sequence::of(&text.tokens).part(lines)
     }
 }
 
@@ -223,6 +233,21 @@ mod tests {
             prop_assert_eq!(patched(&before, &after, &hunks), new.as_bytes());
             let hunks = differ.anchored(&before, &after);
             prop_assert_eq!(patched(&before, &after, &hunks), new.as_bytes());
+        }
+
+        #[test]
+        fn a_diff_does_not_depend_on_those_before_it(
+            [earlier, old, new] in prop::array::uniform3("( {0,4}[a}]\n|\n){0,12}"),
+        ) {
+            let diff = |differ: &mut Differ, old: &str, new: &str| {
+                let [old, new] = [old, new].map(|content| text(differ, content, None));
+                let exact = differ.anchored(&old, &new);
+                let forgiving = differ.forgiving_space(&old, &new, &exact);
+                [exact, forgiving, differ.ignoring_space(&old, &new)]
+            };
+            let mut used = Differ::default();
+            diff(&mut used, &earlier, &old);
+            prop_assert_eq!(diff(&mut used, &old, &new), diff(&mut Differ::default(), &old, &new));
         }
 
         #[test]

@@ -1,21 +1,62 @@
 //! The differences between two sequences of tokens, aligned as git aligns them.
 
-use gix_imara_diff::{Algorithm, Diff, IndentHeuristic, IndentLevel, Token};
+use std::ops::Range;
+
+use gix_imara_diff::{Algorithm, Diff, IndentHeuristic, IndentLevel, SliderHeuristic, Token};
 
 use crate::model::Hunk;
+
+/// The lines of one side of a diff.
+#[derive(Clone, Copy)]
+pub(crate) struct Sequence<'a> {
+    /// What is compared. Lines with different indents may share a token.
+    pub tokens: &'a [Token],
+    /// The tokens that tell each line's own indent.
+    pub exact: &'a [Token],
+}
+
+impl<'a> Sequence<'a> {
+    pub fn of(exact: &'a [Token]) -> Self {
+        Self {
+            tokens: exact,
+            exact,
+        }
+    }
+
+    pub fn part(self, lines: &Range<u32>) -> Self {
+        let lines = lines.start as usize..lines.end as usize;
+        Self {
+            tokens: &self.tokens[lines.clone()],
+            exact: &self.exact[lines],
+        }
+    }
+}
 
 /// The hunks between two sequences of tokens, slid to where their indentation reads best.
 ///
 /// `indents` has an entry for each token, and `diff` is scratch space.
 pub(crate) fn hunks(
     diff: &mut Diff,
-    old: &[Token],
-    new: &[Token],
+    old: Sequence<'_>,
+    new: Sequence<'_>,
     indents: &[IndentLevel],
 ) -> Vec<Hunk> {
-    diff.compute_with(Algorithm::Myers, old, new, indents.len() as u32);
-    let heuristic = IndentHeuristic::new(|token: Token| indents[token.0 as usize]);
-    diff.postprocess_with(old, new, heuristic);
+    diff.compute_with(
+        Algorithm::Myers,
+        old.tokens,
+        new.tokens,
+        indents.len() as u32,
+    );
+    let mut by_indent = IndentHeuristic::new(|token: Token| indents[token.0 as usize]);
+    let slide = |tokens: &[Token], hunk: Range<u32>, earliest_end: u32| {
+        let side = if std::ptr::eq(tokens, old.tokens) {
+            old
+        } else {
+            new
+        };
+        by_indent.best_slider_end(side.exact, hunk, earliest_end)
+    };
+    diff.postprocess_with(old.tokens, new.tokens, slide);
     diff.hunks()
         .map(|hunk| Hunk {
             old: hunk.before,

@@ -1,5 +1,7 @@
 //! Gives each distinct line a token.
 
+use std::collections::hash_map::Entry;
+
 use gix_imara_diff::{IndentLevel, Token};
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::xxh3_64;
@@ -16,11 +18,16 @@ pub(super) struct Interner {
 
 impl Interner {
     pub fn intern(&mut self, line: &[u8]) -> Token {
-        *self.tokens.entry(xxh3_64(line)).or_insert_with(|| {
-            let indent = IndentLevel::for_ascii_line(line.iter().copied(), TAB_WIDTH);
-            self.indents.push(indent);
-            Token(self.indents.len() as u32 - 1)
-        })
+        match self.tokens.entry(xxh3_64(line)) {
+            Entry::Occupied(known) => *known.get(),
+            Entry::Vacant(slot) => {
+                let token = Token(self.indents.len() as u32);
+                slot.insert(token);
+                let indent = IndentLevel::for_ascii_line(line.iter().copied(), TAB_WIDTH);
+                self.indents.push(indent);
+                token
+            }
+        }
     }
 
     pub fn reserve(&mut self, lines: usize) {

@@ -33,7 +33,12 @@ pub(super) fn best(block: &[DroppedLine], file: &[BlameLine]) -> Option<Refuge> 
         let token = known.get(&line.hash).copied();
         theirs.push(token.unwrap_or_else(|| fresh_token(line, &mut indents)));
     }
-    let hunks = diff::hunks(&mut Diff::default(), &theirs, &ours, &indents);
+    let hunks = diff::hunks(
+        &mut Diff::default(),
+        diff::Sequence::of(&theirs),
+        diff::Sequence::of(&ours),
+        &indents,
+    );
     diff::unchanged(&hunks, theirs.len() as u32)
         .map(|(start, offset, length)| Refuge {
             offset,
