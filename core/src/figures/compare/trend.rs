@@ -19,7 +19,7 @@ use crate::model::{Cohort, Name, ObjectId, Row, Time};
 
 /// Slopes are given for this many days.
 const DAYS_IN_MONTH: i64 = 30;
-/// A change can be judged once this many days of measured commits lie on either side of it.
+/// A change can be judged once this many days of measured agent commits lie on either side of it.
 const DAYS_AROUND_CHANGE: i64 = 45;
 /// Months lean one way when one half of them lost this many times as much as the other,
 const LEANING_RATIO: f64 = 1.5;
@@ -149,7 +149,7 @@ pub struct Trend {
     pub months: Vec<TrendMonth>,
     /// Newest first.
     pub instruction_changes: Vec<InstructionChange>,
-    /// The largest of those that has enough history on both sides for `--split-at`.
+    /// The largest of those that has enough agent work on both sides for `--split-at`.
     #[serde(skip)]
     pub worth_testing: Option<InstructionChange>,
 }
@@ -321,14 +321,38 @@ fn worth_testing<'a>(
     changes: &'a [InstructionChange],
     units: &[Unit],
 ) -> Option<&'a InstructionChange> {
-    let earliest = measured_landings(units)
-        .min()?
-        .plus_days(DAYS_AROUND_CHANGE);
-    let latest = measured_landings(units)
-        .max()?
-        .minus_days(DAYS_AROUND_CHANGE);
+    let mut landings: Vec<_> = units
+        .iter()
+        .filter(|unit| unit.is_measured() && unit.cohort() == Cohort::Agent)
+        .map(|unit| unit.landed_at)
+        .collect();
+    landings.sort_unstable();
     let testable = changes
         .iter()
-        .filter(|change| (earliest..=latest).contains(&change.landed_at));
+        .filter(|change| has_enough_around(&landings, change.landed_at));
     testable.max_by_key(|change| change.lines)
+}
+
+/// `landings` are in order.
+fn has_enough_around(landings: &[Time], date: Time) -> bool {
+    let (before, after) = landings.split_at(landings.partition_point(|&landing| landing < date));
+    before.len().min(after.len()) >= LEAST_COMMITS
+        && before[0].plus_days(DAYS_AROUND_CHANGE) <= date
+        && date.plus_days(DAYS_AROUND_CHANGE) <= after[after.len() - 1]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_change_is_testable_with_enough_commits_and_days_on_each_side() {
+        let day = |number: i64| Time::from_seconds(number * DAY);
+        let daily = Vec::from_iter((0..120).map(day));
+        let testable = [44, 45, 74, 75].map(|date| has_enough_around(&daily, day(date)));
+        assert_eq!(testable, [false, true, true, false]);
+
+        let few_before = Vec::from_iter([0, 1].into_iter().chain(60..120).map(day));
+        assert!(!has_enough_around(&few_before, day(60)));
+    }
 }
