@@ -63,8 +63,11 @@ impl Notes {
             .with_max_len(NOTES_PER_TASK)
             .filter_map(|&(commit, blob)| {
                 let note = read(repo, cache, blob)?;
-                let trees = repo.read(|reader| Trees::of(reader, commit, &at_hand).ok());
-                Some((commit, check(repo, note, trees)))
+                let checked = repo.read(|reader| {
+                    let trees = Trees::of(reader, commit, &at_hand).ok();
+                    check(reader, note, trees)
+                });
+                Some((commit, checked))
             })
             .collect();
         Self {
@@ -126,12 +129,9 @@ fn read(repo: &Repository, cache: &Cache, blob: ObjectId) -> Option<Note> {
 }
 
 /// A rebase can leave a note on the wrong commit. Without trees to tell by, it is believed.
-fn check(repo: &Repository, note: Note, trees: Option<Trees>) -> CheckedNote {
-    let contributors = repo.read(|reader| {
-        note.contributors(|path| {
-            trees.is_none_or(|trees| trees.change(reader, path).unwrap_or(true))
-        })
-    });
+fn check(reader: &mut Reader, note: Note, trees: Option<Trees>) -> CheckedNote {
+    let contributors = note
+        .contributors(|path| trees.is_none_or(|trees| trees.change(reader, path).unwrap_or(true)));
     let agents = contributors.iter().map(|one| one.agent.clone()).collect();
     CheckedNote {
         note,
