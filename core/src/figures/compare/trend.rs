@@ -175,14 +175,16 @@ impl Trend {
     }
 }
 
-fn measured_landings(units: &[Unit]) -> impl Iterator<Item = Time> {
-    let measured = units.iter().filter(|unit| unit.is_measured());
-    measured.map(|unit| unit.landed_at)
+/// Oldest first.
+fn measured_landings<'a>(units: impl Iterator<Item = &'a Unit>) -> Vec<Time> {
+    let measured = units.filter(|unit| unit.is_measured());
+    let mut landings = Vec::from_iter(measured.map(|unit| unit.landed_at));
+    landings.sort_unstable();
+    landings
 }
 
 fn median_landing(units: &[Unit]) -> Time {
-    let mut landings = Vec::from_iter(measured_landings(units));
-    landings.sort_unstable();
+    let landings = measured_landings(units.iter());
     let middle = landings.get(landings.len() / 2);
     middle.copied().unwrap_or_default()
 }
@@ -321,12 +323,7 @@ fn worth_testing<'a>(
     changes: &'a [InstructionChange],
     units: &[Unit],
 ) -> Option<&'a InstructionChange> {
-    let mut landings: Vec<_> = units
-        .iter()
-        .filter(|unit| unit.is_measured() && unit.cohort() == Cohort::Agent)
-        .map(|unit| unit.landed_at)
-        .collect();
-    landings.sort_unstable();
+    let landings = measured_landings(units.iter().filter(|unit| unit.cohort() == Cohort::Agent));
     let testable = changes
         .iter()
         .filter(|change| has_enough_around(&landings, change.landed_at));
