@@ -48,6 +48,7 @@ pub(crate) fn hunks(
         indents.len() as u32,
     );
     let mut by_indent = IndentHeuristic::new(|token: Token| indents[token.0 as usize]);
+    // The library tells which side it slides only by handing back the slice that it was given.
     let slide = |tokens: &[Token], hunk: Range<u32>, earliest_end: u32| {
         let side = if std::ptr::eq(tokens, old.tokens) {
             old
