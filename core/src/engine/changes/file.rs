@@ -130,7 +130,7 @@ impl FileDiff {
                 if essence.is_blank {
                     continue;
                 }
-                let line = text.line(number).trim_ascii();
+                let line = text.trimmed(number);
                 let line = &line[..line.len().min(limits::COMPARED_LINE_BYTES)];
                 let kept = if keeps_text { line } else { b"" };
                 let continues = lines.last().is_some_and(|previous| {
@@ -153,7 +153,7 @@ impl FileDiff {
 }
 
 fn are_blank(text: &Text, mut lines: Range<u32>) -> bool {
-    lines.all(|number| text.line(number).trim_ascii().is_empty())
+    lines.all(|number| text.trimmed(number).is_empty())
 }
 
 /// A pair to be diffed.

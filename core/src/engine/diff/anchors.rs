@@ -4,10 +4,10 @@
 //! and so hands each block to the wrong writer. An *anchor* is a line that stands once in each
 //! text. Where the shortest diff keeps fewer anchors than it could, the texts are aligned on them.
 
-use gix_imara_diff::{Diff, IndentLevel, Token};
+use gix_imara_diff::Token;
 
 use super::equal;
-use super::hunk::{Sequence, hunks, placed_in};
+use super::hunk::{HunkFinder, Sequence, placed_in};
 use super::islands::{BLOCK_LINES, Position, islands};
 use crate::model::Hunk;
 
@@ -20,8 +20,7 @@ const LONG_ISLAND: usize = 400;
 pub(super) struct Aligner<'a, F> {
     pub old: Sequence<'a>,
     pub new: Sequence<'a>,
-    /// By token.
-    pub indents: &'a [IndentLevel],
+    pub token_count: usize,
     /// Whether an old line says enough to be an anchor. A lone bracket is unique only by chance.
     pub is_telling: F,
     pub scratch: &'a mut Scratch,
@@ -30,10 +29,12 @@ pub(super) struct Aligner<'a, F> {
 /// Space that is kept from one alignment to the next.
 #[derive(Default)]
 pub(super) struct Scratch {
-    pub diff: Diff,
+    pub finder: HunkFinder,
     /// By token. Between uses, all counts are 0.
     tallies: Vec<Tally>,
     sightings: Vec<Position>,
+    /// By token, once asked for: whether it says enough to be an anchor.
+    telling: Vec<Option<bool>>,
 }
 
 /// How often a line stands in each text.
@@ -50,10 +51,14 @@ type Anchor = Position;
 impl<F: Fn(u32) -> bool> Aligner<'_, F> {
     pub fn hunks(mut self) -> Vec<Hunk> {
         let Scratch {
-            tallies, sightings, ..
+            tallies,
+            sightings,
+            telling,
+            ..
         } = self.scratch;
-        tallies.resize(self.indents.len(), Tally::default());
-        sightings.resize(self.indents.len(), Position::default());
+        tallies.resize(self.token_count, Tally::default());
+        sightings.resize(self.token_count, Position::default());
+        telling.resize(self.token_count, None);
         let mut shortest = Vec::new();
         for island in islands(self.old.tokens, self.new.tokens, sightings) {
             for part in self.parts(island) {
@@ -125,26 +130,36 @@ impl<F: Fn(u32) -> bool> Aligner<'_, F> {
 
     /// The lines that stand once on each side of `spans`, in the order of the old text.
     fn anchors(&mut self, spans: &[Hunk]) -> Vec<Anchor> {
-        let tallies = &mut self.scratch.tallies;
-        let old = || spans.iter().flat_map(|span| span.old.clone());
-        let new = || spans.iter().flat_map(|span| span.new.clone());
-        let token = |tokens: &[Token], line: u32| tokens[line as usize].0 as usize;
-        old().for_each(|line| tallies[token(self.old.tokens, line)].old += 1);
-        new().for_each(|line| {
-            let tally = &mut tallies[token(self.new.tokens, line)];
-            tally.new += u32::from(tally.old > 0);
-            tally.mark = line;
-        });
-        let mut anchors = Vec::new();
-        old().for_each(|line| {
-            let tally = std::mem::take(&mut tallies[token(self.old.tokens, line)]);
-            if tally.old == 1 && tally.new == 1 && (self.is_telling)(line) {
-                anchors.push(Anchor {
-                    old: line,
-                    new: tally.mark,
-                });
+        let Scratch {
+            tallies, telling, ..
+        } = self.scratch;
+        for span in spans {
+            for &Token(token) in self.old.part(&span.old).tokens {
+                tallies[token as usize].old += 1;
             }
-        });
+        }
+        for Hunk { new, .. } in spans {
+            for (&Token(token), line) in self.new.part(new).tokens.iter().zip(new.start..) {
+                let tally = &mut tallies[token as usize];
+                tally.new += u32::from(tally.old > 0);
+                tally.mark = line;
+            }
+        }
+        let mut anchors = Vec::new();
+        for Hunk { old, .. } in spans {
+            for (&Token(token), line) in self.old.part(old).tokens.iter().zip(old.start..) {
+                let tally = std::mem::take(&mut tallies[token as usize]);
+                if tally.old == 1
+                    && tally.new == 1
+                    && *telling[token as usize].get_or_insert_with(|| (self.is_telling)(line))
+                {
+                    anchors.push(Anchor {
+                        old: line,
+                        new: tally.mark,
+                    });
+                }
+            }
+        }
         anchors
     }
 
@@ -164,13 +179,13 @@ impl<F: Fn(u32) -> bool> Aligner<'_, F> {
             return Vec::new();
         }
         let renumbered;
-        // A search takes time in proportion to its largest token, so a short one is numbered afresh.
-        let is_short = 16 * (gap.old.len() + gap.new.len()) <= self.indents.len();
-        if is_short && !only_adds_or_removes(old.tokens, new.tokens) {
+        // A search takes time in proportion to its largest token, so lines are numbered afresh.
+        if !only_adds_or_removes(old.tokens, new.tokens) {
             renumbered = self.renumber(old.tokens, new.tokens);
             (old.tokens, new.tokens) = renumbered.split_at(gap.old.len());
         }
-        placed_in(hunks(&mut self.scratch.diff, old, new, self.indents), gap)
+        let token_count = self.token_count.max(gap.old.len() + gap.new.len());
+        placed_in(self.scratch.finder.hunks(old, new, token_count), gap)
     }
 
     /// Small tokens for both sequences, end to end. The largest come first, so that the diff makes

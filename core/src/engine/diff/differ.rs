@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::anchors::{Aligner, Scratch};
 use super::equal;
 use super::essence::Essence;
-use super::hunk::{Sequence, hunks, placed_in};
+use super::hunk::placed_in;
 use super::interner::Interner;
 use super::islands::BLOCK_LINES;
 use super::text::Text;
@@ -47,17 +47,22 @@ impl Differ {
     }
 
     pub fn essence(&mut self, text: &Text, number: u32) -> Essence {
-        self.essences.resize(self.token_count(), None);
-        let known = &mut self.essences[text.tokens[number as usize].0 as usize];
-        *known.get_or_insert_with(|| Essence::of(text.line(number), &mut self.scratch))
+        let token = text.tokens[number as usize].0 as usize;
+        if token >= self.essences.len() {
+            self.essences.resize(self.token_count(), None);
+        }
+        let known = &mut self.essences[token];
+        *known.get_or_insert_with(|| Essence::of(text.trimmed(number), &mut self.scratch))
     }
 
     /// The hunks that `git diff -U0` prints.
     pub fn exact(&mut self, old: &Text, new: &Text) -> Vec<Hunk> {
         let span = before_common_tail(old, new);
-        let old = Sequence::of(&old.tokens).part(&span.old);
-        let new = Sequence::of(&new.tokens).part(&span.new);
-        hunks(&mut self.aligning.diff, old, new, self.interner.indents())
+        let old = old.sequence().part(&span.old);
+        let new = new.sequence().part(&span.new);
+        self.aligning
+            .finder
+            .hunks(old, new, self.interner.token_count())
     }
 
     /// The hunks that `git diff -U0 -w` prints.
@@ -65,17 +70,19 @@ impl Differ {
         let span = before_common_tail(old, new);
         let before = self.loosen(old, span.old.clone());
         let after = self.loosen(new, span.new.clone());
-        let old = compared_by(&before, old, &span.old);
-        let new = compared_by(&after, new, &span.new);
-        hunks(&mut self.aligning.diff, old, new, self.interner.indents())
+        let old = old.sequence().part(&span.old).compared_by(&before);
+        let new = new.sequence().part(&span.new).compared_by(&after);
+        self.aligning
+            .finder
+            .hunks(old, new, self.interner.token_count())
     }
 
     /// Like [`Self::exact`], but aligned on the lines that are unique.
     pub fn anchored(&mut self, old: &Text, new: &Text) -> Vec<Hunk> {
         let aligner = Aligner {
-            old: Sequence::of(&old.tokens),
-            new: Sequence::of(&new.tokens),
-            indents: self.interner.indents(),
+            old: old.sequence(),
+            new: new.sequence(),
+            token_count: self.interner.token_count(),
             is_telling: |line| has_word(old.line(line)),
             scratch: &mut self.aligning,
         };
@@ -129,9 +136,9 @@ impl Differ {
         let before = self.loosen(old, span.old.clone());
         let after = self.loosen(new, span.new.clone());
         let aligner = Aligner {
-            old: compared_by(&before, old, &span.old),
-            new: compared_by(&after, new, &span.new),
-            indents: self.interner.indents(),
+            old: old.sequence().part(&span.old).compared_by(&before),
+            new: new.sequence().part(&span.new).compared_by(&after),
+            token_count: self.interner.token_count(),
             is_telling: |line| has_word(old.line(span.old.start + line)),
             scratch: &mut self.aligning,
         };
@@ -158,14 +165,6 @@ impl Differ {
         let loose = *self.loose_tokens.entry(hash).or_insert(token);
         self.loose[token.0 as usize] = Some(loose);
         loose
-    }
-}
-
-/// Some `lines` of a text, with other tokens than their own.
-fn compared_by<'a>(tokens: &'a [Token], text: &'a Text, lines: &Range<u32>) -> Sequence<'a> {
-    Sequence {
-        tokens,
-        ..Sequence::of(&text.tokens).part(lines)
     }
 }
 

@@ -6,64 +6,76 @@ use gix_imara_diff::{Algorithm, Diff, IndentHeuristic, IndentLevel, SliderHeuris
 
 use crate::model::Hunk;
 
+/// Lines whose indents can be asked for. Only a hunk that can slide does so.
+pub(crate) trait Indented {
+    fn indent(&self, line: u32) -> IndentLevel;
+}
+
 /// The lines of one side of a diff.
 #[derive(Clone, Copy)]
 pub(crate) struct Sequence<'a> {
     /// What is compared. Lines with different indents may share a token.
     pub tokens: &'a [Token],
-    /// The tokens that tell each line's own indent.
-    pub exact: &'a [Token],
+    source: &'a dyn Indented,
+    /// The line of `source` that the first token stands for.
+    first_line: u32,
 }
 
 impl<'a> Sequence<'a> {
-    pub fn of(exact: &'a [Token]) -> Self {
+    pub fn new(tokens: &'a [Token], source: &'a dyn Indented) -> Self {
         Self {
-            tokens: exact,
-            exact,
+            tokens,
+            source,
+            first_line: 0,
         }
     }
 
-    pub fn part(self, lines: &Range<u32>) -> Self {
-        let lines = lines.start as usize..lines.end as usize;
+    pub(super) fn part(self, lines: &Range<u32>) -> Self {
         Self {
-            tokens: &self.tokens[lines.clone()],
-            exact: &self.exact[lines],
+            tokens: &self.tokens[lines.start as usize..lines.end as usize],
+            first_line: self.first_line + lines.start,
+            ..self
         }
+    }
+
+    /// The same lines under other tokens.
+    pub(super) fn compared_by(self, tokens: &'a [Token]) -> Self {
+        Self { tokens, ..self }
     }
 }
 
-/// The hunks between two sequences of tokens, slid to where their indentation reads best.
-///
-/// `indents` has an entry for each token, and `diff` is scratch space.
-pub(crate) fn hunks(
-    diff: &mut Diff,
-    old: Sequence<'_>,
-    new: Sequence<'_>,
-    indents: &[IndentLevel],
-) -> Vec<Hunk> {
-    diff.compute_with(
-        Algorithm::Myers,
-        old.tokens,
-        new.tokens,
-        indents.len() as u32,
-    );
-    let mut by_indent = IndentHeuristic::new(|token: Token| indents[token.0 as usize]);
-    // The library tells which side it slides only by handing back the slice that it was given.
-    let slide = |tokens: &[Token], hunk: Range<u32>, earliest_end: u32| {
-        let side = if std::ptr::eq(tokens, old.tokens) {
-            old
-        } else {
-            new
+/// Finds shortest diffs, and keeps its space from one to the next.
+#[derive(Default)]
+pub(crate) struct HunkFinder {
+    diff: Diff,
+    /// 0, 1, 2 and so on. The library asks for a token's indent, so it is given lines as tokens.
+    lines: Vec<Token>,
+}
+
+impl HunkFinder {
+    /// The hunks between two sequences, slid to where their indentation reads best.
+    pub fn hunks(&mut self, old: Sequence<'_>, new: Sequence<'_>, token_count: usize) -> Vec<Hunk> {
+        let Self { diff, lines } = self;
+        diff.compute_with(Algorithm::Myers, old.tokens, new.tokens, token_count as u32);
+        // The library tells which side it slides only by handing back the slice that it was given.
+        let slide = |tokens: &[Token], hunk: Range<u32>, earliest_end: u32| {
+            let side = if std::ptr::eq(tokens, old.tokens) {
+                old
+            } else {
+                new
+            };
+            lines.extend((lines.len() as u32..tokens.len() as u32).map(Token));
+            IndentHeuristic::new(|Token(line)| side.source.indent(side.first_line + line))
+                .best_slider_end(&lines[..tokens.len()], hunk, earliest_end)
         };
-        by_indent.best_slider_end(side.exact, hunk, earliest_end)
-    };
-    diff.postprocess_with(old.tokens, new.tokens, slide);
-    diff.hunks()
-        .map(|hunk| Hunk {
-            old: hunk.before,
-            new: hunk.after,
-        })
-        .collect()
+        diff.postprocess_with(old.tokens, new.tokens, slide);
+        diff.hunks()
+            .map(|hunk| Hunk {
+                old: hunk.before,
+                new: hunk.after,
+            })
+            .collect()
+    }
 }
 
 /// The stretches between hunks, as (first old line, first new line, length).

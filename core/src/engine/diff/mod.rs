@@ -14,6 +14,6 @@ mod text;
 
 pub use self::differ::Differ;
 pub use self::essence::Essence;
-pub(crate) use self::hunk::{Sequence, hunks, reversed, unchanged};
+pub(crate) use self::hunk::{HunkFinder, Indented, Sequence, reversed, unchanged};
 pub use self::text::{Text, lines};
 pub use crate::model::Hunk;

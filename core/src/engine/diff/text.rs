@@ -4,9 +4,10 @@ use std::cell::LazyCell;
 use std::ops::Range;
 use std::sync::Arc;
 
-use gix_imara_diff::Token;
+use gix_imara_diff::{IndentLevel, Token};
 
 use super::equal;
+use super::hunk::{Indented, Sequence};
 use super::interner::Interner;
 
 /// A line of this many bytes is distinct enough to look for in the similar version.
@@ -17,6 +18,7 @@ const LANDMARK_REACH: usize = 48;
 const SHORTEST_STRETCH: usize = 4;
 /// A larger file may have few lines for its size, so no more room is made in advance.
 const MOST_RESERVED: usize = 1 << 14;
+const TAB_WIDTH: u8 = 8;
 
 /// One version of a file. Its tokens mean something only to the differ that made it.
 pub struct Text {
@@ -75,6 +77,15 @@ impl Text {
         &self.bytes[self.starts[number] as usize..self.starts[number + 1] as usize]
     }
 
+    /// A line without the white space around it.
+    pub(crate) fn trimmed(&self, number: u32) -> &[u8] {
+        trim(self.line(number))
+    }
+
+    pub(super) fn sequence(&self) -> Sequence<'_> {
+        Sequence::new(&self.tokens, self)
+    }
+
     pub(crate) fn bytes_in(&self, lines: &Range<u32>) -> usize {
         (self.starts[lines.end as usize] - self.starts[lines.start as usize]) as usize
     }
@@ -107,6 +118,22 @@ impl Text {
     fn whole_lines_before(&self, offset: usize) -> usize {
         self.lines_starting_up_to(offset).saturating_sub(1)
     }
+}
+
+impl Indented for Text {
+    fn indent(&self, line: u32) -> IndentLevel {
+        IndentLevel::for_ascii_line(self.line(line).iter().copied(), TAB_WIDTH)
+    }
+}
+
+/// As `trim_ascii`, but an indent of spaces is measured at once. The end of a loop over its bytes
+/// would be mispredicted on most lines.
+fn trim(line: &[u8]) -> &[u8] {
+    const SPACES: u128 = u128::from_le_bytes([b' '; 16]);
+    let indent = line.first_chunk().map_or(0, |&start| {
+        (u128::from_le_bytes(start) ^ SPACES).trailing_zeros() / 8
+    });
+    line[indent as usize..].trim_ascii()
 }
 
 /// A [`Text`] in the making.
@@ -186,4 +213,18 @@ impl Splitter {
 /// The lines of `bytes`, each with its ending.
 pub fn lines(bytes: &[u8]) -> impl Iterator<Item = &[u8]> {
     bstr::ByteSlice::lines_with_terminator(bytes)
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    proptest! {
+        #![proptest_config(crate::testing::seeded(256))]
+
+        #[test]
+        fn a_line_is_trimmed_as_usual(line in " {0,20}[ \t]{0,2}[a \t]{0,20}\r?\n?") {
+            prop_assert_eq!(super::trim(line.as_bytes()), line.as_bytes().trim_ascii());
+        }
+    }
 }

@@ -1,10 +1,10 @@
 //! Where blame finds dropped lines again: in any look-alike, also one that was already there.
 
-use gix_imara_diff::{Diff, IndentLevel, Token};
+use gix_imara_diff::{IndentLevel, Token};
 use rustc_hash::FxHashMap;
 
 use super::blame_diff::{BlameLine, DroppedLine};
-use crate::engine::diff;
+use crate::engine::diff::{self, HunkFinder, Indented, Sequence};
 
 /// Lines of a block that a file has too.
 #[derive(Clone, Copy)]
@@ -15,6 +15,19 @@ pub(super) struct Refuge {
     pub start: u32,
     pub length: u32,
     pub weight: u32,
+}
+
+/// One side of a diff.
+struct Lines<'a> {
+    tokens: &'a [Token],
+    /// By token.
+    indents: &'a [IndentLevel],
+}
+
+impl Indented for Lines<'_> {
+    fn indent(&self, line: u32) -> IndentLevel {
+        self.indents[self.tokens[line as usize].0 as usize]
+    }
 }
 
 /// The heaviest stretch that a diff of the whole `file` against the block leaves unchanged.
@@ -33,11 +46,14 @@ pub(super) fn best(block: &[DroppedLine], file: &[BlameLine]) -> Option<Refuge> 
         let token = known.get(&line.hash).copied();
         theirs.push(token.unwrap_or_else(|| fresh_token(line, &mut indents)));
     }
-    let hunks = diff::hunks(
-        &mut Diff::default(),
-        diff::Sequence::of(&theirs),
-        diff::Sequence::of(&ours),
-        &indents,
+    let [old, new] = [&theirs, &ours].map(|tokens| Lines {
+        tokens,
+        indents: &indents,
+    });
+    let hunks = HunkFinder::default().hunks(
+        Sequence::new(&theirs, &old),
+        Sequence::new(&ours, &new),
+        indents.len(),
     );
     diff::unchanged(&hunks, theirs.len() as u32)
         .map(|(start, offset, length)| Refuge {

@@ -103,7 +103,7 @@ fn pieces(text: &Text, changed: impl Iterator<Item = Range<u32>> + Clone) -> Vec
 }
 
 fn push_piece<'a>(pieces: &mut Vec<Piece<'a>>, text: &'a Text, number: u32, is_changed: bool) {
-    let line = text.line(number).trim_ascii();
+    let line = text.trimmed(number);
     let Some(first) = line.first() else { return };
     if let Some(previous) = pieces.last_mut() {
         previous.ends_list = b")]}>".contains(first);
@@ -136,12 +136,12 @@ fn match_pieces(old: &[Piece<'_>], new: &[Piece<'_>], found: &mut Vec<Rewrap>) {
         let even = (from * new.len() / old.len())
             .saturating_sub(REACH / 2)
             .max(next.end);
-        let group = next
-            .chain(even..new.len().min(even + REACH))
-            .filter(|&to| old[from].may_start_like(&new[to]))
-            .find_map(|to| {
-                group_at(&old[from..], &new[to..], &mut budget).map(|group| (to, group))
-            });
+        let line = &old[from];
+        let group = [next, even..even + REACH].into_iter().find_map(|tried| {
+            let pieces = new.get(tried.start..)?.iter().zip(tried);
+            let mut alike = pieces.filter(|(piece, _)| line.may_start_like(piece));
+            alike.find_map(|(_, to)| Some((to, group_at(&old[from..], &new[to..], &mut budget)?)))
+        });
         match group {
             Some((to, group)) => {
                 group.link(found);
