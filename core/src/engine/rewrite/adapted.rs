@@ -149,6 +149,7 @@ struct Search<'s, 'a> {
 impl<'s, 'a> Search<'s, 'a> {
     fn new(places: &'s Places<'a>, lines: &'s Unexplained<'s>, sources: &[usize]) -> Self {
         let mut sightings: FxHashMap<u32, Sightings> = FxHashMap::default();
+        sightings.reserve(2 * sources.len());
         let mut pairs = Vec::new();
         for &line in sources {
             word_pairs(places.old[line].text, &mut pairs);
@@ -243,14 +244,20 @@ impl<'s, 'a> Search<'s, 'a> {
             return false;
         }
         let target = self.bag_of_target(link.target);
-        let share = bag.share_in(target);
+        let shared = bag.count_in(target);
+        let share = bag.share(shared);
         if share >= least && (share == 1.0 || target.share_in(bag) >= least) {
             return true;
         }
         let Some(two) = self.places.new.get(link.target..link.target + 2) else {
             return false;
         };
-        share > 0.25 && bag.token_count() > 4 && {
+        if share <= 0.25 || bag.token_count() <= 4 {
+            return false;
+        }
+        // The next line's bag is mostly needed anyway, and rules out most.
+        let at_most = shared + bag.count_in(self.bag_of_target(link.target + 1));
+        bag.share(at_most) >= REWRAPPED && {
             let both = Bag::of_tokens(two.iter().flat_map(|line| tokens(line.text)));
             bag.share_in(&both) >= REWRAPPED
         }

@@ -68,6 +68,11 @@ impl Bag {
 
     /// The share of this line's tokens that `other` has too.
     pub(super) fn share_in(&self, other: &Self) -> f32 {
+        self.share(self.count_in(other))
+    }
+
+    /// How many of this line's tokens `other` has too.
+    pub(super) fn count_in(&self, other: &Self) -> usize {
         let mut ours = &self.sorted[..];
         let mut theirs = &other.sorted[..];
         let mut shared = 0;
@@ -77,10 +82,10 @@ impl Bag {
             ours = &ours[usize::from(order.is_le())..];
             theirs = &theirs[usize::from(order.is_ge())..];
         }
-        self.share(shared)
+        shared
     }
 
-    fn share(&self, count: usize) -> f32 {
+    pub(super) fn share(&self, count: usize) -> f32 {
         count as f32 / self.sorted.len().max(1) as f32
     }
 }
@@ -88,7 +93,7 @@ impl Bag {
 /// Adds what is neither a digit nor a hash.
 fn shape_with(shape: u64, token: Token<'_>) -> u64 {
     let text = token.text;
-    if !text.iter().any(u8::is_ascii_digit) {
+    if !token.has_digit {
         return chained(shape, token.hash.into());
     }
     if text.len() >= SHORTEST_HASH && text.iter().all(u8::is_ascii_hexdigit) {

@@ -29,6 +29,9 @@ struct Candidate {
 /// Lines of one shape and lines that share at least `least` are paired first, best first. The rest
 /// pair up in order.
 pub(crate) fn successors(old: &[Bag], new: &[Bag], least: f32) -> Vec<Option<usize>> {
+    if let ([_], [_]) = (old, new) {
+        return vec![Some(0)];
+    }
     let mut successors = vec![None; old.len()];
     let mut is_taken = vec![false; new.len()];
     for Candidate { from, to, .. } in candidates(old, new, least) {

@@ -1,7 +1,6 @@
 //! Splits a line into words and operators.
 
 use rustc_hash::FxHashMap;
-use xxhash_rust::xxh3::xxh3_64;
 
 use crate::model::limits;
 
@@ -14,8 +13,11 @@ pub(super) struct Token<'a> {
     pub text: &'a [u8],
     pub hash: u32,
     /// Where it starts in its line.
-    pub offset: u32,
+    pub offset: u16,
+    pub has_digit: bool,
 }
+
+const _: () = assert!(limits::COMPARED_LINE_BYTES <= u16::MAX as usize);
 
 impl PartialEq for Token<'_> {
     fn eq(&self, other: &Self) -> bool {
@@ -69,19 +71,28 @@ pub(super) struct Tokens<'a> {
 impl<'a> Iterator for Tokens<'a> {
     type Item = Token<'a>;
 
+    #[inline]
     fn next(&mut self) -> Option<Token<'a>> {
         let mut rest = self.line[self.offset..].iter();
         let start = self.offset + rest.position(|&byte| class(byte) >= self.least)?;
-        self.offset = start + 1;
-        let first = class(self.line[start]);
-        if first != Class::Filler {
-            self.offset += rest.take_while(|&&byte| class(byte) == first).count();
+        let first = self.line[start];
+        let mut end = start + 1;
+        // One pass does all, as the end of each loop over a token is mispredicted.
+        let mut hash = chained(1, first.into());
+        let mut has_digit = first.is_ascii_digit();
+        if class(first) != Class::Filler {
+            for &byte in rest.take_while(|&&byte| class(byte) == class(first)) {
+                hash = chained(hash, byte.into());
+                has_digit |= byte.is_ascii_digit();
+                end += 1;
+            }
         }
-        let text = &self.line[start..self.offset];
+        self.offset = end;
         Some(Token {
-            text,
-            hash: xxh3_64(text) as u32,
-            offset: start as u32,
+            text: &self.line[start..end],
+            hash: (hash >> 32) as u32,
+            offset: start as u16,
+            has_digit,
         })
     }
 }
