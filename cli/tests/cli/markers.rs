@@ -69,6 +69,22 @@ fn a_note_counts_only_on_a_commit_that_changes_its_file() {
 }
 
 #[test]
+fn notes_reach_the_cache_on_the_first_run() {
+    let mut repo = Repo::default();
+    let commit = repo.commit(0, "Add a").file("a.py", &lines("a", 9)).done();
+    add_note(&mut repo, &commit, "a.py");
+    // With a filter no rows are cached, and with one job the notes are read last.
+    let mut cached_bytes = || {
+        rework(&mut repo, "commits --grep Add --jobs 1").text();
+        let files = fs::read_dir(repo.home().join("cache/changes")).unwrap();
+        files
+            .map(|file| file.unwrap().metadata().unwrap().len())
+            .sum::<u64>()
+    };
+    assert_eq!(cached_bytes(), cached_bytes());
+}
+
+#[test]
 fn the_report_says_that_notes_were_not_fetched() {
     let mut repo = Repo::default();
     let first = repo.commit(0, "Add a").file("a.py", &lines("a", 9)).done();

@@ -24,10 +24,13 @@ pub struct Replayed {
 
 impl Replayed {
     pub fn of(project: &Project, history: &History, progress: &Progress) -> Self {
-        Self::beside(project, history, progress, || ())
+        let replayed = Self::beside(project, history, progress, || ());
+        project.cache.save();
+        replayed
     }
 
-    /// The ledger uses one core, so `other_work` is done on the rest meanwhile.
+    /// The ledger uses one core, so `other_work` is done on the rest meanwhile. Saving the cache
+    /// is left to the caller.
     pub fn beside(
         project: &Project,
         history: &History,
@@ -35,18 +38,25 @@ impl Replayed {
         other_work: impl FnOnce() + Send,
     ) -> Self {
         let mut loader = ChangeLoader::new(project, history, progress);
-        let mut changes = info_span!("changes").in_scope(|| loader.load_all());
-        let (ledger, (leads, ())) = rayon::join(
+        let changes = info_span!("changes").in_scope(|| loader.load_all());
+        let replay = || Self::from_changes(project, history, loader, changes);
+        rayon::join(replay, other_work).0
+    }
+
+    fn from_changes(
+        project: &Project,
+        history: &History,
+        mut loader: ChangeLoader<'_>,
+        mut changes: Vec<CommitChange>,
+    ) -> Self {
+        let (ledger, leads) = rayon::join(
             || info_span!("ledger").in_scope(|| Ledger::replay(history, &changes)),
-            || rayon::join(|| finder(project, history, &changes).leads(), other_work),
+            || finder(project, history, &changes).leads(),
         );
         let dropping = files_that_merges_drop_from(history, &ledger);
         info_span!("merges").in_scope(|| loader.judge_merges(&dropping, &mut changes));
         let finder = finder(project, history, &changes);
-        let (reverts, ()) = rayon::join(
-            || info_span!("reverts").in_scope(|| finder.find(leads, &ledger)),
-            || project.cache.save(),
-        );
+        let reverts = info_span!("reverts").in_scope(|| finder.find(leads, &ledger));
         Self {
             changes,
             ledger,

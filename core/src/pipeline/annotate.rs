@@ -99,8 +99,9 @@ impl<'a> Annotated<'a> {
         Self::by_markers(project, history, marked, progress).by_sources(sources)
     }
 
-    /// The same for a history that is sure to be replayed, which is quicker done at once.
-    pub fn with_replay(
+    /// The same for a history that is sure to be replayed, which is quicker done at once. It does
+    /// not save the cache.
+    pub(super) fn with_replay(
         project: &'a Project,
         sources: &Sources,
         progress: &'a Progress,

@@ -1,9 +1,11 @@
 //! Tells each row what kind of commit it is, and which commits correct it.
 
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::annotate::Annotated;
 use crate::engine::changes::Change;
+use crate::engine::fixes::Fixes;
 use crate::engine::history::NodeIndex;
 use crate::engine::reverts::explicit::{is_titled_reland, is_titled_revert};
 use crate::model::{
@@ -33,17 +35,18 @@ pub(super) fn classify(rows: &mut [Row], annotated: &Annotated<'_>, reverts: &[R
         };
         undoers.insert(revert.commit, kind);
     }
-    for row in rows {
+    let Fixes { is_fix, .. } = annotated.fixes();
+    rows.par_iter_mut().for_each(|row| {
         let own_kind = annotated
             .history
             .find(row.commit)
-            .map(|node| kind_of(annotated, node));
+            .map(|node| kind_of(annotated, node, is_fix[node]));
         row.kind = undoers.get(&row.commit).copied().or(own_kind);
-    }
+    });
 }
 
 /// The kind of a commit that is not known to undo another.
-fn kind_of(annotated: &Annotated<'_>, node: NodeIndex) -> CommitKind {
+fn kind_of(annotated: &Annotated<'_>, node: NodeIndex, is_fix: bool) -> CommitKind {
     let commit = &annotated.history.nodes[node].commit;
     if is_titled_reland(&commit.message) {
         CommitKind::Reland
@@ -54,7 +57,7 @@ fn kind_of(annotated: &Annotated<'_>, node: NodeIndex) -> CommitKind {
         commit.parents.is_empty(),
     ) {
         CommitKind::Import
-    } else if annotated.fixes().is_fix[node] {
+    } else if is_fix {
         CommitKind::Fix
     } else {
         CommitKind::Change

@@ -91,7 +91,6 @@ impl<'a> Memo<'a> {
             fixes: measured.fixes.clone(),
         };
         self.project.cache.put(place(), &remembered);
-        self.project.cache.save();
     }
 }
 

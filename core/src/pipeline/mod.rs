@@ -54,12 +54,11 @@ pub fn measure(
     if let Some(measured) = memo.as_ref().and_then(Memo::recall) {
         return Ok(measured);
     }
-    let measured = Measured::of(
-        &Annotated::with_replay(project, sources, progress)?,
-        request,
-    )?;
-    if let Some(memo) = memo {
-        memo.keep(&measured);
+    let measured = Annotated::with_replay(project, sources, progress)
+        .and_then(|annotated| Measured::of(&annotated, request));
+    if let (Some(memo), Ok(measured)) = (memo, &measured) {
+        memo.keep(measured);
     }
-    Ok(measured)
+    project.cache.save();
+    measured
 }

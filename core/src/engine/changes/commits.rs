@@ -149,10 +149,10 @@ impl<'a> ChangeLoader<'a> {
                 computed.extend(self.compute(batch));
             }
         }
-        wanted
-            .par_iter()
-            .zip(&computed)
-            .for_each(|(&node, change)| self.store(node, change));
+        if self.project.cache.is_on() {
+            let fresh = wanted.par_iter().zip(&computed);
+            fresh.for_each(|(&node, change)| self.store(node, change));
+        }
         let mut computed = computed.into_iter();
         cached
             .into_iter()
