@@ -1,6 +1,6 @@
 //! A command's result, on stdout or in a file.
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 use anstream::{AutoStream, ColorChoice};
@@ -61,8 +61,11 @@ impl Output {
 
     pub fn json(&self, value: &impl Serialize) -> Outcome {
         self.write(|out| {
-            serde_json::to_writer_pretty(&mut *out, value)?;
-            out.write_all(b"\n")
+            // JSON comes in tiny pieces, which only a buffer of a known type takes without a call.
+            let mut out = BufWriter::new(out);
+            serde_json::to_writer_pretty(&mut out, value)?;
+            out.write_all(b"\n")?;
+            out.flush()
         })
     }
 

@@ -1,6 +1,7 @@
 //! What a message is about, as the words that set it apart from other messages.
 
 use rustc_hash::FxHashSet;
+use xxhash_rust::xxh3::xxh3_64;
 
 const LEAST_LETTERS: usize = 3;
 
@@ -10,8 +11,8 @@ pub fn words(text: &str) -> impl Iterator<Item = &str> {
         .filter(|word| !word.is_empty())
 }
 
-/// The telling words of a text, in lower case.
-pub struct Topic(FxHashSet<String>);
+/// The hashes of a text's telling words, in lower case.
+pub struct Topic(FxHashSet<u64>);
 
 impl Topic {
     pub fn of(text: &str) -> Self {
@@ -19,8 +20,7 @@ impl Topic {
         Self(
             words(&text)
                 .filter(|word| is_telling(word))
-                .map(singular)
-                .map(String::from)
+                .map(|word| xxh3_64(singular(word).as_bytes()))
                 .collect(),
         )
     }

@@ -236,7 +236,7 @@ impl<'a> Stratified<'a> {
                 });
             }
         }
-        members.par_sort_unstable();
+        members.par_sort_unstable_by_key(Member::order);
         members
             .par_chunk_by(|a, b| a.cluster == b.cluster)
             .map(|members| self.without(members))
@@ -263,9 +263,15 @@ impl<'a> Stratified<'a> {
 }
 
 /// An observation's place in a cluster.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Member {
     cluster: u32,
     stratum: u32,
     position: u32,
+}
+
+impl Member {
+    /// Its fields as one number, which sorts without a branch.
+    fn order(&self) -> u128 {
+        u128::from(self.cluster) << 64 | u128::from(self.stratum) << 32 | u128::from(self.position)
+    }
 }

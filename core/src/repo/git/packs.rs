@@ -29,7 +29,7 @@ const LARGEST_MAPPED: usize = 256 << 20;
 const FIRST_READ: usize = 1024;
 /// A generation of the cache ends at the first size if it has this many objects, and else at the
 /// second. More would cost more in fresh memory than it saves in inflating.
-const GENERATION_BYTES: RangeInclusive<usize> = 3 << 20..=10 << 20;
+const GENERATION_BYTES: RangeInclusive<usize> = 1 << 20..=10 << 20;
 const GENERATION_OBJECTS: usize = 16;
 
 /// An object's content, shared with the cache.

@@ -54,7 +54,7 @@ struct NoteRecord {
     agent_id: Option<AgentId>,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, PartialEq, Eq, Hash)]
 struct AgentId {
     tool: Option<String>,
     model: Option<String>,
@@ -79,11 +79,14 @@ impl Note {
             };
             let entry = entry.to_str().ok()?.trim();
             let (key, ranges) = entry.split_once(' ').unwrap_or((entry, ""));
-            let contributor = metadata.contributor(key).map(|contributor| {
-                *positions.entry(contributor).or_insert_with_key(|new| {
-                    note.contributors.push(new.clone());
-                    note.contributors.len() as u32 - 1
-                })
+            let is_person = key == "human" || key.starts_with("h_");
+            let contributor = (!is_person).then(|| {
+                *positions
+                    .entry(metadata.agent_id(key))
+                    .or_insert_with_key(|&id| {
+                        note.contributors.push(contributor(id));
+                        note.contributors.len() as u32 - 1
+                    })
             });
             note.files.last_mut()?.add(ranges, contributor)?;
         }
@@ -120,6 +123,7 @@ impl Note {
             .filter_map(|&position| self.contributors.get(position as usize));
         let mut contributors: Vec<_> = known.cloned().collect();
         contributors.sort();
+        contributors.dedup();
         contributors
     }
 }
@@ -193,19 +197,14 @@ fn without_overlaps(listed: &[NotedSpan]) -> Vec<NotedSpan> {
     spans
 }
 
-impl NoteMetadata {
-    /// `None` for a person's key.
-    fn contributor(&self, key: &str) -> Option<Contributor> {
-        if key == "human" || key.starts_with("h_") {
-            return None;
-        }
-        let id = self.agent_id(key);
-        Some(Contributor {
-            agent: agent_named(id.and_then(|id| id.tool.as_deref()).unwrap_or_default()),
-            model: id.and_then(|id| models::spelled(id.model.as_deref()?)),
-        })
+fn contributor(id: Option<&AgentId>) -> Contributor {
+    Contributor {
+        agent: agent_named(id.and_then(|id| id.tool.as_deref()).unwrap_or_default()),
+        model: id.and_then(|id| models::spelled(id.model.as_deref()?)),
     }
+}
 
+impl NoteMetadata {
     fn agent_id(&self, key: &str) -> Option<&AgentId> {
         let record = match key.split_once("::").filter(|_| key.starts_with("s_")) {
             Some((session, _)) => self.sessions.as_ref()?.get(session),
@@ -267,6 +266,17 @@ mod tests {
         ] {
             assert_eq!(agents(&parse(listing).unwrap()), expected, "{listing}");
         }
+    }
+
+    #[test]
+    fn two_spellings_of_an_agent_are_one_contributor() {
+        let text = r#"a
+  one 1
+  two 2
+---
+{"schema_version": "authorship/3.0.0", "prompts": {
+ "one": {"agent_id": {"tool": "cursor"}}, "two": {"agent_id": {"tool": "Cursor"}}}}"#;
+        assert_eq!(agents(&Note::parse(text.as_bytes()).unwrap()), "cursor");
     }
 
     #[test]
