@@ -10,6 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::graph::{SKEW_DAYS, parents_first, visible_parents};
 use super::mainline::Mainline;
+use super::read_ahead::ReadAhead;
 use crate::model::{ObjectId, Time};
 use crate::repo::cache::{Cache, Key};
 use crate::repo::git::{Commit, Reader, Repository, Unreadable};
@@ -30,22 +31,18 @@ pub(super) struct BranchCommits {
 
 impl BranchCommits {
     /// Those that the mainline's commits inside the lookback descend from, and older ones do not.
-    pub fn find(
-        repo: &Repository,
-        reader: &mut Reader,
-        mainline: &Mainline,
-        cache: &Cache,
-    ) -> Self {
+    pub fn find(repo: &Repository, mainline: &Mainline, cache: &Cache) -> Self {
         let mut found = Self::default();
         // A branch that forked years ago takes the walk back that far, so it is done only once.
-        let known = mainline
-            .inside
-            .iter()
-            .take_while(|landing| found.recall(reader, landing, cache))
-            .count();
+        let known = repo.read(|reader| {
+            let landings = mainline.inside.iter();
+            landings
+                .take_while(|landing| found.recall(reader, landing, cache))
+                .count()
+        });
         let (known, unknown) = mainline.inside.split_at(known);
         let older: Vec<_> = known.iter().chain(&mainline.older).collect();
-        found.walk(repo, reader, unknown, &older);
+        found.walk(repo, unknown, &older);
         found
     }
 
@@ -67,25 +64,27 @@ impl BranchCommits {
         true
     }
 
-    fn walk(&mut self, repo: &Repository, reader: &mut Reader, new: &[Commit], old: &[&Commit]) {
+    fn walk(&mut self, repo: &Repository, new: &[Commit], old: &[&Commit]) {
         let heads: Vec<_> = new
             .iter()
             .flat_map(|commit| visible_parents(repo, commit).iter().skip(1))
+            .copied()
             .collect();
         if heads.is_empty() {
             return;
         }
         let mainline = new.iter().chain(old.iter().copied());
+        let mainline = mainline.map(|commit| commit.id).collect();
         let mut walk = BranchWalk {
             repo,
-            reader,
-            mainline: mainline.map(|commit| commit.id).collect(),
+            commits: ReadAhead::of(repo, &heads, &mainline, new[0].date),
+            mainline,
             met: FxHashMap::default(),
             queue: BinaryHeap::new(),
             open: 0,
             unreadable: BTreeMap::new(),
         };
-        for &head in heads {
+        for head in heads {
             walk.reach(head, false);
         }
         walk.run(old);
@@ -119,7 +118,7 @@ fn key(merge: &Commit) -> Key {
 
 struct BranchWalk<'a> {
     repo: &'a Repository,
-    reader: &'a mut Reader,
+    commits: ReadAhead<'a>,
     mainline: FxHashSet<ObjectId>,
     met: FxHashMap<ObjectId, Met>,
     queue: BinaryHeap<Queued>,
@@ -182,7 +181,7 @@ impl BranchWalk<'_> {
         let met = match self.met.entry(id) {
             Entry::Occupied(known) if known.get().is_old || !is_old => return,
             Entry::Occupied(known) => known.into_mut(),
-            Entry::Vacant(slot) => match self.reader.commit(id) {
+            Entry::Vacant(slot) => match self.commits.take(id) {
                 Ok(commit) => slot.insert(Met { commit, is_old }),
                 Err(why) => {
                     let known = self.unreadable.entry(id).or_insert(Some(why));

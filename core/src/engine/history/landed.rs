@@ -85,7 +85,7 @@ impl History {
         // What a merge seems to bring in depends on the commits that a clone lacks.
         let is_whole = !repo.is_shallow() && mainline.gap.is_none();
         let cache = if is_whole { cache } else { &Cache::default() };
-        let mut branches = repo.read(|reader| BranchCommits::find(repo, reader, &mainline, cache));
+        let mut branches = BranchCommits::find(repo, &mainline, cache);
         let mut history = Self {
             as_of: mainline.as_of,
             nodes: Vec::new(),

@@ -12,6 +12,7 @@ mod graph;
 mod landed;
 mod mainline;
 mod pull;
+mod read_ahead;
 mod request;
 mod series;
 pub mod workflow;
