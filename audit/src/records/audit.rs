@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use git_rework_core::engine::attribution::notes::Notes;
+use git_rework_core::engine::attribution::notes::{Listing, Notes};
 use git_rework_core::model::words::count;
 use git_rework_core::model::{
     Error, Finding, FindingKind, Name, ObjectId, Progress, Result, Revert, Status, Time,
@@ -60,6 +60,7 @@ impl Audit {
             notes: Notes::load(
                 &project.repo,
                 &project.cache,
+                Listing::of(&project.repo),
                 |commit| changes.position_of(commit),
                 |_| None,
             ),

@@ -8,7 +8,7 @@ use tracing::info_span;
 
 use super::labels::Labels;
 use super::transcribed::TranscribedLines;
-use crate::engine::attribution::notes::Notes;
+use crate::engine::attribution::notes::{Listing, Notes};
 use crate::engine::attribution::{Attribution, Marked};
 use crate::engine::explain::causes::Explainer;
 use crate::engine::fixes::Fixes;
@@ -94,8 +94,8 @@ pub struct Annotated<'a> {
 
 impl<'a> Annotated<'a> {
     pub fn of(project: &'a Project, sources: &Sources, progress: &'a Progress) -> Result<Self> {
-        let history = History::of(project);
-        let marked = markers(project, &history)?;
+        let (history, listing) = history_and_notes(project);
+        let marked = markers(project, &history, listing)?;
         Self::by_markers(project, history, marked, progress).by_sources(sources)
     }
 
@@ -106,10 +106,10 @@ impl<'a> Annotated<'a> {
         sources: &Sources,
         progress: &'a Progress,
     ) -> Result<Self> {
-        let history = History::of(project);
+        let (history, listing) = history_and_notes(project);
         let mut marked = None;
         let replayed = Replayed::beside(project, &history, progress, || {
-            marked = Some(markers(project, &history));
+            marked = Some(markers(project, &history, listing));
         });
         let marked = marked.expect("the replay waits for the markers")?;
         let mut annotated = Self::by_markers(project, history, marked, progress);
@@ -277,8 +277,13 @@ impl Drop for Annotated<'_> {
     }
 }
 
-fn markers(project: &Project, history: &History) -> Result<Marked> {
-    info_span!("markers").in_scope(|| Marked::of(project, history))
+/// Most of a history is read on one core, so the notes are listed on another.
+fn history_and_notes(project: &Project) -> (History, Listing) {
+    rayon::join(|| History::of(project), || Listing::of(&project.repo))
+}
+
+fn markers(project: &Project, history: &History, listing: Listing) -> Result<Marked> {
+    info_span!("markers").in_scope(|| Marked::of(project, history, listing))
 }
 
 fn credit_of_markers(attribution: &Attribution) -> Credit {

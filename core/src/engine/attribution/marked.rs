@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 
 use super::checkpoints::Checkpoints;
 use super::found::{Attribution, Contributor, OutsideMarker};
-use super::notes::Notes;
+use super::notes::{Listing, Notes};
 use super::squashes::{self, Squashes};
 use crate::engine::history::History;
 use crate::model::Result;
@@ -29,7 +29,7 @@ struct MarkerSources<'a> {
 }
 
 impl Marked {
-    pub fn of(project: &Project, history: &History) -> Result<Self> {
+    pub fn of(project: &Project, history: &History, listing: Listing) -> Result<Self> {
         let squashes = if project.reads_pulls {
             squashes::find(project, history)?
         } else {
@@ -43,6 +43,7 @@ impl Marked {
         let notes = Notes::load(
             &project.repo,
             &project.cache,
+            listing,
             |id| history.find(id).or(replaced.contains(&id).then_some(0)),
             |id| history.find(id).map(|node| &history.nodes[node].commit),
         );

@@ -26,7 +26,8 @@ pub(super) struct Sketch {
 
 impl Sketch {
     pub fn of(content: &[u8]) -> Self {
-        let mut pieces = Vec::with_capacity(content.len() / 32);
+        // A copy is its hash above its length. Plain numbers sort fastest.
+        let mut copies = Vec::with_capacity(content.len() / 32);
         let mut size = 0;
         for line in content.lines() {
             // The line ending counts as one byte, whichever it is.
@@ -34,20 +35,18 @@ impl Sketch {
             size += length as u64;
             for start in (0..length).step_by(PIECE_BYTES) {
                 let end = length.min(start + PIECE_BYTES);
-                pieces.push(Piece {
-                    hash: xxh3_64(&line[start..end.min(line.len())]),
-                    bytes: (end - start) as u32,
-                });
+                let hash = xxh3_64(&line[start..end.min(line.len())]);
+                copies.push(hash << u8::BITS | (end - start) as u64);
             }
         }
-        pieces.sort_unstable_by_key(|piece| piece.hash);
-        pieces.dedup_by(|later, first| {
-            let is_copy = later.hash == first.hash;
-            if is_copy {
-                first.bytes += later.bytes;
-            }
-            is_copy
-        });
+        copies.sort_unstable();
+        let mut pieces = Vec::with_capacity(copies.len());
+        for equal in copies.chunk_by(|a, b| a >> u8::BITS == b >> u8::BITS) {
+            pieces.push(Piece {
+                hash: equal[0] >> u8::BITS,
+                bytes: equal.iter().map(|&copy| u32::from(copy as u8)).sum(),
+            });
+        }
         Self { pieces, size }
     }
 

@@ -143,6 +143,9 @@ impl Mailmap {
 
     /// The proper name and address of an identity.
     pub fn resolve(&self, name: &str, address: &str) -> (String, String) {
+        if self.0.iter().next().is_none() {
+            return (name.to_owned(), address.to_owned());
+        }
         let signature = gix::actor::SignatureRef {
             name: name.into(),
             email: address.into(),

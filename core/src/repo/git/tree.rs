@@ -132,15 +132,8 @@ impl TreeWalk<'_> {
         let mut old_rest = old_raw.as_deref().map_or(&[][..], Vec::as_slice);
         let mut new_rest = new_raw.as_deref().map_or(&[][..], Vec::as_slice);
         while old_rest != new_rest {
-            let mut old_next = first_entry(old_rest, id)?;
-            // Most entries are equal, and then the new one need not be parsed.
-            while let Some(next) = &old_next
-                && let Some(rest) = new_rest.strip_prefix(&old_rest[..next.length])
-            {
-                old_rest = &old_rest[next.length..];
-                new_rest = rest;
-                old_next = first_entry(old_rest, id)?;
-            }
+            skip_equal_entries(&mut old_rest, &mut new_rest, id);
+            let old_next = first_entry(old_rest, id)?;
             let new_next = first_entry(new_rest, id)?;
             let order = match (&old_next, &new_next) {
                 (Some(old), Some(new)) => old.entry.cmp(&new.entry),
@@ -206,6 +199,16 @@ impl<'a> FirstEntry<'a> {
     fn take_from(self, raw: &mut &'a [u8]) -> EntryRef<'a> {
         *raw = &raw[self.length..];
         self.entry
+    }
+}
+
+/// Most entries are equal, and need not be parsed. Each is a mode and a name, a NUL, and an id.
+fn skip_equal_entries(old: &mut &[u8], new: &mut &[u8], tree: ObjectId) {
+    while let Some(name_end) = memchr::memchr(0, old)
+        && let Some((entry, old_rest)) = old.split_at_checked(name_end + 1 + tree.as_bytes().len())
+        && let Some(new_rest) = new.strip_prefix(entry)
+    {
+        (*old, *new) = (old_rest, new_rest);
     }
 }
 

@@ -29,6 +29,15 @@ struct CheckedNote {
     agents: Vec<Name>,
 }
 
+/// Each commit that has a note, with the note's blob.
+pub struct Listing(Result<Vec<(ObjectId, ObjectId)>, Unreadable>);
+
+impl Listing {
+    pub fn of(repo: &Repository) -> Self {
+        Self(list(repo))
+    }
+}
+
 /// The notes of some commits.
 #[derive(Default)]
 pub struct Notes {
@@ -45,10 +54,11 @@ impl Notes {
     pub fn load<'a>(
         repo: &Repository,
         cache: &Cache,
+        listing: Listing,
         rank: impl Fn(ObjectId) -> Option<usize>,
         at_hand: impl Fn(ObjectId) -> Option<&'a Commit> + Sync,
     ) -> Self {
-        let Ok(listing) = list(repo) else {
+        let Listing(Ok(listing)) = listing else {
             return Self {
                 skipped: 1,
                 ..Self::default()
@@ -100,7 +110,6 @@ impl Notes {
     }
 }
 
-/// Each commit that has a note, with the note's blob.
 fn list(repo: &Repository) -> Result<Vec<(ObjectId, ObjectId)>, Unreadable> {
     let Some(head) = repo.find_commit(REFERENCE) else {
         return Ok(Vec::new());
