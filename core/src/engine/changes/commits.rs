@@ -20,7 +20,7 @@ use crate::repo::cache::Key;
 use crate::repo::paths::skip::{SkippedPaths, Standings};
 use crate::repo::project::Project;
 
-/// Commits are diffed in batches of about this many files, which bounds the text held in memory.
+/// Commits are diffed in batches of at most about this many files, which bounds the text held in memory.
 const FILES_PER_BATCH: usize = 10_000;
 const COMMITS_PER_ROUND: usize = 4096;
 /// Neighbouring commits go to one thread, which then has their trees at hand.
@@ -322,12 +322,15 @@ impl<'a> ChangeLoader<'a> {
     }
 }
 
+/// They are about equal, as the largest decides how much memory is needed.
 fn batches(plans: Vec<CommitPlan>) -> Vec<Vec<CommitPlan>> {
+    let total: usize = plans.iter().map(CommitPlan::file_count).sum();
+    let files_each = total / total.div_ceil(FILES_PER_BATCH).max(1);
     let mut batches = Vec::new();
     let mut batch = Vec::new();
     let mut files = 0;
     for plan in plans {
-        if files >= FILES_PER_BATCH {
+        if files > files_each {
             batches.push(std::mem::take(&mut batch));
             files = 0;
         }
