@@ -44,7 +44,10 @@ impl Ledger {
     /// Numbers the written lines. None has landed yet.
     pub(super) fn blank(history: &History, changes: &[CommitChange]) -> Self {
         let mut first_lines = vec![0];
-        let mut records = Vec::new();
+        let written = history
+            .ordinary()
+            .map(|node| changes[node].net.lines_written());
+        let mut records = Vec::with_capacity(written.sum());
         for (node, change) in history.nodes.iter().zip(changes) {
             // A merge's own lines belong to no row.
             if !node.commit.is_merge {

@@ -25,6 +25,8 @@ const MOST_PACKS: usize = 32;
 const LONGEST_CHAIN: usize = 4096;
 /// A larger pack is read piece by piece. Mapped, each piece would bring its neighbours into memory.
 const LARGEST_MAPPED: usize = 256 << 20;
+/// So is an entry that inflates to more. Mapped, it would stay in memory for the whole run.
+const LARGEST_MAPPED_ENTRY: usize = 1 << 20;
 /// Most entries are shorter than this.
 const FIRST_READ: usize = 1024;
 /// A generation of the cache ends at the first size if it has this many objects, and else at the
@@ -136,17 +138,22 @@ impl Unpacker {
 
     /// An entry, and what it inflates to.
     fn entry(&mut self, bundle: &Bundle, place: PackPlace) -> Option<(Entry, Vec<u8>)> {
+        let pack = &bundle.pack;
+        let hash = pack.object_hash();
         let mut read = Vec::new();
-        let packed = match &self.files[place.pack] {
-            Some(file) => {
-                read_entry(file, place.offset, bundle.pack.object_hash(), &mut read)?;
-                &read
-            }
-            None => bundle
-                .pack
-                .entry_slice(place.offset..bundle.pack.data_len() as u64)?,
+        let mut packed = match &self.files[place.pack] {
+            Some(file) => read_entry(file, place.offset, hash, &mut read)?,
+            None => pack.entry_slice(place.offset..pack.data_len() as u64)?,
         };
-        let entry = Entry::from_bytes(packed, place.offset, bundle.pack.object_hash()).ok()?;
+        let entry = Entry::from_bytes(packed, place.offset, hash).ok()?;
+        if self.files[place.pack].is_none() && inflated_size(&entry)? > LARGEST_MAPPED_ENTRY {
+            packed = read_entry(
+                &File::open(pack.path()).ok()?,
+                place.offset,
+                hash,
+                &mut read,
+            )?;
+        }
         let mut content = vec![0; inflated_size(&entry)?];
         let stream = packed.get((entry.data_offset - place.offset) as usize..)?;
         self.inflate.reset();
@@ -180,12 +187,12 @@ impl Unpacker {
 }
 
 /// Reads the entry at `offset`, and perhaps some of what follows it.
-fn read_entry(
+fn read_entry<'a>(
     mut file: &File,
     offset: u64,
     hash: gix::hash::Kind,
-    bytes: &mut Vec<u8>,
-) -> Option<()> {
+    bytes: &'a mut Vec<u8>,
+) -> Option<&'a [u8]> {
     file.seek(SeekFrom::Start(offset)).ok()?;
     let mut read_up_to = |length: usize, bytes: &mut Vec<u8>| {
         let lacking = length.saturating_sub(bytes.len());
@@ -195,7 +202,8 @@ fn read_entry(
     read_up_to(FIRST_READ, bytes)?;
     let size = inflated_size(&Entry::from_bytes(bytes, offset, hash).ok()?)?;
     // What cannot be compressed grows a little.
-    read_up_to(size + size / 256 + 128, bytes).map(drop)
+    read_up_to(size + size / 256 + 128, bytes)?;
+    Some(bytes)
 }
 
 fn inflated_size(entry: &Entry) -> Option<usize> {
