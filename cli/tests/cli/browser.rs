@@ -36,7 +36,14 @@ fn the_page_works_in_chromium() {
     let both = format!(". {}", clone.display());
     write_page(&mut shop, &both, pages, "many");
 
-    let files = ["align", "selection", "exploring", "commit", "kinds"];
+    let files = [
+        "align",
+        "words",
+        "selection",
+        "exploring",
+        "commit",
+        "kinds",
+    ];
     drive("chromium", &files, pages);
 }
 
