@@ -40,9 +40,12 @@ impl BranchCommits {
                 .take_while(|landing| found.recall(reader, landing, cache))
                 .count()
         });
+        let Some(first_unknown) = mainline.timings.get(known) else {
+            return found;
+        };
         let (known, unknown) = mainline.inside.split_at(known);
         let older: Vec<_> = known.iter().chain(&mainline.older).collect();
-        found.walk(repo, unknown, &older);
+        found.walk(repo, unknown, &older, first_unknown.landed_at);
         found
     }
 
@@ -64,7 +67,7 @@ impl BranchCommits {
         true
     }
 
-    fn walk(&mut self, repo: &Repository, new: &[Commit], old: &[&Commit]) {
+    fn walk(&mut self, repo: &Repository, new: &[Commit], old: &[&Commit], since: Time) {
         let heads: Vec<_> = new
             .iter()
             .flat_map(|commit| visible_parents(repo, commit).iter().skip(1))
@@ -74,11 +77,10 @@ impl BranchCommits {
             return;
         }
         let mainline = new.iter().chain(old.iter().copied());
-        let mainline = mainline.map(|commit| commit.id).collect();
         let mut walk = BranchWalk {
             repo,
-            commits: ReadAhead::of(repo, &heads, &mainline, new[0].date),
-            mainline,
+            commits: ReadAhead::of(repo, new, old, since),
+            mainline: mainline.map(|commit| commit.id).collect(),
             met: FxHashMap::default(),
             queue: BinaryHeap::new(),
             open: 0,

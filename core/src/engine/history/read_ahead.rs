@@ -2,7 +2,6 @@
 
 use std::sync::Mutex;
 
-use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::graph::visible_parents;
@@ -16,35 +15,25 @@ pub(super) struct ReadAhead<'a> {
 }
 
 impl<'a> ReadAhead<'a> {
-    /// Follows `heads` back to the mainline, or to the first commit before `since`.
-    pub fn of(
-        repo: &'a Repository,
-        heads: &[ObjectId],
-        mainline: &FxHashSet<ObjectId>,
-        since: Time,
-    ) -> Self {
-        let claimed = Mutex::new(mainline.clone());
-        let claim = |id| claimed.lock().is_ok_and(|mut claimed| claimed.insert(id));
-        let branches = heads.par_iter().flat_map_iter(|&head| {
-            let mut commits = Vec::new();
-            let mut waiting = vec![head];
-            repo.read(|reader| {
-                while let Some(id) = waiting.pop() {
-                    if claim(id)
-                        && let Ok(commit) = reader.commit(id)
-                    {
-                        if commit.date >= since {
-                            waiting.extend(visible_parents(repo, &commit));
-                        }
-                        commits.push((id, commit));
-                    }
-                }
-            });
-            commits
-        });
+    /// The branches of the `new` landings, which begin at `since`, and then what the `old` ones
+    /// descend from, back to where the earliest of those branches forked.
+    pub fn of(repo: &'a Repository, new: &[Commit], old: &[&Commit], since: Time) -> Self {
+        let mainline = new.iter().chain(old.iter().copied());
+        let mut search = Search {
+            repo,
+            since,
+            claimed: Mutex::new(mainline.map(|commit| commit.id).collect()),
+            found: Mutex::default(),
+        };
+        let branches = search.run(new);
+        let dates = branches.iter().map(|commit| commit.date);
+        search.since = dates.fold(since, Time::min);
+        let older = old.iter().filter(|commit| commit.date >= search.since);
+        let older = search.run(older.copied());
+        let commits = branches.into_iter().chain(older);
         Self {
             repo,
-            commits: branches.collect(),
+            commits: commits.map(|commit| (commit.id, commit)).collect(),
         }
     }
 
@@ -54,5 +43,59 @@ impl<'a> ReadAhead<'a> {
             Some(commit) => Ok(commit),
             None => self.repo.read(|reader| reader.commit(id)),
         }
+    }
+}
+
+/// Follows parents back to a claimed commit, or to the first before `since`.
+struct Search<'a> {
+    repo: &'a Repository,
+    since: Time,
+    claimed: Mutex<FxHashSet<ObjectId>>,
+    found: Mutex<Vec<Commit>>,
+}
+
+impl Search<'_> {
+    fn run<'c>(&self, children: impl IntoIterator<Item = &'c Commit> + Send) -> Vec<Commit> {
+        rayon::scope(|scope| {
+            for child in children {
+                self.start(scope, visible_parents(self.repo, child));
+            }
+        });
+        let taken = self
+            .found
+            .lock()
+            .map(|mut found| std::mem::take(&mut *found));
+        taken.unwrap_or_default()
+    }
+
+    fn start<'s>(&'s self, scope: &rayon::Scope<'s>, heads: &[ObjectId]) {
+        for &head in heads.iter().filter(|&&head| self.claim(head)) {
+            scope.spawn(move |scope| self.follow(scope, head));
+        }
+    }
+
+    /// Reads a line of first parents, and leaves the others to any core.
+    fn follow<'s>(&'s self, scope: &rayon::Scope<'s>, head: ObjectId) {
+        let mut line = Vec::new();
+        let mut next = Some(head);
+        self.repo.read(|reader| {
+            while let Some(Ok(commit)) = next.take().map(|id| reader.commit(id)) {
+                if commit.date >= self.since
+                    && let [first, others @ ..] = visible_parents(self.repo, &commit)
+                {
+                    next = self.claim(*first).then_some(*first);
+                    self.start(scope, others);
+                }
+                line.push(commit);
+            }
+        });
+        if let Ok(mut found) = self.found.lock() {
+            found.append(&mut line);
+        }
+    }
+
+    fn claim(&self, id: ObjectId) -> bool {
+        let claimed = self.claimed.lock();
+        claimed.is_ok_and(|mut claimed| claimed.insert(id))
     }
 }

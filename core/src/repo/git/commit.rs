@@ -39,7 +39,7 @@ struct Headers<'a> {
 impl<'a> Headers<'a> {
     fn parse(text: &'a [u8]) -> Option<Self> {
         let mut headers = Self::default();
-        for (key, value) in text.lines().filter_map(|line| line.split_once_str(" ")) {
+        for (key, value) in text.lines().filter_map(|line| split_at(b' ', line)) {
             match key {
                 b"tree" => headers.tree = headers.tree.or(ObjectId::from_hex(value)),
                 b"parent" => headers.parents.push(ObjectId::from_hex(value)?),
@@ -117,17 +117,22 @@ fn without_repeats(mut ids: Vec<ObjectId>) -> Vec<ObjectId> {
     ids
 }
 
+/// What stands before and after the first `separator`. A search for a string costs more to set up.
+fn split_at(separator: u8, text: &[u8]) -> Option<(&[u8], &[u8])> {
+    let position = text.find_byte(separator)?;
+    Some((&text[..position], &text[position + 1..]))
+}
+
 fn name_and_address(signature: &[u8]) -> (&[u8], &[u8]) {
-    let (name, rest) = signature.split_once_str("<").unwrap_or((signature, b""));
+    let (name, rest) = split_at(b'<', signature).unwrap_or((signature, b""));
     (
         name.trim_ascii(),
-        rest.split_once_str(">")
-            .map_or(&[], |(address, _)| address.trim_ascii()),
+        split_at(b'>', rest).map_or(&[], |(address, _)| address.trim_ascii()),
     )
 }
 
 fn date(signature: &[u8]) -> Option<Time> {
-    let (_, moment) = signature.rsplit_once_str(">")?;
+    let moment = &signature[signature.rfind_byte(b'>')? + 1..];
     let seconds = moment.fields().next()?;
     Some(Time::from_seconds(seconds.to_str().ok()?.parse().ok()?))
 }

@@ -81,7 +81,7 @@ impl Reader {
     }
 
     fn object(&mut self, id: ObjectId, wanted: Kind) -> Result<Bytes, Unreadable> {
-        let packed = self.unpacker.read(to_gix(&id));
+        let packed = self.unpacker.read(to_gix(&id), wanted);
         let object = match packed.or_else(|| self.unwritten.get(id)) {
             Some(object) => object,
             None => self.ask_gix(id)?,

@@ -33,6 +33,8 @@ const FIRST_READ: usize = 1024;
 /// second. More would cost more in fresh memory than it saves in inflating.
 const GENERATION_BYTES: RangeInclusive<usize> = 1 << 20..=10 << 20;
 const GENERATION_OBJECTS: usize = 16;
+/// Branches come back to trees long after they were read.
+const GENERATION_TREES: usize = 128;
 
 /// An object's content, shared with the cache.
 pub type Bytes = Arc<Vec<u8>>;
@@ -97,7 +99,7 @@ impl Unpacker {
         }
     }
 
-    pub fn read(&mut self, id: &gix::oid) -> Option<Object> {
+    pub fn read(&mut self, id: &gix::oid, wanted: Kind) -> Option<Object> {
         let packs = self.packs.clone();
         let mut place = packs.iter().enumerate().find_map(|(pack, bundle)| {
             let offset = offset_of(bundle, id)?;
@@ -113,7 +115,7 @@ impl Unpacker {
             if deltas.len() >= LONGEST_CHAIN || pending_bytes > limits::FILE_BYTES {
                 return None;
             }
-            let (entry, content) = self.entry(bundle, place)?;
+            let (entry, content) = self.entry(bundle, place, wanted)?;
             let base = match entry.header {
                 Header::OfsDelta { base_distance } => place.offset.checked_sub(base_distance)?,
                 Header::RefDelta { base_id } => offset_of(bundle, &base_id)?,
@@ -137,16 +139,25 @@ impl Unpacker {
     }
 
     /// An entry, and what it inflates to.
-    fn entry(&mut self, bundle: &Bundle, place: PackPlace) -> Option<(Entry, Vec<u8>)> {
+    fn entry(
+        &mut self,
+        bundle: &Bundle,
+        place: PackPlace,
+        wanted: Kind,
+    ) -> Option<(Entry, Vec<u8>)> {
         let pack = &bundle.pack;
         let hash = pack.object_hash();
         let mut read = Vec::new();
-        let mut packed = match &self.files[place.pack] {
+        // Git packs commits side by side, so their neighbours are wanted too.
+        let file = self.files[place.pack]
+            .as_ref()
+            .filter(|_| wanted != Kind::Commit);
+        let mut packed = match file {
             Some(file) => read_entry(file, place.offset, hash, &mut read)?,
             None => pack.entry_slice(place.offset..pack.data_len() as u64)?,
         };
         let entry = Entry::from_bytes(packed, place.offset, hash).ok()?;
-        if self.files[place.pack].is_none() && inflated_size(&entry)? > LARGEST_MAPPED_ENTRY {
+        if file.is_none() && inflated_size(&entry)? > LARGEST_MAPPED_ENTRY {
             packed = read_entry(
                 &File::open(pack.path()).ok()?,
                 place.offset,
@@ -171,7 +182,11 @@ impl Unpacker {
     }
 
     fn remember(&mut self, place: PackPlace, object: &Object) {
-        let most_bytes = if self.young.len() < GENERATION_OBJECTS {
+        let enough = match object.kind {
+            Kind::Tree => GENERATION_TREES,
+            _ => GENERATION_OBJECTS,
+        };
+        let most_bytes = if self.young.len() < enough {
             GENERATION_BYTES.end()
         } else {
             GENERATION_BYTES.start()
