@@ -151,32 +151,25 @@ fn a_branch_edit_follows_the_mainlines_rename() {
 
 #[test]
 fn a_branch_merged_before_the_lookback_does_not_land_again() {
-    let (mut repo, ..) = forked();
-    let early = repo
-        .commit(1, "Early")
-        .on("topic")
-        .file("a.py", &lines("a", 3))
-        .done();
-    repo.commit(2, "Merge")
-        .merging("topic")
-        .file("a.py", &lines("a", 3))
-        .done();
-    let late = repo
-        .commit(3, "Late")
-        .on("topic")
-        .file("a.py", &lines("a", 5))
-        .done();
-    repo.commit(300, "Merge again")
-        .merging("topic")
-        .file("a.py", &lines("a", 5))
-        .done();
-    repo.idle(340);
-    assert!(
-        Rows::of(&mut repo)
-            .counts(&late, 2, 0)
-            .find(&early)
-            .is_none()
-    );
+    // Only 1,000 older landings are read at first.
+    for landings_between in [0, 1200] {
+        let (mut repo, ..) = forked();
+        let (first, second) = (lines("a", 3), lines("a", 5));
+        let commit = repo.commit(1, "Early").on("topic");
+        let early = commit.file("a.py", &first).done();
+        let merge = repo.commit(2, "Merge").merging("topic");
+        merge.file("a.py", &first).done();
+        let commit = repo.commit(3, "Late").on("topic");
+        let late = commit.file("a.py", &second).done();
+        for landing in 0..landings_between {
+            repo.idle(4.0 + f64::from(landing) / 20.0);
+        }
+        let merge = repo.commit(300, "Merge again").merging("topic");
+        merge.file("a.py", &second).done();
+        repo.idle(340);
+        let rows = Rows::of(&mut repo);
+        assert!(rows.counts(&late, 2, 0).find(&early).is_none());
+    }
 }
 
 #[test]
