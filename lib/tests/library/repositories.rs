@@ -128,6 +128,19 @@ fn a_moved_alternate_is_named() {
 }
 
 #[test]
+fn a_damaged_ref_is_not_called_an_empty_repository() {
+    for file in [".git/HEAD", ".git/refs/heads/main"] {
+        for content in ["", "junk\n"] {
+            let mut repo = Repo::default();
+            history(&mut repo);
+            fs::write(repo.path().join(file), content).unwrap();
+            let error = analyze(repo.path(), &Options::default()).unwrap_err();
+            assert!(error.cause().contains("is damaged"), "{file}: {error}");
+        }
+    }
+}
+
+#[test]
 fn a_missing_tip_is_not_called_an_empty_repository() {
     let mut repo = Repo::default();
     history(&mut repo);

@@ -39,7 +39,7 @@ impl Repository {
         let is_plain = revision
             .bytes()
             .all(|byte| byte.is_ascii_alphanumeric() || b"/-_.".contains(&byte));
-        if is_plain && !self.common_dir().join("reftable").is_dir() {
+        if is_plain && !self.has_reftable() {
             return None;
         }
         let id = self.rev_parse(revision)?;
@@ -55,7 +55,7 @@ impl Repository {
 
     /// The short name of the branch that a symbolic ref, such as `HEAD`, points to.
     pub fn branch_behind(&self, symbolic: &str) -> Option<String> {
-        if self.common_dir().join("reftable").is_dir() {
+        if self.has_reftable() {
             let git = self
                 .git()
                 .args(["symbolic-ref", "--quiet", "--short", symbolic]);
@@ -71,6 +71,16 @@ impl Repository {
         self.find_commit("HEAD").is_none()
             && self.target_of("HEAD").is_none()
             && self.damage().is_none()
+            && !self.is_head_damaged()
+    }
+
+    /// Whether the file of `HEAD`, or of its branch, holds no name or id. A crash can empty it.
+    fn is_head_damaged(&self) -> bool {
+        !self.has_reftable() && self.inner.to_thread_local().head().is_err()
+    }
+
+    fn has_reftable(&self) -> bool {
+        self.common_dir().join("reftable").is_dir()
     }
 
     /// The branch that pull requests merge into, as far as this clone tells.
@@ -98,6 +108,11 @@ impl Repository {
         }
         if let Some(damage) = self.damage() {
             damage
+        } else if revision == "HEAD" && self.is_head_damaged() {
+            Error::repository(
+                format!("HEAD, or the branch that it names, is damaged in {root}"),
+                "Name a commit or another branch with --rev, or clone again.",
+            )
         } else if revision == "HEAD" {
             Error::repository(
                 format!("{root} has no commits at HEAD"),
