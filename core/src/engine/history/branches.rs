@@ -77,10 +77,11 @@ impl BranchCommits {
             return;
         }
         let mainline = new.iter().chain(old.iter().copied());
+        let mainline = mainline.map(|commit| commit.id).collect();
         let mut walk = BranchWalk {
             repo,
-            commits: ReadAhead::of(repo, new, old, since),
-            mainline: mainline.map(|commit| commit.id).collect(),
+            commits: ReadAhead::of(repo, new, old, &mainline, since),
+            mainline,
             met: FxHashMap::default(),
             queue: BinaryHeap::new(),
             open: 0,

@@ -17,12 +17,17 @@ pub(super) struct ReadAhead<'a> {
 impl<'a> ReadAhead<'a> {
     /// The branches of the `new` landings, which begin at `since`, and then what the `old` ones
     /// descend from, back to where the earliest of those branches forked.
-    pub fn of(repo: &'a Repository, new: &[Commit], old: &[&Commit], since: Time) -> Self {
-        let mainline = new.iter().chain(old.iter().copied());
+    pub fn of(
+        repo: &'a Repository,
+        new: &[Commit],
+        old: &[&Commit],
+        mainline: &FxHashSet<ObjectId>,
+        since: Time,
+    ) -> Self {
         let mut search = Search {
             repo,
             since,
-            claimed: Mutex::new(mainline.map(|commit| commit.id).collect()),
+            claimed: Mutex::new(mainline.clone()),
             found: Mutex::default(),
         };
         let branches = search.run(new);

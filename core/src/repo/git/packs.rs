@@ -75,7 +75,7 @@ struct PackPlace {
 /// One thread's reader of packs.
 pub(super) struct Unpacker {
     packs: Arc<[Bundle]>,
-    /// By pack, unless it is mapped.
+    /// By pack, unless all of it is read through the map.
     files: Vec<Option<File>>,
     inflate: gix::zlib::Inflate,
     /// What is used again moves to `young`, and `old` is dropped when that is full.
@@ -148,7 +148,7 @@ impl Unpacker {
         let pack = &bundle.pack;
         let hash = pack.object_hash();
         let mut read = Vec::new();
-        // Git packs commits side by side, so their neighbours are wanted too.
+        // Commits come from the map: git packs them side by side, so their neighbours are wanted.
         let file = self.files[place.pack]
             .as_ref()
             .filter(|_| wanted != Kind::Commit);
